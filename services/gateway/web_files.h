@@ -1,0 +1,12 @@
+/* web_files.h: the files of web/, which the build puts into the program. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    const char *path; /* Relative to web/, such as "index.html". */
+    const char *start, *end;
+} bn_web_file;
+
+/* Ends with an entry whose path is NULL. */
+extern const bn_web_file bn_web_files[];

@@ -1,0 +1,22 @@
+/* film.h: the pooled samples of one picture.
+ * Units:   sums of linear radiance; planes run row by row from the top left.
+ * Threads: no locks inside. */
+#pragma once
+
+#include "shared/base/error.h"
+#include "shared/image/job.h"
+
+typedef struct {
+    uint32_t width, height;
+    float *sums[BN_PLANE_COUNT];
+    /* Samples in each pixel's sums; may be 0. Light carried over counts in fractions. */
+    float *counts[BN_HALF_COUNT];
+} bn_film;
+
+bn_film *bn_film_create(uint32_t width, uint32_t height); /* Empty. */
+void bn_film_clear(bn_film *film);
+void bn_film_copy(bn_film *to, const bn_film *from); /* Of equal size. */
+/* `sums` is the job's result, of `floats` values. A job for another film, a wrong size, or a sum
+ * that no tracer gives (not finite, or negative light) returns false and changes nothing. */
+bool bn_film_add(bn_film *film, const bn_job *job, const float *sums, size_t floats, bn_error *err);
+void bn_film_destroy(bn_film *film); /* Accepts NULL. */

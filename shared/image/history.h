@@ -1,0 +1,15 @@
+/* history.h: light from before the camera moved, or from a coarser picture, put to use again. */
+#pragma once
+
+#include "shared/base/pool.h"
+#include "shared/image/film.h"
+#include "shared/image/guides.h"
+
+/* Adds to each pixel of `to` the indirect light that `from` holds for the same surface, counted as
+ * `max_samples` at most; a surface that `from` did not see gets none. The two may differ in camera
+ * and size, but not in geometry or lighting. With an unmoved camera, direct light comes too. */
+void bn_history_reproject(bn_pool *pool, const bn_film *from, const bn_guides *from_guides,
+                          float max_samples, bn_film *to, const bn_guides *to_guides);
+/* out = film + weight * history, sums and counts alike. All three are of one size. */
+void bn_history_blend(bn_pool *pool, const bn_film *film, const bn_film *history, float weight,
+                      bn_film *out);

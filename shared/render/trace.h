@@ -1,0 +1,29 @@
+/* trace.h: all the rays that Bounce casts. In each call, `stage` was created for the scene and
+ * lighting of `view`, whose camera passes bn_camera_check. A call uses the whole pool, and returns
+ * false within a few milliseconds of `cancel` (may be NULL) becoming true. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "shared/base/pool.h"
+#include "shared/image/guides.h"
+#include "shared/image/job.h"
+#include "shared/render/stage.h"
+
+/* Writes the job's bn_job_floats sums, all finite. Unless the job is a preview, a sample depends
+ * only on its pixel, its number and the view: not on the tile, the threads, or whether its halves
+ * are traced together, which is the cheaper way. */
+bool bn_trace_job(bn_stage *stage, bn_pool *pool, const Bn__View *view, const bn_job *job,
+                  const atomic_bool *cancel, float *sums);
+
+/* Fills the guides, and their camera, at the size that they were created with. */
+bool bn_trace_guides(bn_stage *stage, bn_pool *pool, const Bn__View *view,
+                     const atomic_bool *cancel, bn_guides *guides);
+
+typedef struct {
+    bn_vec3 position, normal; /* In local space; the normal faces the camera. */
+    uint32_t material;        /* Index into the manifest's. */
+} bn_pick;
+
+/* The first surface, glass included, at a point of the picture from (0, 0) to (1, 1), if any. */
+bool bn_trace_pick(bn_stage *stage, const Bn__View *view, bn_vec2 point, bn_pick *out);

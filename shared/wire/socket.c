@@ -1,0 +1,85 @@
+#include "shared/wire/socket.h"
+
+#include <nng/protocol/pubsub0/sub.h>
+#include <nng/protocol/reqrep0/req.h>
+#include <stdlib.h>
+
+#include "shared/base/memory.h"
+#include "shared/base/message.h"
+
+enum { REDIAL_MIN_MS = 20, REDIAL_MAX_MS = 500, FIELD_1_VARINT = 0x08 };
+
+static int set_dial_options(const bn_socket_config *config, nng_socket socket) {
+    int cause = nng_socket_set_ms(socket, NNG_OPT_RECONNMINT, REDIAL_MIN_MS);
+    if (!cause) cause = nng_socket_set_ms(socket, NNG_OPT_RECONNMAXT, REDIAL_MAX_MS);
+    if (!cause && config->open == nng_req0_open) /* A resent request would be a second lease. */
+        cause = nng_socket_set_ms(socket, NNG_OPT_REQ_RESENDTIME, NNG_DURATION_INFINITE);
+    if (!cause && config->open == nng_sub0_open)
+        cause = nng_socket_set(socket, NNG_OPT_SUB_SUBSCRIBE, "", 0);
+    return cause;
+}
+
+static bool open_socket(const bn_socket_config *config, bool dial, nng_socket *out, bn_error *err) {
+    char *url = bn_address_url(config->address, config->port);
+    nng_socket socket = NNG_SOCKET_INITIALIZER;
+    int cause = config->open(&socket);
+    if (!cause) cause = nng_socket_set_size(socket, NNG_OPT_RECVMAXSZ, config->max_received_bytes);
+    if (!cause && dial) cause = set_dial_options(config, socket);
+    if (!cause && dial) cause = nng_dial(socket, url, NULL, NNG_FLAG_NONBLOCK);
+    if (!cause && !dial) cause = nng_listen(socket, url, NULL, 0);
+    if (cause) {
+        bn_error_set(err, "%s %s: %s", dial ? "dial" : "listen on", url, nng_strerror(cause));
+        nng_close(socket);
+    } else {
+        *out = socket;
+    }
+    free(url);
+    return !cause;
+}
+
+bool bn_socket_listen(const bn_socket_config *config, nng_socket *out, bn_error *err) {
+    return open_socket(config, false, out, err);
+}
+
+bool bn_socket_dial(const bn_socket_config *config, nng_socket *out, bn_error *err) {
+    return open_socket(config, true, out, err);
+}
+
+int bn_socket_fd(nng_socket socket) {
+    int fd = -1;
+    nng_socket_get_int(socket, NNG_OPT_RECVFD, &fd);
+    return fd;
+}
+
+void bn_socket_pack(const void *message, nng_msg *to) {
+    size_t start = nng_msg_len(to);
+    if (nng_msg_realloc(to, start + protobuf_c_message_get_packed_size(message)) != 0) abort();
+    protobuf_c_message_pack(message, (uint8_t *)nng_msg_body(to) + start);
+}
+
+bool bn_socket_send(nng_socket socket, const void *message) {
+    nng_msg *packed = NULL;
+    if (nng_msg_alloc(&packed, 0) != 0) return false;
+    bn_socket_pack(message, packed);
+    bool sent = nng_sendmsg(socket, packed, NNG_FLAG_NONBLOCK) == 0;
+    if (!sent) nng_msg_free(packed);
+    return sent;
+}
+
+void *bn_socket_unpack(const ProtobufCMessageDescriptor *type, nng_msg *from, bn_error *err) {
+    /* The version is read from the bytes, since the rest may not parse in another release. */
+    _Static_assert(BN_PROTOCOL < 0x80, "the version is a varint of one byte");
+    const uint8_t *body = nng_msg_body(from);
+    size_t size = nng_msg_len(from);
+    bool has_version = size >= 2 && body[0] == FIELD_1_VARINT && body[1] < 0x80;
+    if (has_version && body[1] != BN_PROTOCOL) {
+        bn_error_set(err,
+                     "the other process speaks protocol %d and this one protocol %d: "
+                     "run the same release of Bounce in both",
+                     body[1], BN_PROTOCOL);
+        return NULL;
+    }
+    void *message = has_version ? bn_message_unpack(type, body, size) : NULL;
+    if (!message) bn_error_set(err, "%zu bytes are not a %s message", size, type->short_name);
+    return message;
+}

@@ -1,0 +1,29 @@
+/* socket.h: nng sockets that carry protobuf messages, for use from a poll loop. */
+#pragma once
+
+#include <nng/nng.h>
+#include <protobuf-c/protobuf-c.h>
+
+#include "shared/wire/address.h"
+
+typedef struct {
+    int (*open)(nng_socket *); /* The protocol, such as nng_req0_open. */
+    const bn_address *address;
+    bn_port port;
+    size_t max_received_bytes; /* A larger message closes its connection. */
+} bn_socket_config;
+
+bool bn_socket_listen(const bn_socket_config *config, nng_socket *out, bn_error *err);
+/* Returns at once, and keeps dialling. A REQ socket never resends; a SUB socket hears everything.
+ */
+bool bn_socket_dial(const bn_socket_config *config, nng_socket *out, bn_error *err);
+/* Readable, for poll, while a message waits. The socket owns it. */
+int bn_socket_fd(nng_socket socket);
+
+/* Appends the packed message to the body of `to`. */
+void bn_socket_pack(const void *message, nng_msg *to);
+/* Never blocks. False when the message could not be queued. */
+bool bn_socket_send(nng_socket socket, const void *message);
+/* Every message on a socket starts with its sender's BN_PROTOCOL, as field 1. Returns it for
+ * bn_message_free, or NULL, saying whether it is garbage or from another release. */
+void *bn_socket_unpack(const ProtobufCMessageDescriptor *type, nng_msg *from, bn_error *err);
