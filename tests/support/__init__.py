@@ -1,0 +1,1 @@
+"""What the system, browser and cluster tests and the benchmarks share."""

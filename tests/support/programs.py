@@ -1,0 +1,58 @@
+"""Running the built programs."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("BOUNCE_BIN", ROOT / "build/bin"))
+
+
+def run(program, *arguments, timeout=120, **options):
+    """Runs a program to its end, and returns its status and output."""
+    command = [BIN / program, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
+
+
+def wait_for(condition, what, timeout=60):
+    """Returns the first true value of condition()."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"waited {timeout} s for {what}"
+        time.sleep(0.02)
+    return value
+
+
+def children_of(pid, program=None):
+    """The ids of a process's living children, or of those that run one program."""
+    found = []
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        found += map(int, _read(listing).split())
+    return [child for child in found if is_alive(child) and program in (None, program_of(child))]
+
+
+def program_of(pid):
+    return _read(Path(f"/proc/{pid}/comm")).strip()
+
+
+def is_alive(pid):
+    return _read(Path(f"/proc/{pid}/stat")).rpartition(")")[2].split()[:1] not in ([], ["Z"])
+
+
+def cpu_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def memory_mb(pid, field="VmRSS"):
+    """Resident memory now or, as VmHWM, at its highest."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
+
+
+def _read(path):
+    try:
+        return path.read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return ""
