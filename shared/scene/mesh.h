@@ -4,6 +4,10 @@
 #include "shared/base/file.h"
 #include "shared/base/vec.h"
 
+/* The largest magnitudes in a compiled scene. A position obeys it in the mesh and in the world. */
+#define BN_MAX_COORDINATE 1e10f
+#define BN_MAX_UV 1e6f
+
 typedef struct {
     bn_vec3 direction;
     float sign; /* bitangent = sign * cross(normal, direction), as in glTF. */
@@ -25,6 +29,12 @@ typedef struct {
 } bn_mesh;
 
 bn_bytes bn_mesh_pack(const bn_mesh *mesh);
-/* Points *out into `data`, after checking its sizes, its indices, and that its numbers are finite.
- */
+/* Points *out into `data`, after checking its sizes and indices, that its numbers are in range,
+ * and that its normals and tangents are unit vectors. */
 bool bn_mesh_open(const uint8_t *data, size_t size, bn_mesh *out, bn_error *err);
+
+typedef struct {
+    bn_vec3 low, high;
+} bn_mesh_box;
+
+bn_mesh_box bn_mesh_bounds(const bn_mesh *mesh);

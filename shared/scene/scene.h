@@ -18,12 +18,13 @@ typedef struct {
 
 /* Returns the checked manifest alone, for bn_message_free. */
 Bn__Manifest *bn_manifest_load(const Bn__BlobRef *ref, bn_blob_source source, bn_error *err);
-/* Renderers work in floats, relative to this point in the scene: its *local* space. */
+/* Renderers work in floats, relative to this point: the scene's *local* space. It is the point of
+ * the bounds nearest the first camera, since floats are densest where the designer looks. */
 Bn__Vec3 bn_manifest_origin(const Bn__Manifest *manifest);
 /* The diagonal of its bounds, in metres. Above 0. */
 float bn_manifest_size(const Bn__Manifest *manifest);
 /* About how much memory a renderer needs to hold the scene and its ray-tracing hierarchy. */
 uint64_t bn_manifest_memory_bytes(const Bn__Manifest *manifest);
 
-bn_scene *bn_scene_load(const Bn__BlobRef *manifest, bn_blob_source source, bn_error *err);
+bn_scene *bn_scene_load(const Bn__BlobRef *ref, bn_blob_source source, bn_error *err);
 void bn_scene_destroy(bn_scene *scene); /* Accepts NULL. */

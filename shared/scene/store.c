@@ -1,9 +1,27 @@
 #include "shared/scene/store.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "shared/base/memory.h"
+
+#define DRAFTS_PREFIX ".drafts-"
+
+struct bn_store_batch {
+    char *folder, *drafts;
+    int drafts_fd; /* Locked for as long as the batch lives. */
+    pthread_mutex_t lock;
+    bn_hash *added;
+    size_t count, capacity;
+};
 
 static char *path_of(const char *folder, const bn_hash *hash) {
     char name[BN_HASH_TEXT];
@@ -11,12 +29,105 @@ static char *path_of(const char *folder, const bn_hash *hash) {
     return bn_format("%s/%s", folder, name);
 }
 
+static bool is_stored(const char *folder, const bn_hash *hash, size_t size) {
+    char *path = path_of(folder, hash);
+    struct stat found;
+    bool stored = stat(path, &found) == 0 && (size_t)found.st_size == size;
+    free(path);
+    return stored;
+}
+
+/* Returns a descriptor that holds the folder's lock, or -1. */
+static int lock_folder(const char *path, int how) {
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0 || flock(fd, how) == 0) return fd;
+    close(fd);
+    return -1;
+}
+
+static void remove_abandoned_drafts(const char *folder) {
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (strncmp(entry->d_name, DRAFTS_PREFIX, strlen(DRAFTS_PREFIX)) != 0) continue;
+        char *path = bn_format("%s/%s", folder, entry->d_name);
+        int fd = lock_folder(path, LOCK_EX | LOCK_NB);
+        if (fd >= 0) {
+            bn_path_remove(path);
+            close(fd);
+        }
+        free(path);
+    }
+    closedir(listing);
+}
+
+bn_store_batch *bn_store_begin(const char *folder, bn_error *err) {
+    if (!bn_folder_create(folder, err)) return NULL;
+    bn_store_batch *batch = bn_alloc(1, sizeof *batch);
+    batch->folder = bn_strdup(folder);
+    batch->drafts = bn_format("%s/" DRAFTS_PREFIX "XXXXXX", folder);
+    pthread_mutex_init(&batch->lock, NULL);
+
+    int turn = lock_folder(folder, LOCK_EX); /* New drafts look abandoned until they are locked. */
+    remove_abandoned_drafts(folder);
+    batch->drafts_fd = mkdtemp(batch->drafts) ? lock_folder(batch->drafts, LOCK_SH) : -1;
+    if (batch->drafts_fd < 0) bn_error_set(err, "write to %s: %s", folder, strerror(errno));
+    if (turn >= 0) close(turn);
+    if (batch->drafts_fd >= 0) return batch;
+    bn_store_end(batch);
+    return NULL;
+}
+
+bool bn_store_add(bn_store_batch *batch, const void *data, size_t size, bn_hash *out,
+                  bn_error *err) {
+    *out = bn_hash_of(data, size);
+    if (is_stored(batch->folder, out, size)) return true;
+    char name[BN_HASH_TEXT];
+    bn_hash_to_text(out, name);
+    int fd = openat(batch->drafts_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0 && errno == EEXIST) return true;
+    bool ok = fd >= 0 && bn_write_all(fd, data, size);
+    if (fd >= 0 && close(fd) != 0) ok = false;
+    if (!ok) return bn_fail(err, "write to %s: %s", batch->folder, strerror(errno));
+
+    pthread_mutex_lock(&batch->lock);
+    batch->added = bn_reserve(batch->added, &batch->capacity, batch->count + 1, sizeof *out);
+    batch->added[batch->count++] = *out;
+    pthread_mutex_unlock(&batch->lock);
+    return true;
+}
+
+bool bn_store_commit(bn_store_batch *batch, bool durable, bn_error *err) {
+    durable &= batch->count > 0;
+    bool ok = !durable || syncfs(batch->drafts_fd) == 0;
+    for (size_t i = 0; ok && i < batch->count; i++) {
+        char *path = path_of(batch->folder, &batch->added[i]);
+        ok = renameat(batch->drafts_fd, strrchr(path, '/') + 1, AT_FDCWD, path) == 0;
+        free(path);
+    }
+    if (!ok) return bn_fail(err, "write to %s: %s", batch->folder, strerror(errno));
+    if (durable) bn_folder_sync_parent(batch->drafts);
+    batch->count = 0;
+    return true;
+}
+
+void bn_store_end(bn_store_batch *batch) {
+    if (!batch) return;
+    if (batch->drafts_fd >= 0) {
+        bn_path_remove(batch->drafts);
+        close(batch->drafts_fd);
+    }
+    pthread_mutex_destroy(&batch->lock);
+    free(batch->added);
+    free(batch->drafts);
+    free(batch->folder);
+    free(batch);
+}
+
 bool bn_store_put(const char *folder, const void *data, size_t size, bn_hash *out, bn_error *err) {
     *out = bn_hash_of(data, size);
     char *path = path_of(folder, out);
-    struct stat found;
-    bool present = stat(path, &found) == 0 && (size_t)found.st_size == size;
-    bool ok = present || bn_file_replace(path, data, size, err);
+    bool ok = is_stored(folder, out, size) || bn_file_replace(path, data, size, err);
     free(path);
     return ok;
 }
