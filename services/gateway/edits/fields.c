@@ -1,0 +1,52 @@
+#include "services/gateway/edits/fields.h"
+
+#include <string.h>
+
+#include "shared/base/color.h"
+
+double bn_field_number(const json_t *object, const char *key, double absent) {
+    const json_t *value = json_object_get(object, key);
+    return value ? json_number_value(value) : absent;
+}
+
+const char *bn_field_text(const json_t *object, const char *key, const char *absent) {
+    const json_t *value = json_object_get(object, key);
+    return value ? json_string_value(value) : absent;
+}
+
+int bn_word_index(const char *words, const char *word) {
+    for (int index = 0; *words; index++) {
+        size_t length = strcspn(words, "|");
+        if (strlen(word) == length && strncmp(word, words, length) == 0) return index;
+        words += length + (words[length] == '|');
+    }
+    return -1;
+}
+
+bn_vec3 bn_json_triple(const json_t *array) {
+    return bn_v3((float)json_number_value(json_array_get(array, 0)),
+                 (float)json_number_value(json_array_get(array, 1)),
+                 (float)json_number_value(json_array_get(array, 2)));
+}
+
+json_t *bn_triple_json(bn_vec3 value) { return json_pack("[fff]", value.x, value.y, value.z); }
+
+float bn_field_dimming(const json_t *edit) {
+    if (json_is_false(json_object_get(edit, "on"))) return 0;
+    return (float)bn_field_number(edit, "dimmer", 1);
+}
+
+bn_vec3 bn_field_tint(const json_t *edit, const char *kelvin_key, const char *color_key,
+                      bn_vec3 absent) {
+    const json_t *kelvin = json_object_get(edit, kelvin_key);
+    if (kelvin) return bn_rgb_from_kelvin((float)json_number_value(kelvin));
+    const json_t *given = json_object_get(edit, color_key);
+    bn_vec3 color = given ? bn_json_triple(given) : absent;
+    float luminance = bn_luminance(color);
+    return luminance > 1e-20f ? bn_scale(color, 1 / luminance) : bn_splat(0);
+}
+
+json_t *bn_tint_json(bn_vec3 tint) {
+    float largest = bn_max(bn_max_component(tint), 1e-20f);
+    return bn_triple_json(bn_v3(tint.x / largest, tint.y / largest, tint.z / largest));
+}

@@ -1,0 +1,61 @@
+#include "services/gateway/edits/material.h"
+
+#include "services/gateway/edits/fields.h"
+#include "shared/base/message.h"
+
+/* A material in a designer's terms. */
+typedef struct {
+    bn_vec3 color, emission_tint;
+    float roughness, metallic, transmission;
+    float emission_nits; /* Before dimming. */
+} finish;
+
+static finish edited_finish(const Bn__Material *original, const json_t *edit) {
+    const json_t *color = json_object_get(edit, "color");
+    bn_vec3 emission = bn_rgb_or(original->emission, bn_splat(0));
+    float nits = bn_luminance(emission);
+    return (finish){
+        .color = color ? bn_json_triple(color) : bn_rgb_or(original->color, bn_splat(1)),
+        .roughness = bn_field_number(edit, "roughness", original->roughness),
+        .metallic = bn_field_number(edit, "metallic", original->metallic),
+        .transmission = bn_field_number(edit, "transmission", original->transmission),
+        .emission_nits = bn_field_number(edit, "emission_nits", nits),
+        .emission_tint = bn_field_tint(edit, "emission_kelvin", "emission_color",
+                                       nits > 0 ? emission : bn_splat(1)),
+    };
+}
+
+Bn__MaterialEdit *bn_material_edited(const Bn__Material *original, const json_t *edit) {
+    finish material = edited_finish(original, edit);
+    Bn__Rgb color = bn_rgb_message(material.color);
+    Bn__Rgb emission = bn_rgb_message(
+        bn_scale(material.emission_tint, material.emission_nits * bn_field_dimming(edit)));
+    Bn__MaterialEdit message = BN__MATERIAL_EDIT__INIT;
+    message.name = original->name;
+    message.color = &color;
+    message.emission = &emission;
+    BN_SET(&message, roughness, material.roughness);
+    BN_SET(&message, metallic, material.metallic);
+    BN_SET(&message, transmission, material.transmission);
+    return bn_message_clone(&message);
+}
+
+json_t *bn_material_describe(const Bn__Material *original, const json_t *edit) {
+    finish material = edited_finish(original, edit);
+    // clang-format off
+    return json_pack("{ss sb so sf sf sf sb sb sf so sO? sb sf}",
+        "name", original->name,
+        "edited", edit != NULL,
+        "color", bn_triple_json(material.color),
+        "roughness", material.roughness,
+        "metallic", material.metallic,
+        "transmission", material.transmission,
+        "textured", original->color_texture != NULL,
+        "emissive", material.emission_nits > 0,
+        "emission_nits", material.emission_nits,
+        "emission_color", bn_tint_json(material.emission_tint),
+        "emission_kelvin", json_object_get(edit, "emission_kelvin"),
+        "on", !json_is_false(json_object_get(edit, "on")),
+        "dimmer", bn_field_number(edit, "dimmer", 1));
+    // clang-format on
+}

@@ -1,0 +1,10 @@
+/* material.h: one material under its edit, which may be NULL. */
+#pragma once
+
+#include <jansson.h>
+
+#include "proto/view.pb-c.h"
+
+/* For bn_message_free. */
+Bn__MaterialEdit *bn_material_edited(const Bn__Material *original, const json_t *edit);
+json_t *bn_material_describe(const Bn__Material *original, const json_t *edit);
