@@ -1,0 +1,45 @@
+# Images, the chart, and the checks that need Helm, a cluster or another processor.
+
+CHART := charts/bounce
+HELM ?= $(or $(shell command -v helm),$(abspath $(BUILD))/helm/bin/helm)
+FETCHED_HELM := $(filter $(abspath $(BUILD))/%,$(HELM))
+
+.PHONY: images push deploy lint-chart test-chart cluster-test check-arm64 objects
+LINTERS += lint-chart
+
+images: ## Build both images with docker, podman or buildah
+	@.make/images build
+
+push: ## Build them, publish them under REGISTRY, and print the chart's values for them
+	@.make/images push
+
+deploy: $(FETCHED_HELM) ## Install or upgrade on kind or, given REGISTRY, on the current cluster
+	@HELM="$(HELM)" .make/images deploy
+
+$(abspath $(BUILD))/helm/bin/helm:
+	@command -v micromamba >/dev/null || \
+		{ echo "Install helm, or micromamba to fetch it with." >&2; exit 1; }
+	micromamba create --quiet --yes --prefix $(abspath $(BUILD))/helm --channel conda-forge \
+		kubernetes-helm=3
+
+lint-chart: $(FETCHED_HELM)
+	$(HELM) lint --strict --quiet $(CHART)
+	shellcheck $(CHART)/scripts/*
+
+test-chart: $(FETCHED_HELM) ## Test the chart and `make deploy` without a cluster
+	@.make/packages test
+	HELM="$(HELM)" $(PYTEST) tests/cluster/offline
+
+cluster-test: $(FETCHED_HELM) ## Test with real pods on the cluster of KUBECONFIG
+	@test -n "$$KUBECONFIG" || { echo "Say which cluster: make cluster-test KUBECONFIG=FILE" >&2; exit 2; }
+	@.make/packages test
+	HELM="$(HELM)" $(PYTEST) tests/cluster/live
+
+# The libraries' headers are the same on every processor, so this machine's stand in for arm64's.
+check-arm64: ## Compile everything for arm64, without linking
+	@.make/packages build arm64
+	@$(PARALLEL_MAKE) --keep-going objects BUILD=$(BUILD)/arm64 \
+		CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
+		CPPFLAGS="-idirafter /usr/include -idirafter /usr/include/$$(cc -print-multiarch)"
+
+objects: $(call objects_of,$(call sources_in,shared services)) $(BUILD)/gen/web_files.o
