@@ -5,6 +5,7 @@
 
 #include "shared/base/error.h"
 #include "shared/image/job.h"
+#include "shared/image/planes.h"
 
 typedef struct {
     uint32_t width, height;
@@ -20,3 +21,9 @@ void bn_film_copy(bn_film *to, const bn_film *from); /* Of equal size. */
  * that no tracer gives (not finite, or negative light) returns false and changes nothing. */
 bool bn_film_add(bn_film *film, const bn_job *job, const float *sums, size_t floats, bn_error *err);
 void bn_film_destroy(bn_film *film); /* Accepts NULL. */
+
+/* The mean of a channel of three planes; zero where there are no samples. */
+static inline bn_vec3 bn_film_mean(const bn_film *film, bn_channel channel, size_t pixel) {
+    float count = film->counts[bn_half_of(channel)][pixel];
+    return bn_scale(bn_planes_get(film->sums + channel, pixel), count > 0 ? 1 / count : 0);
+}

@@ -4,6 +4,8 @@
 
 #include "shared/scene/camera.h"
 
+enum { BN_GUIDE_PLANES = 12 };
+
 /* Where no surface is seen, every plane is 0. */
 typedef struct {
     bn_camera camera; /* Gives the size. */

@@ -1,0 +1,97 @@
+#include "shared/image/film.h"
+
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "shared/base/limits.h"
+#include "shared/base/memory.h"
+#include "shared/image/planes.h"
+#include "shared/image/simd/kernels.h"
+
+/* The sums and then the counts are one allocation. */
+static size_t film_floats(const bn_film *film) {
+    return (BN_PLANE_COUNT + BN_HALF_COUNT) * bn_planes_stride((size_t)film->width * film->height);
+}
+
+bn_film *bn_film_create(uint32_t width, uint32_t height) {
+    bn_film *film = bn_alloc(1, sizeof *film);
+    film->width = width;
+    film->height = height;
+    size_t stride = bn_planes_stride((size_t)width * height);
+    float *planes = bn_alloc(film_floats(film), sizeof *planes);
+    for (size_t plane = 0; plane < BN_PLANE_COUNT; plane++)
+        film->sums[plane] = planes + plane * stride;
+    for (size_t half = 0; half < BN_HALF_COUNT; half++)
+        film->counts[half] = planes + (BN_PLANE_COUNT + half) * stride;
+    return film;
+}
+
+void bn_film_clear(bn_film *film) { memset(film->sums[0], 0, film_floats(film) * sizeof(float)); }
+
+void bn_film_copy(bn_film *to, const bn_film *from) {
+    memcpy(to->sums[0], from->sums[0], film_floats(from) * sizeof(float));
+}
+
+static bool check_job(const bn_film *film, const bn_job *job, size_t floats, bn_error *err) {
+    bn_tile tile = job->tile;
+    if (job->width != film->width || job->height != film->height)
+        return bn_fail(err, "the job is for a picture of %ux%u, not %ux%u", job->width, job->height,
+                       film->width, film->height);
+    if ((uint64_t)tile.x + tile.width > film->width ||
+        (uint64_t)tile.y + tile.height > film->height)
+        return bn_fail(err, "the job's tile lies outside the picture");
+    if (job->halves == 0 || job->halves > BN_BOTH_HALVES)
+        return bn_fail(err, "the job names no known channels");
+    if (job->samples == 0 || job->samples > BN_MAX_SAMPLES)
+        return bn_fail(err, "a job cannot have %u samples", job->samples);
+    if (floats != bn_job_floats(job))
+        return bn_fail(err, "the result has the wrong size: %zu values, not %zu", floats,
+                       bn_job_floats(job));
+    return true;
+}
+
+static bool check_sums(const bn_job *job, const float *sums, bn_error *err) {
+    size_t pixels = bn_tile_pixels(job->tile);
+    const bn_kernels *kernels = bn_kernels_for(pixels);
+    bn_planes planes = bn_planes_of(job->halves);
+    for (uint32_t plane = planes.first; plane < planes.end; plane++, sums += pixels) {
+        bool is_signed = plane >= BN_NORMAL && plane < BN_NORMAL + 3;
+        if (!kernels->all_within(sums, pixels, is_signed ? -FLT_MAX : 0, FLT_MAX))
+            return bn_fail(err, "plane %u of the result has a sum that is negative or not finite",
+                           plane);
+    }
+    return true;
+}
+
+static void add_counts(bn_film *film, const bn_job *job, bn_half half) {
+    bn_tile tile = job->tile;
+    for (uint32_t y = tile.y; y < tile.y + tile.height; y++) {
+        float *counts = film->counts[half] + (size_t)y * film->width;
+        for (uint32_t x = tile.x; x < tile.x + tile.width; x++)
+            if (half == BN_HALF_DIRECT || bn_job_covers(job, x, y))
+                counts[x] += (float)job->samples;
+    }
+}
+
+bool bn_film_add(bn_film *film, const bn_job *job, const float *sums, size_t floats,
+                 bn_error *err) {
+    if (!check_job(film, job, floats, err) || !check_sums(job, sums, err)) return false;
+    bn_tile tile = job->tile;
+    const bn_kernels *kernels = bn_kernels_for(tile.width);
+    bn_planes planes = bn_planes_of(job->halves);
+    for (uint32_t plane = planes.first; plane < planes.end; plane++)
+        for (size_t y = tile.y; y < tile.y + tile.height; y++, sums += tile.width) {
+            float *row = film->sums[plane] + y * film->width + tile.x;
+            kernels->add_scaled(row, row, sums, 1, tile.width);
+        }
+    for (bn_half half = 0; half < BN_HALF_COUNT; half++)
+        if (job->halves & 1u << half) add_counts(film, job, half);
+    return true;
+}
+
+void bn_film_destroy(bn_film *film) {
+    if (!film) return;
+    free(film->sums[0]);
+    free(film);
+}

@@ -1,0 +1,19 @@
+/* define_kernels.h: compiles every kernel at the width of LANES, into a table called KERNELS. */
+#pragma once
+
+#include "shared/image/gather/exact_kernel.h"
+#include "shared/image/gather/smooth_kernel.h"
+#include "shared/image/simd/sums_kernel.h"
+#include "shared/image/simd/tone_map_kernel.h"
+
+const bn_kernels KERNELS = {
+    .lanes = LANES,
+    .all_within = all_within,
+    .add_scaled = add_scaled,
+    .tone_map_row = tone_map_row,
+    .exact_stage_row = exact_stage_row,
+    .exact_gather_row = exact_gather_row,
+    .smooth_stage_row = smooth_stage_row,
+    .smooth_filter_row = smooth_filter_row,
+    .smooth_finish_row = smooth_finish_row,
+};

@@ -1,0 +1,32 @@
+/* kernels.h: the loops over pixels, compiled for each instruction set and chosen at run time.
+ * Each needs at least `lanes` values, or a picture that wide. Tasks take a row as their index. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "proto/view.pb-c.h"
+#include "shared/base/pool.h"
+#include "shared/base/vec.h"
+#include "shared/image/picture.h"
+
+typedef struct {
+    const bn_picture *light;
+    bn_bitmap *out;
+    bn_vec3 gain;
+    Bn__Display__ToneMap curve;
+} bn_toning;
+
+typedef struct {
+    uint32_t lanes;
+    bool (*all_within)(const float *values, size_t count, float low, float high);
+    /* out = a + scale * b, held short of infinity. `out` may be `a` or `b`. */
+    void (*add_scaled)(float *out, const float *a, const float *b, float scale, size_t count);
+    bn_task *tone_map_row;                                             /* On a bn_toning. */
+    bn_task *exact_stage_row, *exact_gather_row;                       /* On a bn_exact_band. */
+    bn_task *smooth_stage_row, *smooth_filter_row, *smooth_finish_row; /* On a bn_smooth_band. */
+} bn_kernels;
+
+extern const bn_kernels bn_kernels_scalar, bn_kernels_baseline, bn_kernels_avx2, bn_kernels_avx512;
+
+/* The widest that this processor runs, of at most `count` lanes. */
+const bn_kernels *bn_kernels_for(size_t count);

@@ -1,0 +1,123 @@
+/* lanes.h: LANES floats at once, or a plain float when LANES is 1. Kernels are written once on
+ * these types, and compiled for each width. Every operation is exactly rounded, so all widths give
+ * the same bits. The including file defines LANES, and TARGET as a function attribute. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define KERNEL static TARGET
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* Runs `x` over a row of at least LANES values. The last step overlaps the one before it rather
+ * than pass the end, so a kernel must not write what it reads. */
+#define FOR_LANES(x, count)                                                                        \
+    for (size_t end_ = (count), next_ = 0, (x) = 0;                                                \
+         next_<end_; next_ += LANES, (x) = next_ + LANES> end_ ? end_ - LANES : next_)
+
+#if LANES == 1
+typedef float floats;
+typedef int32_t ints; /* Also what a comparison gives: a mask. */
+
+INLINE floats pick(ints mask, floats yes, floats no) { return mask ? yes : no; }
+INLINE bool any(ints mask) { return mask; }
+INLINE ints truncated(floats x) { return (ints)x; }
+#else
+typedef float floats __attribute__((vector_size(4 * LANES)));
+typedef int32_t ints __attribute__((vector_size(4 * LANES)));
+
+INLINE floats pick(ints mask, floats yes, floats no) {
+    return (floats)((mask & (ints)yes) | (~mask & (ints)no));
+}
+INLINE bool any(ints mask) {
+    uint64_t pairs[LANES / 2], set = 0;
+    memcpy(pairs, &mask, sizeof mask);
+    UNROLLED for (size_t i = 0; i < LANES / 2; i++) set |= pairs[i];
+    return set;
+}
+INLINE ints truncated(floats x) { return __builtin_convertvector(x, ints); }
+#endif
+
+#if defined(__x86_64__) && LANES > 1
+#include <immintrin.h>
+#if LANES == 16
+#define X86(operation) _mm512_##operation##_ps
+#elif LANES == 8
+#define X86(operation) _mm256_##operation##_ps
+#else
+#define X86(operation) _mm_##operation##_ps
+#endif
+INLINE floats lesser(floats a, floats b) { return X86(min)(a, b); }
+INLINE floats greater(floats a, floats b) { return X86(max)(a, b); }
+INLINE floats root(floats x) { return X86(sqrt)(x); }
+#else
+/* Given a NaN, these two return `b`. */
+INLINE floats lesser(floats a, floats b) { return pick(a < b, a, b); }
+INLINE floats greater(floats a, floats b) { return pick(a > b, a, b); }
+#if LANES == 1
+INLINE floats root(floats x) { return sqrtf(x); }
+#else
+INLINE floats root(floats x) {
+    UNROLLED for (size_t i = 0; i < LANES; i++) x[i] = sqrtf(x[i]);
+    return x;
+}
+#endif
+#endif
+
+INLINE floats all(float x) { return x - (floats){0}; }
+INLINE floats at_most(floats x, float high) { return lesser(x, all(high)); }
+INLINE floats at_least(floats x, float low) { return greater(x, all(low)); }
+INLINE floats squared(floats x) { return x * x; }
+INLINE floats where(ints mask, floats x) { return pick(mask, x, all(0)); }
+/* 1 / x, or 0 for a count of none. */
+INLINE floats per(floats x) { return where(x > 0, 1 / at_least(x, 1e-30f)); }
+
+/* Memory need not be aligned. */
+INLINE floats load(const float *from) {
+    floats x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+INLINE void store(float *to, floats x) { memcpy(to, &x, sizeof x); }
+
+/* A colour or a vector in each lane. */
+typedef struct {
+    floats x, y, z;
+} triples;
+
+INLINE triples load_planes(float *const planes[3], size_t pixel) {
+    return (triples){load(planes[0] + pixel), load(planes[1] + pixel), load(planes[2] + pixel)};
+}
+INLINE void store_planes(float *const planes[3], size_t pixel, triples v) {
+    store(planes[0] + pixel, v.x);
+    store(planes[1] + pixel, v.y);
+    store(planes[2] + pixel, v.z);
+}
+INLINE triples load_strided(const float *from, size_t stride) {
+    return (triples){load(from), load(from + stride), load(from + 2 * stride)};
+}
+INLINE void store_strided(float *to, size_t stride, triples v) {
+    store(to, v.x);
+    store(to + stride, v.y);
+    store(to + 2 * stride, v.z);
+}
+
+INLINE triples grey(floats s) { return (triples){s, s, s}; }
+INLINE triples plus(triples a, triples b) { return (triples){a.x + b.x, a.y + b.y, a.z + b.z}; }
+INLINE triples minus(triples a, triples b) { return (triples){a.x - b.x, a.y - b.y, a.z - b.z}; }
+INLINE triples times(triples a, triples b) { return (triples){a.x * b.x, a.y * b.y, a.z * b.z}; }
+INLINE triples over(triples a, triples b) { return (triples){a.x / b.x, a.y / b.y, a.z / b.z}; }
+INLINE triples scaled(triples a, floats s) { return times(a, grey(s)); }
+INLINE triples blended(triples a, triples b, floats t) { return plus(a, scaled(minus(b, a), t)); }
+INLINE floats dot(triples a, triples b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+INLINE floats apart_squared(triples a, triples b) { return dot(minus(a, b), minus(a, b)); }
+INLINE floats luminance(triples c) { return c.x * 0.2126f + c.y * 0.7152f + c.z * 0.0722f; }
+/* NaN becomes `low`. */
+INLINE triples clamped(triples a, float low, float high) {
+    return (triples){at_most(at_least(a.x, low), high), at_most(at_least(a.y, low), high),
+                     at_most(at_least(a.z, low), high)};
+}
