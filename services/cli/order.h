@@ -1,0 +1,17 @@
+/* order.h: the command line of `bounce render`, as the still that it asks for. */
+#pragma once
+
+#include <jansson.h>
+
+#include "services/cli/crew.h"
+
+typedef struct {
+    bn_crew_config crew;
+    const char *output, *stats;               /* `stats` may be NULL. */
+    const char *edits, *environment, *camera; /* Each may be NULL. */
+    json_t *still;                            /* The body of POST /api/v1/stills. */
+    char image[64];                           /* What to fetch of it: "image.png?pass=beauty". */
+} bn_order;
+
+/* Exits after wrong usage. The caller releases `still`. */
+bn_order bn_order_parse(int argc, char **argv);

@@ -1,0 +1,98 @@
+/* serve.c: `bounce serve`, which keeps a crew running until it is interrupted. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "services/cli/commands.h"
+#include "services/cli/crew.h"
+#include "services/cli/ports.h"
+#include "shared/base/flags.h"
+#include "shared/base/log.h"
+#include "shared/base/memory.h"
+
+enum { DEFAULT_PORT = 8080, MOST_COPIES = 100 };
+
+/* A data folder serves one gateway at a time, so each further copy of `bounce serve` gets its own.
+ */
+static char *default_data_folder(void) {
+    const char *data_home = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+    if (data_home && !*data_home) data_home = NULL;
+    if (!data_home && !home) bn_usage_error("HOME is not set: name a data folder with --data");
+    char *first =
+        data_home ? bn_format("%s/bounce", data_home) : bn_format("%s/.local/share/bounce", home);
+    uint32_t copy = 1;
+    while (copy < MOST_COPIES && !bn_claim(first, copy)) copy++;
+    if (copy == 1) return first;
+    char *folder = bn_format("%s-%u", first, copy);
+    bn_log("another copy is using %s, so this one keeps its scenes in %s", first, folder);
+    free(first);
+    return folder;
+}
+
+static void print_url(const char *bind, uint16_t port, const char *invented_token) {
+    bool everywhere = strcmp(bind, "0.0.0.0") == 0 || strcmp(bind, "::") == 0;
+    const char *host = everywhere ? "127.0.0.1" : bind;
+    printf(strchr(host, ':') ? "Bounce is at http://[%s]:%u/" : "Bounce is at http://%s:%u/", host,
+           port);
+    if (invented_token) printf("?token=%s", invented_token);
+    printf(" (Ctrl-C stops it)\n");
+    fflush(stdout);
+}
+
+static bool serve(bn_crew_config *config, uint16_t port) {
+    bn_error err;
+    bn_listener listener;
+    if (!bn_ports_listen(config->bind, port, &listener, &err)) {
+        bn_log("%s", err.text);
+        return false;
+    }
+    config->http_fd = listener.fd;
+    const char *token = getenv(BN_TOKEN_VARIABLE), *invented_token = NULL;
+    if (!listener.loopback && !config->token_file && !(token && *token))
+        invented_token = bn_crew_invent_secret(BN_TOKEN_VARIABLE);
+
+    bn_crew *crew = bn_crew_start(config, &err);
+    if (!crew) bn_log("%s", err.text);
+    bn_crew_state state = crew ? bn_crew_await_ready(crew) : BN_CREW_FAILED;
+    if (state == BN_CREW_READY) print_url(config->bind, listener.port, invented_token);
+    while (state == BN_CREW_READY) state = bn_crew_tend(crew, INT32_MAX);
+    close(listener.fd);
+    bn_crew_stop(crew);
+    return state == BN_CREW_INTERRUPTED;
+}
+
+int bn_command_serve(int argc, char **argv) {
+    bn_crew_config config = {.workers = 1, .bind = "127.0.0.1"};
+    uint32_t port = DEFAULT_PORT;
+    const bn_flag flags[] = {
+        {"workers", "K", "Worker processes to start with (1)", .whole = &config.workers,
+         .max = BN_MAX_WORKERS},
+        {"port", "PORT", "For the viewer and the API; 0 takes a free one (8080)", .whole = &port,
+         .max = UINT16_MAX},
+        {"bind", "ADDRESS", "Beyond loopback a token is needed, or made (127.0.0.1)",
+         .text = &config.bind},
+        {"data", "DIR", "Keeps scenes, views and edits (~/.local/share/bounce)",
+         .text = &config.data},
+        {"token-file", "FILE", "Let in only those who know the token in this file",
+         .text = &config.token_file},
+        {"metrics-port", "PORT", "Serve Prometheus metrics here", .whole = &config.metrics_port,
+         .min = 1, .max = UINT16_MAX},
+        BN_CREW_FLAGS(config),
+    };
+    const bn_command_line line = {
+        .usage = "bounce serve [SCENE] [OPTION...]",
+        .summary = "Shows SCENE, a file or the word demo, live in a browser.\n"
+                   "Without it, shows what it showed last.",
+        .flags = flags,
+        .flag_count = BN_COUNT(flags),
+        .operand = &config.scene,
+    };
+    bn_flags_parse(&line, argc, argv);
+
+    char *default_data = config.data ? NULL : default_data_folder();
+    if (default_data) config.data = default_data;
+    bool ok = serve(&config, (uint16_t)port);
+    free(default_data);
+    return ok ? 0 : BN_EXIT_FAILURE;
+}
