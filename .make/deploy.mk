@@ -35,11 +35,12 @@ cluster-test: $(FETCHED_HELM) ## Test with real pods on the cluster of KUBECONFI
 	@.make/packages test
 	HELM="$(HELM)" $(PYTEST) tests/cluster/live
 
-# The libraries' headers are the same on every processor, so this machine's stand in for arm64's.
+# Library headers hardly differ by processor, so this machine's stand in, after arm64's own libc.
+check-arm64: NATIVE_HEADERS = /usr/include/$(shell cc -print-multiarch)
 check-arm64: ## Compile everything for arm64, without linking
 	@.make/packages build arm64
-	@$(PARALLEL_MAKE) --keep-going objects BUILD=$(BUILD)/arm64 \
-		CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
-		CPPFLAGS="-idirafter /usr/include -idirafter /usr/include/$$(cc -print-multiarch)"
+	@PKG_CONFIG_SYSTEM_INCLUDE_PATH=/usr/include:$(NATIVE_HEADERS) $(PARALLEL_MAKE) --keep-going \
+		objects BUILD=$(BUILD)/arm64 CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
+		CPPFLAGS="-idirafter $(NATIVE_HEADERS)"
 
 objects: $(call objects_of,$(call sources_in,shared services)) $(BUILD)/gen/web_files.o

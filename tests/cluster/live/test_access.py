@@ -51,7 +51,8 @@ def test_every_route_is_refused_without_the_token(release, token):
         (method.upper(), "/" + f"{prefix}{re.sub('{.*?}', '1', path)}".lstrip("/"))
         for path, methods in described["paths"].items()
         for method in methods.keys() & {"get", "put", "post", "patch", "delete"}
-        if not path.endswith(("/healthz", "/readyz", "/metrics", "/login", "/logout")) and path != "/"
+        if not path.endswith(("/healthz", "/readyz", "/metrics", "/login", "/logout"))
+        and path != "/"
     }
     assert ("PUT", "/api/v1/workers") in routes
     outsider = Client(release.url, token)

@@ -40,7 +40,10 @@ def test_a_deleted_direct_pod_comes_back_and_the_open_page_with_it(release, name
         def only_one_runs():
             pods = release.pods("direct")
             assert sum(pod["status"]["phase"] == "Running" for pod in pods) <= 1
-            return [pod["metadata"]["uid"] != old and pod["status"]["phase"] == "Running" for pod in pods] == [True]
+            return [
+                pod["metadata"]["uid"] != old and pod["status"]["phase"] == "Running"
+                for pod in pods
+            ] == [True]
 
         old = release.pods("direct")[0]["metadata"]["uid"]
         start = time.monotonic()

@@ -42,7 +42,9 @@ def test_the_worker_image_is_small_and_has_no_file_parser(release, namespace):
 def test_the_direct_image_serves_alone(release, namespace):
     namespace.start_pod("alone", like=release.pods("direct")[0])
     try:
-        link = wait_for(lambda: re.search(r"\?token=(\S+)", namespace.kubectl("logs", "alone")), "a link")
+        link = wait_for(
+            lambda: re.search(r"\?token=(\S+)", namespace.kubectl("logs", "alone")), "a link"
+        )
         namespace.kubectl("label", "pod", "alone", "app=alone")
         namespace.kubectl("create", "service", "nodeport", "alone", "--tcp=8080")
         port = namespace.get("service", "alone")["spec"]["ports"][0]["nodePort"]

@@ -45,7 +45,11 @@ def restarts(release):
 def rights_of(namespace, account):
     """What the account may do to Deployments, Secrets and Pods."""
     spec = {"namespace": namespace.name}
-    review = {"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectRulesReview", "spec": spec}
+    review = {
+        "apiVersion": "authorization.k8s.io/v1",
+        "kind": "SelfSubjectRulesReview",
+        "spec": spec,
+    }
     user = f"--as=system:serviceaccount:{namespace.name}:{account}"
     flags = user, "--filename=-", "--output=json", "--validate=false"
     rules = json.loads(namespace.kubectl("create", *flags, input=json.dumps(review)))["status"]

@@ -35,7 +35,8 @@ def test_the_chart_has_the_programs_version():
 
 def test_the_dockerfiles_share_their_build_stage():
     direct, indirect = (
-        (ROOT / f"Dockerfile.{name}").read_text().split("FROM")[1] for name in ("direct", "indirect")
+        (ROOT / f"Dockerfile.{name}").read_text().split("FROM")[1]
+        for name in ("direct", "indirect")
     )
     assert direct == indirect
 
@@ -45,7 +46,9 @@ def test_with_an_existing_secret_two_renders_are_identical():
     resources = render(values)
     assert resources == render(values)
     assert not [name for name in resources if name.startswith("Secret/")]
-    references = [each.get("valueFrom") for each in pod_of(resources, "indirect")["containers"][0]["env"]]
+    references = [
+        each.get("valueFrom") for each in pod_of(resources, "indirect")["containers"][0]["env"]
+    ]
     assert {"secretKeyRef": {"name": "mine", "key": "inner"}} in references
 
 
@@ -56,7 +59,7 @@ def test_the_token_is_random_unless_given():
 
     first, second = secrets({}), secrets({})
     assert len({*first.values(), *second.values()}) == 4 and len(first["token"]) >= 32
-    given = {"auth.token": "a \"quoted\" token: {{ }} & more"}
+    given = {"auth.token": 'a "quoted" token: {{ }} & more'}
     assert secrets(given) == secrets(given) and secrets(given)["token"] == given["auth.token"]
 
 
@@ -89,10 +92,19 @@ def test_a_rendered_chart_holds_no_rollback_hook():
 
 @pytest.mark.parametrize(
     "direct, indirect, flag",
-    [("2Gi", "1Gi", 1024), ("1.5Gi", "8G", 1536), (None, "1000M", 953), (2**32, None, 4096), (None, None, None)],
+    [
+        ("2Gi", "1Gi", 1024),
+        ("1.5Gi", "8G", 1536),
+        (None, "1000M", 953),
+        (2**32, None, 4096),
+        (None, None, None),
+    ],
 )
 def test_the_lower_memory_limit_bounds_scenes(direct, indirect, flag):
-    limits = {"direct.resources.limits.memory": direct, "indirect.resources.limits.memory": indirect}
+    limits = {
+        "direct.resources.limits.memory": direct,
+        "indirect.resources.limits.memory": indirect,
+    }
     found = [each for each in gateway_of(limits)["args"] if each.startswith("--scene-memory-mb")]
     assert found == ([f"--scene-memory-mb={flag}"] if flag else [])
 
@@ -139,7 +151,9 @@ def test_an_existing_claim_is_used_and_none_is_made():
 def test_the_ingress_leads_to_the_service_unbuffered():
     resources = render(EVERYTHING | {"ingress.tlsSecretName": "tls", "service.annotations.a": "b"})
     ingress, service = resources["Ingress/bounce"], resources["Service/bounce"]
-    assert ingress["metadata"]["annotations"]["nginx.ingress.kubernetes.io/proxy-buffering"] == "off"
+    assert (
+        ingress["metadata"]["annotations"]["nginx.ingress.kubernetes.io/proxy-buffering"] == "off"
+    )
     assert ingress["spec"]["tls"] == [{"hosts": ["bounce.example.com"], "secretName": "tls"}]
     backend = ingress["spec"]["rules"][0]["http"]["paths"][0]["backend"]["service"]
     assert backend == {"name": "bounce", "port": {"name": service["spec"]["ports"][0]["name"]}}

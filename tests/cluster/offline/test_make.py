@@ -31,8 +31,14 @@ def make(tmp_path):
     calls.touch()
 
     def run(*arguments, context="production"):
-        environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "CALLS": calls, "CONTEXT": context}
-        result = subprocess.run(["make", *arguments], cwd=ROOT, env=environment, capture_output=True, text=True)
+        environment = {
+            "PATH": f"{tmp_path}:{os.environ['PATH']}",
+            "CALLS": calls,
+            "CONTEXT": context,
+        }
+        result = subprocess.run(
+            ["make", *arguments], cwd=ROOT, env=environment, capture_output=True, text=True
+        )
         result.calls = calls.read_text()
         return result
 
@@ -41,7 +47,9 @@ def make(tmp_path):
 
 def test_push_prints_values_that_select_what_it_pushed(make):
     result = make("push", "REGISTRY=registry.example.com:5000/team/")
-    pushed = [line.split()[2] for line in result.calls.splitlines() if line.startswith("docker push")]
+    pushed = [
+        line.split()[2] for line in result.calls.splitlines() if line.startswith("docker push")
+    ]
     assert len(pushed) == 2 and all(name.endswith("-0123456789ab") for name in pushed)
     values = shlex.split(result.stdout.partition("charts/bounce")[2].replace("\\\n", ""))
     chart = output_of(HELM, "template", "bounce", CHART, *values)
