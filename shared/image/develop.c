@@ -19,6 +19,7 @@ typedef struct {
     bn_pool *pool;
     const bn_negative *negative;
     Bn__Gather settings;
+    const atomic_bool *cancel;
     bn_picture *out;
 } developing;
 
@@ -44,12 +45,14 @@ static void gather(const developing *d, Bn__Gather__Mode mode, Bn__Pass pass) {
         .pass = pass,
         .out = d->out,
         .pool = d->pool,
+        .cancel = d->cancel,
         .kernels = bn_kernels_for(film->width),
         .sheets = d->darkroom->sheets,
     };
     /* The plain means are the exact gather's with no neighbours. */
     if (mode == BN__GATHER__MODE__OFF) gathering.settings.radius_px = 0;
     for (uint32_t first = 0, rows = band_rows(film->width); first < film->height; first += rows) {
+        if (bn_cancelled(d->cancel)) return;
         bn_rows band = {first, first + rows < film->height ? first + rows : film->height};
         if (mode == BN__GATHER__MODE__SMOOTH)
             bn_gather_smooth(&gathering, band);
@@ -86,19 +89,19 @@ static void split_denoised(developing *d, Bn__Pass half) {
     bn_picture_free(&whole);
 }
 
-static bool develop_light(developing *d, Bn__Pass pass, const atomic_bool *cancel, bn_error *err) {
+static bool develop_light(developing *d, Bn__Pass pass, bn_error *err) {
     if (d->settings.mode != BN__GATHER__MODE__OIDN) {
         gather(d, d->settings.mode, pass);
     } else if (pass == BN__PASS__SAMPLES) {
         gather(d, BN__GATHER__MODE__OFF, pass);
-    } else if (!bn_denoise(&d->darkroom->denoiser, d->pool, d->negative->film, cancel, err)) {
+    } else if (!bn_denoise(&d->darkroom->denoiser, d->pool, d->negative->film, d->cancel, err)) {
         return false;
     } else if (pass == BN__PASS__BEAUTY) {
         bn_pool_run(d->pool, d->out->height, copy_denoised, d);
     } else {
         split_denoised(d, pass);
     }
-    return true;
+    return !bn_cancelled(d->cancel) || bn_fail(err, "the gather was cancelled");
 }
 
 static void light_to_lux(void *context, size_t y, uint32_t thread) {
@@ -139,16 +142,16 @@ bool bn_develop(bn_darkroom *darkroom, bn_pool *pool, const bn_negative *negativ
                 const Bn__Gather *gather, Bn__Pass pass, const atomic_bool *cancel, bn_picture *out,
                 bn_error *err) {
     bn_picture_resize(out, negative->film->width, negative->film->height);
-    developing d = {darkroom, pool, negative, bn_gather_resolve(gather, negative), out};
+    developing d = {darkroom, pool, negative, bn_gather_resolve(gather, negative), cancel, out};
     switch (pass) {
     case BN__PASS__ALBEDO: bn_pool_run(pool, out->height, copy_albedo, &d); return true;
     case BN__PASS__NORMAL: bn_pool_run(pool, out->height, copy_normals, &d); return true;
     case BN__PASS__POSITION: bn_pool_run(pool, out->height, copy_positions, &d); return true;
     case BN__PASS__ILLUMINANCE:
-        if (!develop_light(&d, BN__PASS__BEAUTY, cancel, err)) return false;
+        if (!develop_light(&d, BN__PASS__BEAUTY, err)) return false;
         bn_pool_run(pool, out->height, light_to_lux, &d);
         return true;
-    default: return develop_light(&d, pass, cancel, err);
+    default: return develop_light(&d, pass, err);
     }
 }
 

@@ -29,8 +29,8 @@ Bn__Gather bn_gather_resolve(const Bn__Gather *gather, const bn_negative *negati
 /* NULL when Open Image Denoise can be used; otherwise why not, and how to get it. */
 const char *bn_oidn_problem(void);
 
-/* Gives *out the film's size and fills it. Fails only under Open Image Denoise, which also gives
- * up soon after `cancel` (may be NULL) becomes true. */
+/* Gives *out the film's size and fills it. Gives up soon after `cancel` (may be NULL) becomes true;
+ * otherwise only Open Image Denoise can fail. */
 bool bn_develop(bn_darkroom *darkroom, bn_pool *pool, const bn_negative *negative,
                 const Bn__Gather *gather, Bn__Pass pass, const atomic_bool *cancel, bn_picture *out,
                 bn_error *err);

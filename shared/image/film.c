@@ -33,7 +33,7 @@ void bn_film_copy(bn_film *to, const bn_film *from) {
     memcpy(to->sums[0], from->sums[0], film_floats(from) * sizeof(float));
 }
 
-static bool check_job(const bn_film *film, const bn_job *job, size_t floats, bn_error *err) {
+static bool check_job(const bn_film *film, const bn_job *job, bn_error *err) {
     bn_tile tile = job->tile;
     if (job->width != film->width || job->height != film->height)
         return bn_fail(err, "the job is for a picture of %ux%u, not %ux%u", job->width, job->height,
@@ -45,13 +45,13 @@ static bool check_job(const bn_film *film, const bn_job *job, size_t floats, bn_
         return bn_fail(err, "the job names no known channels");
     if (job->samples == 0 || job->samples > BN_MAX_SAMPLES)
         return bn_fail(err, "a job cannot have %u samples", job->samples);
-    if (floats != bn_job_floats(job))
-        return bn_fail(err, "the result has the wrong size: %zu values, not %zu", floats,
-                       bn_job_floats(job));
     return true;
 }
 
-static bool check_sums(const bn_job *job, const float *sums, bn_error *err) {
+bool bn_job_check_sums(const bn_job *job, const float *sums, size_t floats, bn_error *err) {
+    if (floats != bn_job_floats(job))
+        return bn_fail(err, "the result has the wrong size: %zu values, not %zu", floats,
+                       bn_job_floats(job));
     size_t pixels = bn_tile_pixels(job->tile);
     const bn_kernels *kernels = bn_kernels_for(pixels);
     bn_planes planes = bn_planes_of(job->halves);
@@ -76,15 +76,13 @@ static void add_counts(bn_film *film, const bn_job *job, bn_half half) {
 
 bool bn_film_add(bn_film *film, const bn_job *job, const float *sums, size_t floats,
                  bn_error *err) {
-    if (!check_job(film, job, floats, err) || !check_sums(job, sums, err)) return false;
+    if (!check_job(film, job, err) || !bn_job_check_sums(job, sums, floats, err)) return false;
     bn_tile tile = job->tile;
     const bn_kernels *kernels = bn_kernels_for(tile.width);
     bn_planes planes = bn_planes_of(job->halves);
     for (uint32_t plane = planes.first; plane < planes.end; plane++)
-        for (size_t y = tile.y; y < tile.y + tile.height; y++, sums += tile.width) {
-            float *row = film->sums[plane] + y * film->width + tile.x;
-            kernels->add_scaled(row, row, sums, 1, tile.width);
-        }
+        for (size_t y = tile.y; y < tile.y + tile.height; y++, sums += tile.width)
+            kernels->add(film->sums[plane] + y * film->width + tile.x, sums, tile.width);
     for (bn_half half = 0; half < BN_HALF_COUNT; half++)
         if (job->halves & 1u << half) add_counts(film, job, half);
     return true;

@@ -1,7 +1,5 @@
 #include "shared/image/history.h"
 
-#include "shared/image/simd/kernels.h"
-
 /* Two pixels show one surface when their normals are this close (the cosine of 25 degrees)... */
 static const float LEAST_COSINE = 0.9f;
 /* ...and the old one lies within this many of its own widths of the new one's tangent plane. */
@@ -141,7 +139,8 @@ static void reproject_row(void *context, size_t y, uint32_t thread) {
         size_t pixel = y * r->to->width + x;
         footprint old;
         if (!find_footprint(r, x, (uint32_t)y, &old)) continue;
-        if (r->unmoved) carry(r, BN_HALF_DIRECT, &old, pixel, r->max_samples, factors);
+        if (r->unmoved && r->to->counts[BN_HALF_DIRECT][pixel] == 0)
+            carry(r, BN_HALF_DIRECT, &old, pixel, r->max_samples, factors);
         bn_vec3 change = albedo_change(r, &old, pixel);
         factors[BN_DIFFUSE] = change.x;
         factors[BN_DIFFUSE + 1] = change.y;
@@ -164,27 +163,4 @@ void bn_history_reproject(bn_pool *pool, const bn_film *from, const bn_guides *f
         .unmoved = same_viewpoint(&from_guides->camera, &to_guides->camera),
     };
     bn_pool_run(pool, to->height, reproject_row, &r);
-}
-
-typedef struct {
-    const bn_film *film, *history;
-    float weight;
-    bn_film *out;
-} blend;
-
-static float *plane_of(const bn_film *film, size_t plane) {
-    return plane < BN_PLANE_COUNT ? film->sums[plane] : film->counts[plane - BN_PLANE_COUNT];
-}
-
-static void blend_plane(void *context, size_t plane, uint32_t thread) {
-    const blend *b = context;
-    size_t pixels = (size_t)b->out->width * b->out->height;
-    bn_kernels_for(pixels)->add_scaled(plane_of(b->out, plane), plane_of(b->film, plane),
-                                       plane_of(b->history, plane), b->weight, pixels);
-}
-
-void bn_history_blend(bn_pool *pool, const bn_film *film, const bn_film *history, float weight,
-                      bn_film *out) {
-    blend b = {film, history, weight, out};
-    bn_pool_run(pool, BN_PLANE_COUNT + BN_HALF_COUNT, blend_plane, &b);
 }

@@ -7,9 +7,7 @@
 
 /* Adds to each pixel of `to` the indirect light that `from` holds for the same surface, counted as
  * `max_samples` at most; a surface that `from` did not see gets none. The two may differ in camera
- * and size, but not in geometry or lighting. With an unmoved camera, direct light comes too. */
+ * and size, but not in geometry or lighting. With an unmoved camera, pixels that have no direct
+ * light yet get that too. Diffuse light takes on the albedo of `to`, where that has one. */
 void bn_history_reproject(bn_pool *pool, const bn_film *from, const bn_guides *from_guides,
                           float max_samples, bn_film *to, const bn_guides *to_guides);
-/* out = film + weight * history, sums and counts alike. All three are of one size. */
-void bn_history_blend(bn_pool *pool, const bn_film *film, const bn_film *history, float weight,
-                      bn_film *out);

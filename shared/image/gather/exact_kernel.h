@@ -65,6 +65,7 @@ INLINE sample_set gather_set(const bn_exact_band *band, size_t x, size_t y, floa
 KERNEL void exact_gather_row(void *context, size_t index, uint32_t thread) {
     const bn_exact_band *band = context;
     const bn_film *film = band->gathering->film;
+    if (bn_cancelled(band->gathering->cancel)) return;
     const float chord_squared = bn_chord_squared(band->gathering->settings.angle_deg);
     size_t y = band->first_row + index;
     FOR_LANES(x, film->width) {

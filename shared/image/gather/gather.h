@@ -16,6 +16,7 @@ typedef struct {
     bn_picture *out;     /* Of the film's size. */
 
     bn_pool *pool;
+    const atomic_bool *cancel; /* May be NULL. */
     const bn_kernels *kernels;
     bn_sheet *sheets; /* BN_GATHER_SHEETS of them, kept between frames. */
 } bn_gathering;
@@ -23,6 +24,8 @@ typedef struct {
 /* These fill the given rows of `out`, with the same values however the picture is cut up. */
 void bn_gather_exact(const bn_gathering *gathering, bn_rows rows);
 void bn_gather_smooth(const bn_gathering *gathering, bn_rows rows);
+
+static inline bool bn_cancelled(const atomic_bool *cancel) { return cancel && atomic_load(cancel); }
 
 /* The rows, and `reach` more on either side as far as the picture has them. */
 static inline bn_rows bn_rows_widened(bn_rows rows, uint32_t reach, uint32_t height) {

@@ -3,15 +3,14 @@
 #include <stdlib.h>
 
 #include "shared/base/memory.h"
-#include "shared/image/develop.h"
+#include "shared/image/gather/gather.h"
 #include "shared/image/gather/oidn_library.h"
 
 /* Larger pictures are denoised in tiles, which costs their overlap. */
 enum { MEMORY_MB = 384 };
 
 static bool not_cancelled(void *context, double progress) {
-    const bn_denoiser *denoiser = context;
-    return !denoiser->cancel || !atomic_load(denoiser->cancel);
+    return !bn_cancelled(((const bn_denoiser *)context)->cancel);
 }
 
 static bool check(const bn_oidn_functions *oidn, void *device, bn_error *err) {

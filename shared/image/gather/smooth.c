@@ -11,6 +11,7 @@ void bn_gather_smooth(const bn_gathering *gathering, bn_rows rows) {
     bn_smooth_band band = {gathering, &sheets[0], &sheets[1], &sheets[2], staged.first};
     bn_pool_run(gathering->pool, staged.end - staged.first, kernels->smooth_stage_row, &band);
     for (band.step_px = 1; band.step_px <= reach; band.step_px *= 2) {
+        if (bn_cancelled(gathering->cancel)) return;
         const bn_sheet *filled = band.to;
         band.to = band.from;
         band.from = filled;

@@ -9,7 +9,7 @@
 const bn_kernels KERNELS = {
     .lanes = LANES,
     .all_within = all_within,
-    .add_scaled = add_scaled,
+    .add = add,
     .tone_map_row = tone_map_row,
     .exact_stage_row = exact_stage_row,
     .exact_gather_row = exact_gather_row,

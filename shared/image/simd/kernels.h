@@ -19,10 +19,9 @@ typedef struct {
 typedef struct {
     uint32_t lanes;
     bool (*all_within)(const float *values, size_t count, float low, float high);
-    /* out = a + scale * b, held short of infinity. `out` may be `a` or `b`. */
-    void (*add_scaled)(float *out, const float *a, const float *b, float scale, size_t count);
-    bn_task *tone_map_row;                                             /* On a bn_toning. */
-    bn_task *exact_stage_row, *exact_gather_row;                       /* On a bn_exact_band. */
+    void (*add)(float *sums, const float *more, size_t count); /* Stops short of infinity. */
+    bn_task *tone_map_row;                                     /* On a bn_toning. */
+    bn_task *exact_stage_row, *exact_gather_row;               /* On a bn_exact_band. */
     bn_task *smooth_stage_row, *smooth_filter_row, *smooth_finish_row; /* On a bn_smooth_band. */
 } bn_kernels;
 

@@ -15,13 +15,13 @@ KERNEL bool all_within(const float *values, size_t count, float low, float high)
     return !any(outside);
 }
 
-INLINE floats sum_at(const float *a, const float *b, float scale, size_t i) {
-    return at_least(at_most(load(a + i) + load(b + i) * scale, LARGEST_SUM), -LARGEST_SUM);
+INLINE floats sum_at(const float *sums, const float *more, size_t i) {
+    return at_least(at_most(load(sums + i) + load(more + i), LARGEST_SUM), -LARGEST_SUM);
 }
 
-KERNEL void add_scaled(float *out, const float *a, const float *b, float scale, size_t count) {
+KERNEL void add(float *sums, const float *more, size_t count) {
     /* The last step overlaps the others, so it reads before they write. */
-    floats last = sum_at(a, b, scale, count - LANES);
-    for (size_t i = 0; i + LANES < count; i += LANES) store(out + i, sum_at(a, b, scale, i));
-    store(out + count - LANES, last);
+    floats last = sum_at(sums, more, count - LANES);
+    for (size_t i = 0; i + LANES < count; i += LANES) store(sums + i, sum_at(sums, more, i));
+    store(sums + count - LANES, last);
 }
