@@ -27,3 +27,6 @@ install-oidn:
 
 uninstall-oidn:
 	rm -rf "$(DESTDIR)$(PREFIX)/lib/bounce"
+
+# Unit tests do not lie beside ../lib, so they are told where it is.
+test-unit: export BOUNCE_OIDN ?= $(abspath $(wildcard $(BUILD)/$(OIDN_FOLDER)/lib/libOpenImageDenoise.so))
