@@ -1,0 +1,157 @@
+#include "services/gateway/access/access.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "services/gateway/access/origin.h"
+#include "shared/base/memory.h"
+
+enum { MAX_TOKEN_BYTES = 1024, SIGNATURE_BYTES = 20, NAME_BYTES = 4 };
+
+static const char *const LEVEL_WORDS[] = {[BN_ACCESS_VIEW] = "view", [BN_ACCESS_FULL] = "full"};
+
+char *bn_token_clean(const char *text, bn_error *err) {
+    if (strncmp(text, "\xef\xbb\xbf", 3) == 0) text += 3; /* A byte order mark. */
+    while (isspace((unsigned char)*text)) text++;
+    size_t length = strlen(text);
+    while (length && isspace((unsigned char)text[length - 1])) length--;
+    char *token = bn_format("%.*s", (int)length, text);
+    if (length && length <= MAX_TOKEN_BYTES && !strpbrk(token, "\r\n") && bn_utf8_is_valid(token))
+        return token;
+    bn_error_set(err, "the token %s: it must be one line of 1 to %d bytes of UTF-8",
+                 length ? "is malformed" : "is empty", MAX_TOKEN_BYTES);
+    free(token);
+    return NULL;
+}
+
+char *bn_token_read_file(const char *path, bn_error *err) {
+    bn_bytes bytes;
+    if (!bn_file_read(path, 2 * MAX_TOKEN_BYTES, &bytes, err)) return NULL;
+    char *token = bn_token_clean((const char *)bytes.data, err);
+    if (!token) bn_error_prefix(err, "%s", path);
+    free(bytes.data);
+    return token;
+}
+
+static bn_key sign_text(const bn_key *key, const char *text) {
+    return bn_key_sign(key, text, strlen(text));
+}
+
+bn_access bn_access_make(const char *token, const char *installation) {
+    bn_access access = {.has_token = token, .key = bn_secret_key(token ? token : "", installation)};
+    access.token_proof = sign_text(&access.key, token ? token : "");
+    /* A browser sends a host's cookies to all its ports, so the names must differ. */
+    bn_key digest = bn_secret_key(installation, "cookie");
+    char suffix[2 * NAME_BYTES + 1];
+    sodium_bin2hex(suffix, sizeof suffix, digest.bytes, NAME_BYTES);
+    for (int level = BN_ACCESS_VIEW; level <= BN_ACCESS_FULL; level++)
+        snprintf(access.cookie_names[level], sizeof access.cookie_names[level], "bounce-%s-%s",
+                 LEVEL_WORDS[level], suffix);
+    return access;
+}
+
+char *bn_access_pass(const bn_access *access, bn_access_level level, const char *scene,
+                     uint64_t expires_s) {
+    char *claim = bn_format("%s\n%" PRIu64 "\n%s", LEVEL_WORDS[level], expires_s,
+                            level == BN_ACCESS_VIEW ? scene : "");
+    bn_key proof = sign_text(&access->key, claim);
+    free(claim);
+    char signature[2 * SIGNATURE_BYTES + 1];
+    sodium_bin2hex(signature, sizeof signature, proof.bytes, SIGNATURE_BYTES);
+    return bn_format("%" PRIu64 "-%s", expires_s, signature);
+}
+
+static bool is_pass(const bn_access *access, const char *credential, bn_access_level level,
+                    const char *scene, uint64_t expires_s) {
+    char *pass = bn_access_pass(access, level, scene, expires_s);
+    size_t length = strlen(pass);
+    bool same = strlen(credential) == length && sodium_memcmp(pass, credential, length) == 0;
+    free(pass);
+    return same;
+}
+
+bn_grant bn_access_judge(const bn_access *access, const char *credential, bn_occasion occasion) {
+    if (!credential) return (bn_grant){BN_ACCESS_NONE};
+    bn_key proof = sign_text(&access->key, credential);
+    if (access->has_token && bn_key_matches(&access->token_proof, proof.bytes, BN_KEY_BYTES))
+        return (bn_grant){BN_ACCESS_FULL};
+    uint64_t expires_s = strtoull(credential, NULL, 10);
+    for (int level = BN_ACCESS_FULL; level > BN_ACCESS_NONE; level--)
+        if (occasion.now_s < (double)expires_s &&
+            is_pass(access, credential, level, occasion.scene, expires_s))
+            return (bn_grant){level, (double)expires_s, occasion.project_epoch};
+    return (bn_grant){BN_ACCESS_NONE};
+}
+
+char *bn_access_cookie(const bn_access *access, const bn_request *request, bn_access_level level,
+                       const char *pass, double lifetime_s) {
+    const char *scheme = request->headers.forwarded_proto;
+    bool secure = scheme && strncasecmp(scheme, "https", strlen("https")) == 0;
+    /* Lax, since a Strict cookie is withheld from the page that a link in a mail leads to. */
+    return bn_format("%s=%s; Path=/; Max-Age=%.0f; HttpOnly; SameSite=Lax%s",
+                     access->cookie_names[level], pass ? pass : "", ceil(lifetime_s),
+                     secure ? "; Secure" : "");
+}
+
+static bn_grant judge_cookie(const bn_access *access, const char *cookies, bn_access_level level,
+                             bn_occasion occasion) {
+    const char *name = access->cookie_names[level];
+    for (const char *at = cookies; at; at = strchr(at, ';')) {
+        at += strspn(at, "; ");
+        if (strncmp(at, name, strlen(name)) != 0 || at[strlen(name)] != '=') continue;
+        const char *value = at + strlen(name) + 1;
+        char *pass = bn_format("%.*s", (int)strcspn(value, "; "), value);
+        bn_grant grant = bn_access_judge(access, pass, occasion);
+        free(pass);
+        if (grant.level == level) return grant;
+    }
+    return (bn_grant){BN_ACCESS_NONE};
+}
+
+/* A credential that no browser adds by itself, and so no other site can borrow; or NULL. */
+static const char *stated_credential(const bn_request *request) {
+    static const char scheme[] = "Bearer ";
+    const char *header = request->headers.authorization;
+    if (header && strncasecmp(header, scheme, strlen(scheme)) == 0)
+        return header + strlen(scheme) + strspn(header + strlen(scheme), " ");
+    /* An <img> cannot send a header. */
+    return strcmp(request->path, "/stream.mjpg") == 0 ? bn_json_string_at(request->query, "token")
+                                                      : NULL;
+}
+
+static bn_grant judge_request(const bn_access *access, const bn_request *request,
+                              bn_occasion occasion) {
+    const char *stated = stated_credential(request), *cookies = request->headers.cookie;
+    bn_grant grant = bn_access_judge(access, stated, occasion);
+    if (stated && (grant.level || access->has_token)) {
+        if (request->as_guest && grant.level == BN_ACCESS_FULL) grant.level = BN_ACCESS_NONE;
+        return grant;
+    }
+    if (!request->as_guest) {
+        if (!access->has_token) return (bn_grant){BN_ACCESS_FULL};
+        grant = judge_cookie(access, cookies, BN_ACCESS_FULL, occasion);
+    }
+    return grant.level ? grant : judge_cookie(access, cookies, BN_ACCESS_VIEW, occasion);
+}
+
+bool bn_access_admit(const bn_access *access, bn_request *request, bn_access_level needs,
+                     bn_occasion occasion, bn_fault *fault) {
+    if (!access->has_token && !bn_origin_check_local(&request->headers, fault)) return false;
+    request->grant = judge_request(access, request, occasion);
+    if (needs > BN_ACCESS_NONE && request->grant.level == BN_ACCESS_NONE)
+        return bn_refuse(fault, BN_UNKNOWN_CALLER,
+                         "log in, or send the token as 'Authorization: Bearer TOKEN'; a view-only "
+                         "link works until it expires, and only while its scene is on show");
+    bool reads = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
+    bool rests_on_cookie = access->has_token && !stated_credential(request) && needs;
+    if ((rests_on_cookie || (!reads && !stated_credential(request))) &&
+        !bn_origin_check_own(&request->headers, fault))
+        return false;
+    return request->grant.level >= needs ||
+           bn_refuse(fault, BN_FORBIDDEN, "a view-only link can only watch: log in with the token");
+}

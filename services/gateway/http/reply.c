@@ -1,0 +1,71 @@
+#include "services/gateway/http/reply.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "shared/base/memory.h"
+
+static const char *const COMMON_HEADERS[][2] = {
+    {"Content-Security-Policy", "default-src 'self'; img-src 'self' blob:; object-src 'none'; "
+                                "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"},
+    {"X-Content-Type-Options", "nosniff"},
+    {"Referrer-Policy", "same-origin"},
+    {"Cache-Control", "no-store"},
+};
+
+bn_reply bn_reply_with(bn_reply reply, const char *header, const char *value) {
+    MHD_add_response_header(reply.response, header, value);
+    return reply;
+}
+
+bn_reply bn_reply_response(struct MHD_Response *response, const char *content_type) {
+    if (!response) abort(); /* Only memory can fail. */
+    bn_reply reply = {MHD_HTTP_OK, response};
+    for (size_t i = 0; i < BN_COUNT(COMMON_HEADERS); i++)
+        bn_reply_with(reply, COMMON_HEADERS[i][0], COMMON_HEADERS[i][1]);
+    return bn_reply_with(reply, MHD_HTTP_HEADER_CONTENT_TYPE, content_type);
+}
+
+bn_reply bn_reply_bytes(bn_bytes bytes, const char *content_type) {
+    return bn_reply_response(
+        MHD_create_response_from_buffer(bytes.size, bytes.data, MHD_RESPMEM_MUST_FREE),
+        content_type);
+}
+
+bn_reply bn_reply_json(json_t *value) {
+    bn_bytes text = bn_json_print(value);
+    json_decref(value);
+    return bn_reply_bytes(text, "application/json");
+}
+
+bn_reply bn_reply_json_or(json_t *value, const bn_fault *fault) {
+    return value ? bn_reply_json(value) : bn_reply_fault(fault);
+}
+
+bn_reply bn_reply_done_or(bool done, const bn_fault *fault) {
+    return bn_reply_json_or(done ? json_object() : NULL, fault);
+}
+
+bn_reply bn_reply_fault(const bn_fault *fault) {
+    bn_reply reply = bn_reply_json(json_pack("{so}", "error", bn_json_text(fault->error.text)));
+    reply.status = fault->blame;
+    if (fault->blame == BN_UNKNOWN_CALLER) bn_reply_with(reply, "WWW-Authenticate", "Bearer");
+    if (fault->blame == BN_UNAVAILABLE) bn_reply_with(reply, "Retry-After", "1");
+    return reply;
+}
+
+bn_reply bn_reply_refusal(bn_blame blame, const char *format, ...) {
+    bn_fault fault = {blame};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault.error.text, sizeof fault.error.text, format, arguments);
+    va_end(arguments);
+    return bn_reply_fault(&fault);
+}
+
+bn_reply bn_reply_redirect(const char *relative_url) {
+    bn_reply reply = bn_reply_bytes((bn_bytes){0}, "text/plain");
+    reply.status = MHD_HTTP_SEE_OTHER;
+    return bn_reply_with(reply, MHD_HTTP_HEADER_LOCATION, relative_url);
+}

@@ -1,0 +1,29 @@
+/* reply.h: an HTTP response, as a handler returns it. */
+#pragma once
+
+#include <microhttpd.h>
+
+#include "services/gateway/fault.h"
+#include "services/gateway/json/json.h"
+
+/* Whoever holds a reply passes it on, or destroys its response. */
+typedef struct {
+    unsigned status;
+    struct MHD_Response *response;
+} bn_reply;
+
+/* Each takes over what it is given. */
+bn_reply bn_reply_response(struct MHD_Response *response, const char *content_type);
+bn_reply bn_reply_bytes(bn_bytes bytes, const char *content_type);
+bn_reply bn_reply_json(json_t *value);
+/* The value, or the fault if the value is NULL. */
+bn_reply bn_reply_json_or(json_t *value, const bn_fault *fault);
+/* {}, or the fault. */
+bn_reply bn_reply_done_or(bool done, const bn_fault *fault);
+bn_reply bn_reply_fault(const bn_fault *fault);
+bn_reply bn_reply_refusal(bn_blame blame, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+bn_reply bn_reply_redirect(const char *relative_url);
+
+/* Returns the reply, with one more header. */
+bn_reply bn_reply_with(bn_reply reply, const char *header, const char *value);

@@ -1,0 +1,77 @@
+#include "services/gateway/http/request.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "shared/base/memory.h"
+
+static int hex_value(char digit) { return digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10; }
+
+char *bn_percent_decode(const char *text, size_t length) {
+    char *decoded = bn_alloc(length + 1, 1), *out = decoded;
+    for (size_t i = 0; i < length; i++) {
+        bool escape = text[i] == '%' && i + 2 < length && isxdigit((unsigned char)text[i + 1]) &&
+                      isxdigit((unsigned char)text[i + 2]);
+        *out++ = (char)(escape ? 16 * hex_value(text[i + 1]) + hex_value(text[i + 2]) : text[i]);
+        if (escape) i += 2;
+    }
+    if (decoded + strlen(decoded) == out && bn_utf8_is_valid(decoded)) return decoded;
+    free(decoded);
+    return NULL;
+}
+
+char *bn_percent_encode(const char *text) {
+    char *encoded = bn_alloc(3 * strlen(text) + 1, 1), *out = encoded;
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        out += sprintf(out, isalnum(*c) || strchr("-._~", *c) ? "%c" : "%%%02X", *c);
+    return encoded;
+}
+
+static bool parse_query(const char *text, json_t *query, bn_error *err) {
+    while (*text) {
+        size_t pair = strcspn(text, "&"), key_length = strcspn(text, "&=");
+        size_t value_start = key_length + (key_length < pair);
+        char *key = bn_percent_decode(text, key_length);
+        char *value = bn_percent_decode(text + value_start, pair - value_start);
+        bool ok = key && value && json_object_set_new(query, key, json_string(value)) == 0;
+        free(key);
+        free(value);
+        if (!ok) return bn_fail(err, "the query must be percent-encoded UTF-8");
+        text += pair + (text[pair] == '&');
+    }
+    return true;
+}
+
+bool bn_request_set_target(bn_request *request, const char *target, bn_error *err) {
+    request->as_guest = strncmp(target, BN_GUEST_PREFIX "/", sizeof BN_GUEST_PREFIX) == 0;
+    if (request->as_guest) target += strlen(BN_GUEST_PREFIX);
+    size_t length = strcspn(target, "?");
+    request->path = bn_format("%.*s", (int)length, target);
+    request->query = json_object();
+    return parse_query(target + length + (target[length] == '?'), request->query, err);
+}
+
+void bn_request_clear(bn_request *request) {
+    free(request->path);
+    free(request->parameter);
+    json_decref(request->query);
+    json_decref(request->body);
+    bn_draft_destroy(request->file);
+}
+
+bool bn_query_numbers(const bn_request *request, const char *name, double min, double max,
+                      double *out, size_t count, bn_error *err) {
+    const char *text = bn_json_string_at(request->query, name);
+    for (size_t i = 0; i < count; i++) {
+        char *end = NULL;
+        out[i] = text ? strtod(text, &end) : 0;
+        if (!text || end == text || *end != (i + 1 < count ? ',' : 0) ||
+            !(out[i] >= min && out[i] <= max))
+            return bn_fail(err, "the query must give %s as %s from %.16g to %.16g", name,
+                           count > 1 ? "numbers, with commas between them," : "a number", min, max);
+        text = end + 1;
+    }
+    return true;
+}

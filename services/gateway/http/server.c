@@ -1,0 +1,250 @@
+#include "services/gateway/http/server.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "services/gateway/http/guard.h"
+#include "shared/base/memory.h"
+
+enum { MAX_ON_PROBATION = 2048, MAX_OTHER_CONNECTIONS = 1024, MAX_STRANGER_BYTES = 1 << 14 };
+
+static const uint32_t LANE_WIDTHS[BN_LANE_COUNT] = {
+    [BN_LANE_CHANGE] = 256, [BN_LANE_PICTURE] = 32, [BN_LANE_FILE] = 32};
+
+struct bn_server {
+    bn_server_config config;
+    struct MHD_Daemon *daemon;
+    bn_guard *guard;
+    pthread_mutex_t lock;
+    pthread_cond_t handled;
+    uint32_t running[BN_LANE_COUNT];
+    bool stopping;
+};
+
+/* One request, from its first line to the end of its reply. */
+typedef struct {
+    bn_server *server;
+    char *target;
+    bn_request request;
+    const bn_route *route;
+    uint64_t received;
+    char *text; /* A body that is no file. */
+    size_t text_capacity;
+    bn_reply reply; /* Its response is NULL until there is one. */
+} exchange;
+
+static bn_client *client_of(struct MHD_Connection *connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static const char *header(const exchange *self, const char *name) {
+    return MHD_lookup_connection_value(self->request.connection, MHD_HEADER_KIND, name);
+}
+
+bool bn_file_size_check(uint64_t bytes, uint32_t max_mb, bn_fault *fault) {
+    return bytes <= (uint64_t)max_mb << 20 ||
+           bn_refuse(fault, BN_TOO_LARGE,
+                     "the file passes the limit of %u MB: raise --max-upload-mb", max_mb);
+}
+
+static bool check_size(const exchange *self, uint64_t bytes, bn_fault *fault) {
+    if (self->route->lane == BN_LANE_FILE)
+        return bn_file_size_check(bytes, self->server->config.max_file_mb, fault);
+    uint32_t max = self->route->needs == BN_ACCESS_NONE ? MAX_STRANGER_BYTES : BN_MAX_JSON_BYTES;
+    return bytes <= max ||
+           bn_refuse(fault, BN_TOO_LARGE, "the request's body passes the limit of %u bytes", max);
+}
+
+/* Everything that can be decided from the headers. Access comes before the route, so that a
+ * stranger learns nothing about either. */
+static bool accept_request(exchange *self, uint64_t declared_bytes, bn_fault *fault) {
+    const bn_server_config *config = &self->server->config;
+    bn_request *request = &self->request;
+    request->headers = (bn_headers){.host = header(self, "Host"),
+                                    .origin = header(self, "Origin"),
+                                    .authorization = header(self, "Authorization"),
+                                    .cookie = header(self, "Cookie"),
+                                    .fetch_site = header(self, "Sec-Fetch-Site"),
+                                    .forwarded_host = header(self, "X-Forwarded-Host"),
+                                    .forwarded_proto = header(self, "X-Forwarded-Proto")};
+    if (!bn_request_set_target(request, self->target, bn_blamed(fault, BN_INVALID))) return false;
+    self->route = bn_route_find(config->routes, request, fault);
+    bn_access_level needs = self->route ? self->route->needs : BN_ACCESS_VIEW;
+    if (config->admit && !config->admit(config->gateway, request, needs, fault)) return false;
+    if (!self->route || !check_size(self, declared_bytes, fault)) return false;
+    if (self->route->lane != BN_LANE_FILE) return true;
+    bn_guard_trust(client_of(request->connection), true);
+    request->file = bn_draft_create(config->incoming, fault);
+    return request->file;
+}
+
+static bool receive(exchange *self, const char *data, size_t size, bn_fault *fault) {
+    if (!check_size(self, self->received + size, fault)) return false;
+    self->received += size;
+    if (self->request.file) return bn_draft_append(self->request.file, data, size, fault);
+    self->text = bn_reserve(self->text, &self->text_capacity, self->received, 1);
+    memcpy(self->text + self->received - size, data, size);
+    return true;
+}
+
+static void refuse(exchange *self, const bn_fault *fault) {
+    self->reply = bn_reply_fault(fault);
+    if (fault->blame == BN_WRONG_METHOD)
+        bn_reply_with(self->reply, MHD_HTTP_HEADER_ALLOW,
+                      strstr(fault->error.text, BN_ALLOWED_ARE) + strlen(BN_ALLOWED_ARE));
+    bn_draft_destroy(self->request.file);
+    self->request.file = NULL;
+}
+
+static bn_reply handle(exchange *self) {
+    bn_request *request = &self->request;
+    bn_fault fault = {BN_INVALID};
+    if (self->text) request->body = bn_json_parse_object(self->text, self->received, &fault.error);
+    if (self->text && !request->body) return bn_reply_fault(&fault);
+    return self->route->handle(self->server->config.gateway, request);
+}
+
+static void *handle_and_resume(void *context) {
+    exchange *self = context;
+    bn_server *server = self->server;
+    bn_reply reply = handle(self);
+    bn_draft_destroy(self->request.file);
+    pthread_mutex_lock(&server->lock);
+    self->request.file = NULL;
+    self->reply = reply;
+    server->running[self->route->lane]--;
+    MHD_resume_connection(self->request.connection);
+    pthread_cond_signal(&server->handled);
+    pthread_mutex_unlock(&server->lock);
+    return NULL;
+}
+
+static bool hand_to_thread(exchange *self) {
+    bn_server *server = self->server;
+    bn_lane lane = self->route->lane;
+    pthread_t thread;
+    pthread_mutex_lock(&server->lock);
+    bool started = !server->stopping && server->running[lane] < LANE_WIDTHS[lane] &&
+                   pthread_create(&thread, NULL, handle_and_resume, self) == 0;
+    if (started) {
+        pthread_detach(thread);
+        server->running[lane]++;
+        MHD_suspend_connection(self->request.connection);
+    }
+    pthread_mutex_unlock(&server->lock);
+    return started;
+}
+
+static enum MHD_Result on_headers(exchange *self) {
+    const char *length = header(self, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    uint64_t declared_bytes = length ? strtoull(length, NULL, 10) : 0;
+    bn_fault fault;
+    if (accept_request(self, declared_bytes, &fault)) return MHD_YES;
+    refuse(self, &fault);
+    if (!declared_bytes && !header(self, MHD_HTTP_HEADER_TRANSFER_ENCODING)) return MHD_YES;
+    /* Now or after the whole body: in between, libmicrohttpd cannot answer. */
+    bn_guard_linger(client_of(self->request.connection));
+    return MHD_queue_response(self->request.connection, self->reply.status, self->reply.response);
+}
+
+static enum MHD_Result on_body_end(exchange *self) {
+    struct MHD_Connection *connection = self->request.connection;
+    pthread_mutex_lock(&self->server->lock);
+    bool answered = self->reply.response;
+    pthread_mutex_unlock(&self->server->lock);
+    if (!answered) {
+        if (self->request.grant.level > BN_ACCESS_NONE) bn_guard_trust(client_of(connection), true);
+        if (self->route->lane == BN_LANE_QUICK)
+            self->reply = handle(self);
+        else if (hand_to_thread(self))
+            return MHD_YES;
+        else
+            self->reply = bn_reply_refusal(
+                BN_UNAVAILABLE, "the limit of %u such requests at once is reached: try again",
+                LANE_WIDTHS[self->route->lane]);
+    }
+    return MHD_queue_response(connection, self->reply.status, self->reply.response);
+}
+
+/* Called after the headers, for each part of the body, after the body, and after resuming. */
+static enum MHD_Result on_progress(void *server, struct MHD_Connection *connection,
+                                   const char *path, const char *method, const char *version,
+                                   const char *data, size_t *size, void **context) {
+    exchange *self = *context;
+    if (!self->request.method) {
+        self->request.method = method;
+        return on_headers(self);
+    }
+    if (!*size) return on_body_end(self);
+    bn_fault fault;
+    if (!self->reply.response && !receive(self, data, *size, &fault)) refuse(self, &fault);
+    *size = 0;
+    return MHD_YES;
+}
+
+/* Only this callback sees the target before it is decoded, which would turn %2F into a slash. */
+static void *on_first_line(void *server, const char *target, struct MHD_Connection *connection) {
+    exchange *self = bn_alloc(1, sizeof *self);
+    *self = (exchange){server, bn_strdup(target ? target : ""), .request.connection = connection};
+    return self;
+}
+
+static void on_completed(void *server, struct MHD_Connection *connection, void **context,
+                         enum MHD_RequestTerminationCode cause) {
+    exchange *self = *context;
+    *context = NULL;
+    if (!self) return;
+    bn_guard_trust(client_of(connection), false);
+    if (self->reply.response) MHD_destroy_response(self->reply.response);
+    bn_request_clear(&self->request);
+    free(self->target);
+    free(self->text);
+    free(self);
+}
+
+static void on_connection(void *guard, struct MHD_Connection *connection, void **client,
+                          enum MHD_ConnectionNotificationCode event) {
+    int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *client = bn_guard_enter(guard, fd);
+    else
+        bn_guard_leave(*client);
+}
+
+bn_server *bn_server_start(const bn_server_config *config, bn_error *err) {
+    bn_server *server = bn_alloc(1, sizeof *server);
+    *server = (bn_server){.config = *config,
+                          .guard = bn_guard_create(config->patience_s, MAX_ON_PROBATION),
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .handled = PTHREAD_COND_INITIALIZER};
+    unsigned max_connections = config->max_streams + MAX_ON_PROBATION + MAX_OTHER_CONNECTIONS;
+    /* clang-format off */
+    server->daemon = MHD_start_daemon(
+        MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+        on_progress, server,
+        MHD_OPTION_LISTEN_SOCKET, config->listen_fd,
+        MHD_OPTION_CONNECTION_LIMIT, max_connections,
+        MHD_OPTION_CONNECTION_TIMEOUT, config->patience_s,
+        MHD_OPTION_URI_LOG_CALLBACK, on_first_line, server,
+        MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server->guard,
+        MHD_OPTION_END);
+    /* clang-format on */
+    if (server->daemon) return server;
+    bn_error_set(err, "the HTTP server cannot start on descriptor %d", config->listen_fd);
+    bn_server_stop(server);
+    return NULL;
+}
+
+void bn_server_stop(bn_server *server) {
+    if (!server) return;
+    pthread_mutex_lock(&server->lock);
+    server->stopping = true;
+    for (size_t lane = 0; lane < BN_LANE_COUNT; lane++)
+        while (server->running[lane]) pthread_cond_wait(&server->handled, &server->lock);
+    pthread_mutex_unlock(&server->lock);
+    if (server->daemon) MHD_stop_daemon(server->daemon);
+    bn_guard_destroy(server->guard);
+    free(server);
+}

@@ -1,0 +1,27 @@
+/* server.h: libmicrohttpd behind a route table. One thread serves every connection; a request that
+ * may wait is suspended, and handled on a thread of its own. */
+#pragma once
+
+#include "services/gateway/http/route.h"
+
+enum { BN_MAX_JSON_BYTES = 1 << 20 };
+
+typedef struct bn_server bn_server;
+
+typedef struct {
+    int listen_fd; /* The server takes it over. */
+    const bn_route *routes;
+    bn_gateway *gateway;
+    /* Sets request->grant, and says whether it is enough. NULL lets everyone in. */
+    bool (*admit)(bn_gateway *gateway, bn_request *request, bn_access_level needs, bn_fault *fault);
+    const char *incoming; /* The folder for bodies that are files. */
+    uint32_t max_file_mb;
+    uint32_t max_streams;
+    uint32_t patience_s; /* For a whole request to arrive; for a file or a reply, to move at all. */
+} bn_server_config;
+
+bn_server *bn_server_start(const bn_server_config *config, bn_error *err);
+/* Waits for the handlers that are running. Every stream must have been ended. Accepts NULL. */
+void bn_server_stop(bn_server *server);
+
+bool bn_file_size_check(uint64_t bytes, uint32_t max_mb, bn_fault *fault);
