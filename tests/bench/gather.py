@@ -38,7 +38,7 @@ def gains_db(options, scene):
 
 
 def frame_costs_s(scene):
-    """The direct process's CPU time for a redrawn 1280x720 JPEG, and the denoiser's for the same."""
+    """The direct process's CPU time for a redrawn 1280x720 JPEG, and the denoiser's."""
     with tempfile.TemporaryDirectory() as data, Server(scene, "--workers", 0, data=data) as server:
         settings = {"width": 1280, "height": 720, "quality": "final", "target_spp": 2}
         server.api("PATCH", "settings", settings)

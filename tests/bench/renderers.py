@@ -81,8 +81,8 @@ def cycles(options, scene, *renders):
             return decode_pfm(Path(folder, f"{name}.{part}.pfm").read_bytes())
 
         return {
-            name: Render(read(name, "color"), float(cpu), read(name, "albedo"), read(name, "normal"))
-            for name, cpu in times.items()
+            key: Render(read(key, "color"), float(cpu_s), read(key, "albedo"), read(key, "normal"))
+            for key, cpu_s in times.items()
         }
 
 
