@@ -2,12 +2,14 @@
 
 #include <nng/protocol/pubsub0/sub.h>
 #include <nng/protocol/reqrep0/req.h>
+#include <poll.h>
 #include <stdlib.h>
 
+#include "shared/base/clock.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
 
-enum { REDIAL_MIN_MS = 20, REDIAL_MAX_MS = 500, FIELD_1_VARINT = 0x08 };
+enum { REDIAL_MIN_MS = 20, REDIAL_MAX_MS = 500, CANCEL_CHECK_MS = 20, FIELD_1_VARINT = 0x08 };
 
 static int set_dial_options(const bn_socket_config *config, nng_socket socket) {
     int cause = nng_socket_set_ms(socket, NNG_OPT_RECONNMINT, REDIAL_MIN_MS);
@@ -51,6 +53,12 @@ int bn_socket_fd(nng_socket socket) {
     return fd;
 }
 
+int bn_socket_send_fd(nng_socket socket) {
+    int fd = -1;
+    nng_socket_get_int(socket, NNG_OPT_SENDFD, &fd);
+    return fd;
+}
+
 void bn_socket_pack(const void *message, nng_msg *to) {
     size_t start = nng_msg_len(to);
     if (nng_msg_realloc(to, start + protobuf_c_message_get_packed_size(message)) != 0) abort();
@@ -82,4 +90,30 @@ void *bn_socket_unpack(const ProtobufCMessageDescriptor *type, nng_msg *from, bn
     void *message = has_version ? bn_message_unpack(type, body, size) : NULL;
     if (!message) bn_error_set(err, "%zu bytes are not a %s message", size, type->short_name);
     return message;
+}
+
+bool bn_socket_receive(nng_socket socket, const ProtobufCMessageDescriptor *type, void **out,
+                       bn_error *err) {
+    nng_msg *packed = NULL;
+    if (nng_recvmsg(socket, &packed, NNG_FLAG_NONBLOCK) != 0) return false;
+    *out = bn_socket_unpack(type, packed, err);
+    nng_msg_free(packed);
+    return true;
+}
+
+/* Polls rather than use nng's timeouts, which crash 1.5.2. */
+void *bn_socket_ask(nng_socket socket, const void *request, const ProtobufCMessageDescriptor *type,
+                    double timeout_s, const atomic_bool *cancel, bn_error *err) {
+    double deadline_s = bn_now_s() + timeout_s;
+    bool sent = false;
+    while (bn_now_s() < deadline_s && !(cancel && atomic_load(cancel))) {
+        sent = sent || bn_socket_send(socket, request);
+        struct pollfd wanted = {.fd = sent ? bn_socket_fd(socket) : bn_socket_send_fd(socket),
+                                .events = POLLIN};
+        bool ready = poll(&wanted, 1, CANCEL_CHECK_MS) > 0;
+        void *reply = NULL;
+        if (sent && ready && bn_socket_receive(socket, type, &reply, err)) return reply;
+    }
+    bn_error_set(err, "no answer within %g s", timeout_s);
+    return NULL;
 }

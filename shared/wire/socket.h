@@ -3,6 +3,7 @@
 
 #include <nng/nng.h>
 #include <protobuf-c/protobuf-c.h>
+#include <stdatomic.h>
 
 #include "shared/wire/address.h"
 
@@ -19,6 +20,8 @@ bool bn_socket_listen(const bn_socket_config *config, nng_socket *out, bn_error 
 bool bn_socket_dial(const bn_socket_config *config, nng_socket *out, bn_error *err);
 /* Readable, for poll, while a message waits. The socket owns it. */
 int bn_socket_fd(nng_socket socket);
+/* Readable while a message could be sent. */
+int bn_socket_send_fd(nng_socket socket);
 
 /* Appends the packed message to the body of `to`. */
 void bn_socket_pack(const void *message, nng_msg *to);
@@ -27,3 +30,11 @@ bool bn_socket_send(nng_socket socket, const void *message);
 /* Every message on a socket starts with its sender's BN_PROTOCOL, as field 1. Returns it for
  * bn_message_free, or NULL, saying whether it is garbage or from another release. */
 void *bn_socket_unpack(const ProtobufCMessageDescriptor *type, nng_msg *from, bn_error *err);
+/* Never blocks. False when no message waits; otherwise *out is as bn_socket_unpack returns it. */
+bool bn_socket_receive(nng_socket socket, const ProtobufCMessageDescriptor *type, void **out,
+                       bn_error *err);
+
+/* Sends a request on a REQ socket and blocks until its reply, for bn_message_free. Returns NULL
+ * after `timeout_s`, or soon after `cancel` (may be NULL) becomes true. */
+void *bn_socket_ask(nng_socket socket, const void *request, const ProtobufCMessageDescriptor *type,
+                    double timeout_s, const atomic_bool *cancel, bn_error *err);

@@ -1,0 +1,176 @@
+#include "services/indirect/repertoire.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "services/indirect/stock.h"
+#include "shared/base/clock.h"
+#include "shared/base/log.h"
+#include "shared/base/memory.h"
+#include "shared/base/message.h"
+#include "shared/wire/view.h"
+
+typedef struct {
+    Bn__View *view; /* NULL in an unused entry. */
+    bn_stage *stage;
+    bn_error problem; /* Why there is no stage, if trying again would not help. */
+} entry;
+
+/* While an agenda is followed, the entries of the last one move to the second half. */
+enum { ENTRIES = 2 * BN_MAX_WORKSPACES };
+
+struct bn_repertoire {
+    uint32_t threads;
+    uint64_t memory_bytes;
+    bn_stock *stock;
+    entry entries[ENTRIES];
+    double load_cpu_s;
+};
+
+bn_repertoire *bn_repertoire_create(const bn_address *address, uint32_t threads,
+                                    uint64_t memory_bytes) {
+    bn_repertoire *repertoire = bn_alloc(1, sizeof *repertoire);
+    repertoire->threads = threads;
+    repertoire->memory_bytes = memory_bytes;
+    repertoire->stock = bn_stock_create(address, memory_bytes);
+    return repertoire;
+}
+
+static void clear(entry *old) {
+    bn_stage_release(old->stage);
+    bn_message_free(old->view);
+    *old = (entry){0};
+}
+
+void bn_repertoire_destroy(bn_repertoire *repertoire) {
+    for (size_t i = 0; i < ENTRIES; i++) clear(&repertoire->entries[i]);
+    bn_stock_destroy(repertoire->stock);
+    free(repertoire);
+}
+
+/* The entry with the most in common with the view, or NULL if none is of its scene. */
+static const entry *find_closest(const bn_repertoire *repertoire, const Bn__View *view) {
+    const entry *closest = NULL;
+    for (const entry *e = repertoire->entries; e < repertoire->entries + ENTRIES; e++) {
+        if (!e->view || !bn_view_same_scene(e->view, view)) continue;
+        if ((e->stage || e->problem.text[0]) && bn_view_same_stage(e->view, view)) return e;
+        if (e->stage) closest = e;
+    }
+    return closest;
+}
+
+static uint64_t bytes_held(const bn_repertoire *repertoire) {
+    uint64_t bytes = 0;
+    for (const entry *e = repertoire->entries; e < repertoire->entries + ENTRIES; e++) {
+        bool counted = !e->stage;
+        for (const entry *earlier = repertoire->entries; !counted && earlier < e; earlier++)
+            counted = earlier->stage && bn_view_same_scene(earlier->view, e->view);
+        if (!counted) bytes += bn_manifest_memory_bytes(bn_stage_manifest(e->stage));
+    }
+    return bytes;
+}
+
+static void sweep(bn_repertoire *repertoire) {
+    for (const entry *e = repertoire->entries; e < repertoire->entries + ENTRIES; e++) {
+        if (!e->view) continue;
+        bn_stock_spare(repertoire->stock, e->view->scene);
+        const Bn__BlobRef *map = e->view->lighting->environment->map;
+        if (map) bn_stock_spare(repertoire->stock, map);
+    }
+    bn_stock_sweep(repertoire->stock);
+    malloc_trim(0);
+}
+
+/* Frees what a new scene does not share with the old one, if the new one will fit. */
+static bool make_room(bn_repertoire *repertoire, const Bn__View *view, bn_blob_source source,
+                      bn_error *err) {
+    Bn__Manifest *manifest = bn_manifest_load(view->scene, source, err);
+    if (!manifest) return false;
+    for (size_t i = 0; i < manifest->n_meshes; i++)
+        bn_stock_spare(repertoire->stock, manifest->meshes[i]);
+    for (size_t i = 0; i < manifest->n_textures; i++)
+        bn_stock_spare(repertoire->stock, manifest->textures[i]);
+    sweep(repertoire);
+    uint64_t needed = bytes_held(repertoire) + bn_manifest_memory_bytes(manifest);
+    bn_message_free(manifest);
+    if (needed <= repertoire->memory_bytes) return true;
+    return bn_fail(err,
+                   "the scene needs %.0f MB and this worker may use %.0f MB: raise its memory "
+                   "limit (indirect.resources.limits.memory in the chart)",
+                   ceil((double)needed / 1e6), (double)repertoire->memory_bytes / 1e6);
+}
+
+static void prepare(bn_repertoire *repertoire, entry *e, bn_blob_source source) {
+    const entry *closest = find_closest(repertoire, e->view);
+    if (closest && !closest->stage) {
+        e->problem = closest->problem;
+        return;
+    }
+    bn_error err;
+    if (closest || make_room(repertoire, e->view, source, &err))
+        e->stage = bn_stage_create(e->view, closest ? closest->stage : NULL, source,
+                                   repertoire->threads, &err);
+    if (e->stage || bn_stock_was_cut_off(repertoire->stock)) return;
+    e->problem = err;
+    bn_log("%s", err.text);
+}
+
+/* Moves the entries aside, and returns whether that freed a scene. */
+static bool retire(bn_repertoire *repertoire, const Bn__Agenda *agenda) {
+    bool freed = false;
+    for (entry *e = repertoire->entries; e < repertoire->entries + BN_MAX_WORKSPACES; e++) {
+        bool wanted = false;
+        for (size_t i = 0; e->view && i < agenda->n_views; i++)
+            wanted |= bn_view_same_scene(e->view, agenda->views[i]);
+        freed |= e->stage && !wanted;
+        if (!wanted) clear(e);
+        e[BN_MAX_WORKSPACES] = *e;
+        *e = (entry){0};
+    }
+    /* What did not fit beside that scene may fit now. */
+    for (size_t i = 0; freed && i < ENTRIES; i++) repertoire->entries[i].problem = (bn_error){0};
+    return freed;
+}
+
+static bool load(bn_repertoire *repertoire, const Bn__Agenda *agenda, uint64_t session,
+                 const atomic_bool *cancel) {
+    double start_cpu_s = bn_cpu_s();
+    bn_blob_source source = bn_stock_open(repertoire->stock, session, cancel);
+    bool freed = retire(repertoire, agenda);
+    for (size_t i = 0; i < agenda->n_views; i++)
+        repertoire->entries[i].view = bn_message_clone(agenda->views[i]);
+    for (size_t i = 0; i < agenda->n_views; i++)
+        prepare(repertoire, &repertoire->entries[i], source);
+    for (size_t i = BN_MAX_WORKSPACES; i < ENTRIES; i++) clear(&repertoire->entries[i]);
+    bn_stock_close(repertoire->stock);
+
+    uint64_t fetched = bn_stock_fetched_bytes(repertoire->stock);
+    bool cut_off = bn_stock_was_cut_off(repertoire->stock);
+    if (fetched) bn_log_info("fetched %llu bytes of scene", (unsigned long long)fetched);
+    if ((fetched || freed) && !cut_off) sweep(repertoire);
+    repertoire->load_cpu_s += bn_cpu_s() - start_cpu_s;
+    return !cut_off;
+}
+
+bn_repertoire_state bn_repertoire_follow(bn_repertoire *repertoire, const Bn__Agenda *agenda,
+                                         uint64_t session, const atomic_bool *cancel) {
+    bn_repertoire_state state = {0};
+    state.cut_off = agenda->n_views > 0 && !load(repertoire, agenda, session, cancel);
+    state.load_cpu_s = repertoire->load_cpu_s;
+    for (const entry *e = repertoire->entries; e < repertoire->entries + BN_MAX_WORKSPACES; e++) {
+        if (e->stage) bn_hash_from_ref(e->view->scene, &state.scenes[state.scene_count++]);
+        if (e->problem.text[0] && agenda->n_views > 0) state.problem = e->problem;
+    }
+    return state;
+}
+
+bn_stage *bn_repertoire_find(const bn_repertoire *repertoire, uint64_t epoch,
+                             const Bn__View **view) {
+    for (const entry *e = repertoire->entries; e < repertoire->entries + BN_MAX_WORKSPACES; e++) {
+        if (!e->stage || e->view->epoch != epoch) continue;
+        *view = e->view;
+        return e->stage;
+    }
+    return NULL;
+}

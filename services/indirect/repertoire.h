@@ -1,0 +1,32 @@
+/* repertoire.h: the stages on which a worker can trace, one for each view of the agenda.
+ * Threads: one at a time. */
+#pragma once
+
+#include "shared/render/stage.h"
+#include "shared/scene/blob.h"
+#include "shared/wire/address.h"
+#include "shared/wire/work.h"
+
+typedef struct bn_repertoire bn_repertoire;
+
+typedef struct {
+    bn_hash scenes[BN_MAX_WORKSPACES]; /* Those that are ready. */
+    size_t scene_count;
+    bn_error problem; /* Why another is not, or empty. */
+    double load_cpu_s;
+    bool cut_off; /* Following the same agenda again may get further. */
+} bn_repertoire_state;
+
+/* Borrows `address`. */
+bn_repertoire *bn_repertoire_create(const bn_address *address, uint32_t threads,
+                                    uint64_t memory_bytes);
+void bn_repertoire_destroy(bn_repertoire *repertoire);
+
+/* Lets go of the scenes that the agenda does not name, and then loads what it lacks, which may
+ * take long. The agenda's views are checked, and at most BN_MAX_WORKSPACES. An empty one changes
+ * nothing, since the next still is likely to be of the same scene. */
+bn_repertoire_state bn_repertoire_follow(bn_repertoire *repertoire, const Bn__Agenda *agenda,
+                                         uint64_t session, const atomic_bool *cancel);
+/* Borrowed until the next follow. NULL if that epoch is not ready. */
+bn_stage *bn_repertoire_find(const bn_repertoire *repertoire, uint64_t epoch,
+                             const Bn__View **view);
