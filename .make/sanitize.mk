@@ -1,11 +1,24 @@
-# The tests again, each set in a build folder of its own.
+# The tests again under sanitizers, each in a build folder of its own.
 
-SANITIZED_CFLAGS := -O1 -g1
+SANITIZED = $(PARALLEL_MAKE) --output-sync CFLAGS='-O1 -g1'
+ASAN_MAKE = $(SANITIZED) BUILD=$(BUILD)/asan SANITIZE=address,undefined
+TSAN_MAKE = $(SANITIZED) BUILD=$(BUILD)/tsan SANITIZE=thread
 
-.PHONY: test-asan test-tsan
+.PHONY: sanitized-programs test-asan test-tsan
+
+sanitized-programs:
+	@.make/packages build test
+	@$(ASAN_MAKE) programs test-tools unit-programs
+	@$(TSAN_MAKE) programs test-tools
 
 test-asan: ## Run the unit and system tests under AddressSanitizer and UBSan
 	@.make/packages build test
-	@$(PARALLEL_MAKE) --output-sync BUILD=$(BUILD)/asan SANITIZE=address,undefined \
-		CFLAGS='$(SANITIZED_CFLAGS)' programs test-tools test-unit
-	@$(MAKE) BUILD=$(BUILD)/asan SANITIZE=address,undefined CFLAGS='$(SANITIZED_CFLAGS)' test-system
+	@$(ASAN_MAKE) programs test-tools test-unit
+	@$(ASAN_MAKE) --output-sync=none test-system PYTEST_ARGS='-m "not unsanitized" $(PYTEST_ARGS)'
+
+# ThreadSanitizer cannot place its shadow memory under the wide address randomisation of new kernels.
+test-tsan: export TSAN_OPTIONS = halt_on_error=1 suppressions=$(abspath tests/tsan.supp)
+test-tsan: ## Run the tests that are marked `threads` under ThreadSanitizer
+	@.make/packages build test
+	@$(TSAN_MAKE) programs test-tools
+	@setarch -R $(TSAN_MAKE) --output-sync=none test-system PYTEST_ARGS='-m threads $(PYTEST_ARGS)'

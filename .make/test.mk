@@ -9,13 +9,14 @@ UNIT_TESTS := $(foreach source,$(filter %_test.c,$(UNIT_SOURCES)),\
 	$(if $(findstring $(or $(ONLY),_test),$(source)),$(BUILD)/$(source:.c=)))
 UNIT_HELPERS := $(BUILD)/lib/unit.a
 
-.PHONY: test test-unit test-system test-browser test-tools
+.PHONY: test test-unit test-system test-browser test-tools unit-programs
 
 test: all ## Install what the tests need, and run the unit, system and browser tests
 	@.make/packages test
 	@$(PARALLEL_MAKE) --output-sync test-unit test-tools
 	$(PYTEST) tests/system tests/browser
 
+unit-programs: $(UNIT_TESTS)
 test-unit: $(UNIT_TESTS:=.run)
 
 test-system test-browser: test-%: programs test-tools
