@@ -1,0 +1,196 @@
+// The shapes of the HTTP API's answers, as far as the viewer reads them. See openapi.json.
+
+/** @typedef {[number, number, number]} Vec3 A point in metres, a direction or a linear colour. */
+
+/**
+ * @typedef {object} Process
+ * @property {string} [name]
+ * @property {'direct' | 'worker'} role
+ * @property {number} threads
+ * @property {number} paths_per_second
+ * @property {string | null} problem
+ */
+
+/**
+ * @typedef {Record<'camera' | 'settings' | 'edits' | 'scene' | 'library' | 'views' | 'setups' |
+ *   'stills', number>} Revisions
+ */
+
+/**
+ * @typedef {object} Status
+ * @property {string} scene
+ * @property {number} epoch
+ * @property {number} width
+ * @property {number} height
+ * @property {number} workers
+ * @property {number} workers_requested
+ * @property {number} workers_max
+ * @property {boolean} workers_adjustable
+ * @property {boolean} workers_parked
+ * @property {string | null} workers_problem
+ * @property {number} spp
+ * @property {number} target_spp
+ * @property {number} paths_per_second
+ * @property {number} frames_per_second
+ * @property {'starting' | 'loading' | 'waiting' | 'rendering' | 'converged' | 'failed'} state
+ * @property {string | null} problem
+ * @property {number} progress
+ * @property {number | null} seconds_left
+ * @property {number | null} noise
+ * @property {number} exposure_stops
+ * @property {Record<'radius_px' | 'samples' | 'distance' | 'angle_deg', number> | null} gather
+ * @property {{min: number, max: number} | null} legend
+ * @property {number} viewers
+ * @property {string | null} oidn_problem
+ * @property {'full' | 'view'} access
+ * @property {Process[]} processes
+ * @property {Revisions} revisions
+ */
+
+/**
+ * @typedef {object} Camera
+ * @property {Vec3} position
+ * @property {Vec3} target
+ * @property {Vec3} up
+ * @property {string} projection
+ * @property {number} yfov_deg
+ * @property {number} ymag
+ * @property {number | null} [section_height]
+ */
+
+/**
+ * @typedef {object} Settings
+ * @property {number} width
+ * @property {number} height
+ * @property {number | null} target_spp
+ * @property {number | null} samples_per_worker
+ * @property {number} bounces
+ * @property {string} quality
+ * @property {number | null} noise_target
+ * @property {string} gather
+ * @property {number | null} gather_radius
+ * @property {number | null} gather_samples
+ * @property {number | null} gather_distance
+ * @property {number | null} gather_angle
+ * @property {number | 'auto'} exposure
+ * @property {number} exposure_compensation
+ * @property {number} white_balance_k
+ * @property {string} tone_map
+ * @property {string} pass
+ */
+
+/** @typedef {{min: Vec3, max: Vec3}} Bounds */
+
+/**
+ * @typedef {object} Scene
+ * @property {string} name
+ * @property {string} format
+ * @property {number} triangles
+ * @property {number} materials
+ * @property {number} textures
+ * @property {Vec3} size_m
+ * @property {string} unit
+ * @property {string} up
+ * @property {string[]} notes
+ * @property {Bounds} bounds
+ * @property {(Camera & {name: string})[]} cameras
+ */
+
+/**
+ * @typedef {object} Lamp
+ * @property {string} name
+ * @property {'point' | 'spot' | 'rectangle' | 'directional'} type
+ * @property {boolean} added
+ * @property {boolean} edited
+ * @property {boolean} on
+ * @property {number} dimmer
+ * @property {Vec3} color
+ * @property {number | null} kelvin
+ * @property {Vec3} position
+ * @property {Vec3} direction
+ * @property {number} lumens
+ * @property {number} cone_deg
+ * @property {number} width
+ * @property {number} height
+ */
+
+/**
+ * @typedef {object} Material
+ * @property {string} name
+ * @property {boolean} edited
+ * @property {Vec3} color
+ * @property {number} roughness
+ * @property {number} metallic
+ * @property {number} transmission
+ * @property {boolean} textured
+ * @property {boolean} emissive
+ * @property {number} emission_nits
+ * @property {Vec3} emission_color
+ * @property {number | null} emission_kelvin
+ * @property {boolean} on
+ * @property {number} dimmer
+ */
+
+/**
+ * @typedef {object} Place
+ * @property {number} latitude_deg
+ * @property {number} longitude_deg
+ * @property {string} date
+ * @property {string} time
+ * @property {number} utc_offset_h
+ */
+
+/**
+ * @typedef {object} Environment
+ * @property {string} kind
+ * @property {string | null} map
+ * @property {number} rotation_deg
+ * @property {number} north_deg
+ * @property {{elevation_deg: number, azimuth_deg: number}} sun
+ * @property {Place | null} place
+ */
+
+/** @typedef {Record<'lamps' | 'emission' | 'environment', number>} Gains */
+
+/**
+ * @typedef {object} Lighting
+ * @property {Lamp[]} lamps
+ * @property {Material[]} materials
+ * @property {Environment} environment
+ * @property {Gains} gains
+ * @property {{lamps: string[], materials: string[]}} unmatched
+ * @property {boolean} can_undo
+ * @property {boolean} can_redo
+ */
+
+/** @typedef {{unit?: string, up?: string, two_sided?: boolean, thin_glass?: boolean}} Model */
+
+/**
+ * @typedef {object} EditsPatch A null removes an edit.
+ * @property {Model} [model]
+ * @property {Partial<Gains>} [gains]
+ * @property {Partial<Environment>} [environment]
+ * @property {Record<string, Partial<Lamp> | null>} [lamps]
+ * @property {Record<string, Partial<Material> | null>} [materials]
+ */
+
+/** @typedef {{name: string, bytes: number, triangles?: number, current?: boolean}} LibraryFile */
+
+/**
+ * @typedef {object} Still
+ * @property {string | number} id
+ * @property {number} width
+ * @property {number} height
+ * @property {'loading' | 'waiting' | 'rendering' | 'done' | 'failed'} state
+ * @property {string | null} problem
+ * @property {number} spp
+ * @property {number} target_spp
+ * @property {number} progress
+ * @property {number | null} seconds_left
+ */
+
+/** @typedef {{position: Vec3, normal: Vec3, material: string, lux: number | null}} Surface */
+
+/** @typedef {{x: number, y: number}} Spot In the picture, from (0, 0) at its top left to (1, 1). */
+
+export {};

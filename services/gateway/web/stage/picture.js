@@ -1,0 +1,79 @@
+// The canvas, and the stream that feeds it.
+
+/** @import { Spot } from '../core/types.js' */
+/** @import { Frame } from './multipart.js' */
+import { ApiError, fetchOk, pause } from '../core/api.js';
+import { Queue } from '../core/queue.js';
+import { derived, effect, signal } from '../core/reactive.js';
+import { distrustAll, outage } from '../core/state.js';
+import { h } from '../ui/dom.js';
+import { framesOf } from './multipart.js';
+
+const RETRY_MS = 500;
+const RETRY_REFUSED_MS = 3000;
+
+/** The width over the height of the frame on show, or null before the first. */
+export const frameAspect = signal(/** @type {number | null} */ (null));
+/** Why the gateway will not send the stream, or null. */
+export const streamRefusal = signal(/** @type {string | null} */ (null));
+
+export const canvas = h('canvas', {
+  id: 'picture',
+  role: 'img',
+  tabindex: 0,
+  'aria-label': 'The rendered scene',
+});
+const decoding = new Queue();
+
+/** @param {{clientX: number, clientY: number}} pointer @returns {Spot} */
+export function spotOf({ clientX, clientY }) {
+  const box = canvas.getBoundingClientRect();
+  return { x: (clientX - box.left) / box.width, y: (clientY - box.top) / box.height };
+}
+
+/** @param {Frame} frame */
+async function draw({ epoch, spp, jpeg }) {
+  const bitmap = await createImageBitmap(jpeg);
+  const { width, height } = bitmap;
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  canvas.getContext('2d', { alpha: false })?.drawImage(bitmap, 0, 0);
+  bitmap.close();
+  Object.assign(canvas.dataset, { epoch, spp });
+  // A smaller frame's sides are rounded, which must not make the picture twitch.
+  const aspect = width / height;
+  if (Math.abs(aspect / (frameAspect.get() ?? Infinity) - 1) > 0.004) frameAspect.set(aspect);
+}
+
+/** @param {AbortSignal} signal */
+async function play(signal) {
+  while (!signal.aborted) {
+    try {
+      const { body } = await fetchOk('stream.mjpg?adaptive=1', { signal });
+      streamRefusal.set(null);
+      for await (const frame of framesOf(body ?? new Blob().stream())) {
+        decoding.push(() => draw(frame).catch(reportError), 'frame');
+      }
+    } catch (error) {
+      const refused = error instanceof ApiError && error.status !== 0;
+      streamRefusal.set(refused ? error.message : null);
+      distrustAll();
+      await pause(refused ? RETRY_REFUSED_MS : RETRY_MS);
+    }
+  }
+}
+
+/**
+ * A browser allows a host six connections across all its tabs, so a hidden tab gives up its own.
+ * An outage starts the stream anew as well, since a dead connection may never say that it is.
+ */
+export function startStream() {
+  const visible = signal(!document.hidden);
+  document.addEventListener('visibilitychange', () => visible.set(!document.hidden));
+  const wanted = derived(() => visible.get() && !outage.get());
+  let playing = new AbortController();
+  effect(() => {
+    playing.abort();
+    playing = new AbortController();
+    if (wanted()) play(playing.signal);
+  });
+}

@@ -1,0 +1,122 @@
+// The picture, and everything that floats over it.
+
+/** @import { Surface } from '../core/types.js' */
+import * as session from '../core/session.js';
+import { editable, latestStatus, outage } from '../core/state.js';
+import { uploadCard } from '../library/upload.js';
+import { STAND_HERE, frameAll } from '../navigation/commands.js';
+import { steerByDragging, zoomByWheel } from '../navigation/pointer.js';
+import { button, iconButton } from '../ui/controls.js';
+import { div, h, region, span, when } from '../ui/dom.js';
+import { dismissToast, toast, toastArea } from '../ui/toast.js';
+import { fitOnRequest, fitting } from './fit.js';
+import { lampMarkers } from './markers.js';
+import { cursor, legend, luxReadout, metering, toggleMeter } from './meter.js';
+import { canvas, frameAspect, spotOf, streamRefusal } from './picture.js';
+
+const { openPanel, tool, walking } = session;
+
+/**
+ * A click on the picture serves the tool that waits for one, or else shows the material.
+ * @param {Surface | null} surface
+ */
+export function useSurface(surface) {
+  const waiting = tool.get();
+  if (!surface) {
+    if (waiting) toast('There is no surface there.');
+  } else if (waiting) {
+    tool.set(null);
+    waiting.use(surface);
+  } else if (!metering()) {
+    session.selectedMaterial.set(surface.material);
+    const open = () => {
+      dismissToast();
+      openPanel.set('Materials');
+    };
+    if (openPanel.get() !== 'Materials') toast(surface.material, button('Edit material', open));
+  }
+}
+
+/** @returns {{text: string, busy: boolean} | null} Why the picture is missing or out of date. */
+function hindrance() {
+  const status = latestStatus.get();
+  const cut = outage.get() ?? streamRefusal.get();
+  if (cut) return { text: cut, busy: true };
+  if (!status) return { text: 'Connecting…', busy: true };
+  if (status.problem) return { text: status.problem, busy: status.state !== 'failed' };
+  if (status.state === 'starting') return { text: 'Starting the renderer…', busy: true };
+  if (status.state === 'loading') return { text: `Loading ${status.scene}…`, busy: true };
+  if (status.state === 'waiting') return { text: 'Waiting for a worker…', busy: true };
+  return frameAspect.get() ? null : { text: 'Rendering the first picture…', busy: true };
+}
+
+function notices() {
+  const notice = region(hindrance, (shown) => {
+    if (!shown) return [];
+    const className = shown.busy ? 'notice floating' : 'notice floating failure';
+    return [div(className, shown.busy && span('spinner'), span('', shown.text))];
+  });
+  const hint = when(tool.get, () => [
+    div(
+      'notice floating hint',
+      span('', () => tool.get()?.hint ?? ''),
+      iconButton('close', 'Cancel', () => tool.set(null)),
+    ),
+  ]);
+  return h('div', { id: 'notices', role: 'status' }, notice, hint, uploadCard());
+}
+
+function toolbar() {
+  const pressed = (/** @type {() => boolean} */ get) => ({ 'aria-pressed': get });
+  const stand = () => session.toggleTool(STAND_HERE);
+  const walk = () => {
+    walking.set(true);
+    toast('Walk with W, A, S and D, or pinch. Drag to look around.');
+  };
+  return h(
+    'div',
+    { class: 'toolbar floating', role: 'group', 'aria-label': 'Navigation' },
+    iconButton('orbit', 'Orbit', () => walking.set(false), pressed(() => !walking.get())),
+    iconButton('walk', 'Walk', walk, pressed(walking.get)),
+    h('hr'),
+    iconButton('stand', 'Stand here', stand, pressed(() => session.isActive(STAND_HERE))),
+    iconButton('frame', 'Frame all', frameAll),
+    h('hr'),
+    iconButton('meter', 'Light meter', toggleMeter, pressed(metering)),
+    iconButton('fit', 'Fit the window', () => fitting.set(!fitting.get()), pressed(fitting.get)),
+  );
+}
+
+function cursorShape() {
+  if (!editable()) return 'default';
+  return tool.get() || metering() ? 'crosshair' : 'grab';
+}
+
+export function stage() {
+  const frame = h(
+    'div',
+    { class: 'frame', '--aspect': () => frameAspect.get() ?? 16 / 9 },
+    canvas,
+    when(() => editable() && openPanel.get() === 'Lamps', () => [lampMarkers()]),
+    when(metering, () => [luxReadout()]),
+  );
+  const point = (/** @type {PointerEvent} */ event) => cursor.set(spotOf(event));
+  const area = h(
+    'div',
+    {
+      class: 'viewport',
+      '--cursor': cursorShape,
+      'data-stale': () => Boolean(outage.get()),
+      onpointerdown: point,
+      onpointermove: point,
+      // A finger leaves as soon as it is lifted, which is when its reading can be seen.
+      onpointerleave: (event) => event.pointerType === 'touch' || cursor.set(null),
+    },
+    frame,
+  );
+  steerByDragging(area, useSurface);
+  zoomByWheel(area);
+  fitOnRequest(area);
+  const foot = div('stage-foot', toastArea, legend(), when(editable, () => [toolbar()]));
+  return h('main', { id: 'stage' }, area, notices(), foot);
+}
