@@ -14,6 +14,9 @@ export const compact = (value) => COMPACT.format(value);
 /** @type {(value: number) => string} */
 export const grouped = (value) => value.toLocaleString('en', { maximumSignificantDigits: 3 });
 
+/** @type {(fraction: number) => string} */
+export const percent = (fraction) => `${significant(100 * fraction, 2)}%`;
+
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 

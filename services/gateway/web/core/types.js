@@ -37,12 +37,13 @@
  * @property {number} progress
  * @property {number | null} seconds_left
  * @property {number | null} noise
- * @property {number} exposure_stops
+ * @property {number | null} exposure_stops
  * @property {Record<'radius_px' | 'samples' | 'distance' | 'angle_deg', number> | null} gather
  * @property {{min: number, max: number} | null} legend
  * @property {number} viewers
  * @property {string | null} oidn_problem
  * @property {'full' | 'view'} access
+ * @property {boolean} has_token
  * @property {Process[]} processes
  * @property {Revisions} revisions
  */
@@ -109,6 +110,7 @@
  * @property {Vec3} position
  * @property {Vec3} direction
  * @property {number} lumens
+ * @property {number} lux
  * @property {number} cone_deg
  * @property {number} width
  * @property {number} height
@@ -137,7 +139,7 @@
  * @property {number} longitude_deg
  * @property {string} date
  * @property {string} time
- * @property {number} utc_offset_h
+ * @property {number} [utc_offset_h]
  */
 
 /**

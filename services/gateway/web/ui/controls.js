@@ -55,7 +55,7 @@ export function field(label, input, shown = input) {
 
 /**
  * @param {string} label
- * @param {string} value
+ * @param {Child} value
  */
 export const fact = (label, value) => div('field fact', span('muted', label), span('', value));
 
@@ -137,16 +137,17 @@ export function progressBar(label, fraction) {
 }
 
 /**
- * Opens the browser's file chooser.
- * @param {Props} props
+ * A button that opens the browser's file chooser.
+ * @param {string} label
+ * @param {Props} props The file input's.
  * @param {(files: File[]) => unknown} use
- * @returns {HTMLInputElement} A hidden input, to be clicked by a button beside it.
+ * @param {IconName | null} [iconName]
  */
-export function fileChooser(props, use) {
+export function fileButton(label, props, use, iconName = 'upload') {
   const onchange = () => {
     use([...(input.files ?? [])]);
     input.value = ''; // So that choosing the same file again counts as a change.
   };
   const input = h('input', { type: 'file', hidden: true, onchange, ...props });
-  return input;
+  return div('region', button(label, () => input.click(), {}, iconName ?? undefined), input);
 }

@@ -1,0 +1,34 @@
+/** @import { Options } from '../ui/controls.js' */
+import { numberField } from '../ui/inputs.js';
+
+/** @typedef {{width: number, height: number}} Size */
+
+/** @param {Size} size */
+export const sizeKey = ({ width, height }) => `${width} × ${height}`;
+
+/**
+ * @param {string} key
+ * @returns {Size}
+ */
+export function sizeOf(key) {
+  const [width, height] = key.split(' × ').map(Number);
+  return { width, height };
+}
+
+/**
+ * @param {Size[]} sizes
+ * @returns {Options}
+ */
+export const sizeOptions = (sizes) => sizes.map(sizeKey).map((key) => [key, key]);
+
+/**
+ * @param {() => Size} get
+ * @param {(change: Partial<Size>) => unknown} set
+ */
+export function sizeFields(get, set) {
+  const unit = 'px';
+  return [
+    numberField({ label: 'Width', unit, get: () => get().width, set: (width) => set({ width }) }),
+    numberField({ label: 'Height', unit, get: () => get().height, set: (height) => set({ height }) }),
+  ];
+}
