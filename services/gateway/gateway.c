@@ -57,7 +57,8 @@ static void on_status(void *context) {
 static void create_parts(bn_gateway *gateway) {
     const bn_gateway_config *config = &gateway->config;
     bn_studio *studio = &gateway->studio;
-    *studio = (bn_studio){.library = {gateway->folder, config->scene_memory_mb, config->stop_fd},
+    *studio = (bn_studio){.library = {gateway->folder, config->scene_memory_mb, config->stop_fd,
+                                      .temporary = config->stills_only},
                           .changing = PTHREAD_MUTEX_INITIALIZER,
                           .adding = PTHREAD_RWLOCK_INITIALIZER,
                           .sweep_due = true};

@@ -83,7 +83,7 @@ bn_reply bn_patch_settings(bn_gateway *gateway, const bn_request *request) {
 
 bn_reply bn_get_workers(bn_gateway *gateway, const bn_request *request) {
     bn_workers workers = bn_demand_read(gateway->demand);
-    const bn_scale *scale = &workers.scale;
+    const bn_scaling *scale = &workers.scale;
     return bn_reply_json(json_pack(
         "{si si si sb sb so}", "requested", (int)scale->requested, "connected",
         (int)workers.connected, "max", (int)scale->max, "adjustable", scale->adjustable, "parked",

@@ -15,7 +15,7 @@ static const char *const CONTENT_TYPES[] = {"image/png", "image/jpeg", "image/x-
 
 static bool read_switch(const bn_request *request, const char *name, bool *on, bn_fault *fault) {
     const char *word = bn_json_string_at(request->query, name);
-    int index = word ? bn_word_find("false|true|0|1", word) : 0;
+    int index = word ? bn_word_index("false|true|0|1", word) : 0;
     *on = index % 2 == 1;
     return index >= 0 || bn_refuse(fault, BN_INVALID, "%s must be true or false", name);
 }
@@ -33,7 +33,7 @@ bn_reply bn_get_stream(bn_gateway *gateway, const bn_request *request) {
 /* Measuring illuminance changes the samples, so it and the passes of light exclude each other. */
 static bool read_pass(const bn_request *request, Bn__Pass shown, Bn__Pass *pass, bn_fault *fault) {
     const char *word = bn_json_string_at(request->query, "pass");
-    int index = word && *word ? bn_word_find(BN_PASSES, word) : (int)shown;
+    int index = word && *word ? bn_word_index(BN_PASSES, word) : (int)shown;
     if (index < 0) return bn_refuse(fault, BN_INVALID, "pass must be one of " BN_PASSES);
     *pass = index;
     bool metering = shown == BN__PASS__ILLUMINANCE;
@@ -49,7 +49,7 @@ bn_reply bn_api_image(bn_gateway *gateway, const bn_request *request, const char
                       Bn__Pass shown_pass) {
     Bn__ImageRequest image = BN__IMAGE_REQUEST__INIT;
     image.workspace = (char *)workspace;
-    image.format = bn_word_find(FORMATS, strrchr(request->path, '.'));
+    image.format = bn_word_index(FORMATS, strrchr(request->path, '.'));
     bool layers = false;
     bn_fault fault;
     if (!read_pass(request, shown_pass, &image.pass, &fault) ||
@@ -80,7 +80,7 @@ static bool is_still_granted(bn_gateway *gateway, bn_grant grant) {
 
 bn_reply bn_get_image(bn_gateway *gateway, const bn_request *request) {
     bn_snapshot now = bn_workspace_read(gateway->workspace);
-    Bn__Pass pass = bn_word_find(BN_PASSES, bn_json_string_at(now.settings, "pass"));
+    Bn__Pass pass = bn_word_index(BN_PASSES, bn_json_string_at(now.settings, "pass"));
     bn_fault fault;
     bool has_model = bn_api_has_model(&now.project, &fault);
     bn_snapshot_clear(&now);

@@ -19,7 +19,7 @@ bn_reply bn_post_upload(bn_gateway *gateway, const bn_request *request) {
     json_t *file = bn_fields_apply(fields, NULL, request->body, &fault.error), *upload = NULL;
     uint64_t bytes = (uint64_t)bn_json_number_at(file, "bytes");
     if (file && bn_file_size_check(bytes, gateway->config.max_upload_mb, &fault)) {
-        bn_item item = {bn_word_find(KINDS, bn_json_string_at(file, "kind")),
+        bn_item item = {bn_word_index(KINDS, bn_json_string_at(file, "kind")),
                         bn_json_string_at(file, "name")};
         upload = bn_uploads_begin(gateway->uploads, item, bytes, &fault);
     }

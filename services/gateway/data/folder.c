@@ -35,6 +35,10 @@ json_t *bn_document_load(const char *path, bn_document_reader *reader) {
     json_decref(stored);
     if (document) return document;
     char *aside = bn_format("%s.damaged", path);
+    for (int copy = 2; access(aside, F_OK) == 0; copy++) {
+        free(aside);
+        aside = bn_format("%s.damaged-%d", path, copy);
+    }
     bn_log("%s cannot be used (%s); it is kept as %s", path, err.text, aside);
     rename(path, aside);
     free(aside);

@@ -155,6 +155,7 @@ static json_t *import(const bn_library *library, bn_item item, json_t *recipe, i
     if (!bn_folder_create(library->folder->cache, bn_blamed(fault, BN_NOT_STORED))) return NULL;
     json_t *arguments = json_copy(recipe);
     add_argument(arguments, "--store=", library->folder->cache);
+    if (library->temporary) add_argument(arguments, "--temporary", "");
     if (file.is_ours) add_argument(arguments, "--name=", item.name);
     if (file.is_ours) add_argument(arguments, "--isolated", "");
     if (file.bundle) add_argument(arguments, "--bundle=", file.bundle);

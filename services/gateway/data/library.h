@@ -19,6 +19,7 @@ typedef struct {
     const bn_folder *folder;
     uint32_t memory_mb; /* Of a renderer, or 0 for this machine's. */
     int stop_fd;        /* Interrupts imports. */
+    bool temporary;     /* The folder goes with this run, so imports need not wait for the disk. */
     /* A scene that is read where it lies and not copied, or NULLs. */
     const char *borrowed_name, *borrowed_path;
 } bn_library;

@@ -1,7 +1,5 @@
 #include "services/gateway/edits/fields.h"
 
-#include <string.h>
-
 #include "shared/base/color.h"
 
 double bn_field_number(const json_t *object, const char *key, double absent) {
@@ -12,15 +10,6 @@ double bn_field_number(const json_t *object, const char *key, double absent) {
 const char *bn_field_text(const json_t *object, const char *key, const char *absent) {
     const json_t *value = json_object_get(object, key);
     return value ? json_string_value(value) : absent;
-}
-
-int bn_word_index(const char *words, const char *word) {
-    for (int index = 0; *words; index++) {
-        size_t length = strcspn(words, "|");
-        if (strlen(word) == length && strncmp(word, words, length) == 0) return index;
-        words += length + (words[length] == '|');
-    }
-    return -1;
 }
 
 bn_vec3 bn_json_triple(const json_t *array) {

@@ -1,14 +1,11 @@
 /* fields.h: reading and writing the values of a checked edits document. An `object` may be NULL. */
 #pragma once
 
-#include <jansson.h>
-
+#include "services/gateway/json/fields.h"
 #include "shared/scene/values.h"
 
 double bn_field_number(const json_t *object, const char *key, double absent);
 const char *bn_field_text(const json_t *object, const char *key, const char *absent);
-/* The place of `word` among "a|b|c", or -1. */
-int bn_word_index(const char *words, const char *word);
 
 bn_vec3 bn_json_triple(const json_t *array);
 json_t *bn_triple_json(bn_vec3 value);

@@ -1,11 +1,10 @@
 #include "services/gateway/http/pacing.h"
 
-static const double SLOW_FRAME_S =
-    0.06;                            /* A link that takes longer cannot carry a moving camera. */
+/* A link that takes longer for a frame cannot carry a moving camera. */
+static const double SLOW_FRAME_S = 0.06;
 static const double SLOW_FOR_S = 15; /* Then full frames are tried again. */
 static const double REST_S = 0.4;
-/* An <img> shows a frame only when the next begins, and ffmpeg reads several before it shows one.
- */
+/* An <img> shows a frame only when the next begins, and ffmpeg reads ahead. */
 static const double FIRST_REPEAT_S = 0.1, REPEAT_S = 1;
 /* The viewer's own reader needs no repeats, but proxies close a silent connection. */
 static const double KEEP_ALIVE_S = 10;

@@ -13,7 +13,7 @@ typedef enum {
     BN_LANE_QUICK,   /* On the one HTTP thread: it must wait for nothing. */
     BN_LANE_CHANGE,  /* Waits for the disk, Kubernetes or an import. */
     BN_LANE_PICTURE, /* Waits for the direct process. */
-    BN_LANE_FILE,    /* The body is a file, which goes to the disk as it arrives. */
+    BN_LANE_FILE, /* The body is the file {named} in the path. It goes to the disk as it arrives. */
     BN_LANE_COUNT,
 } bn_lane;
 

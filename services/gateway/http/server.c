@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "services/gateway/data/name.h"
 #include "services/gateway/http/guard.h"
 #include "shared/base/memory.h"
 
@@ -74,6 +75,7 @@ static bool accept_request(exchange *self, uint64_t declared_bytes, bn_fault *fa
     if (config->admit && !config->admit(config->gateway, request, needs, fault)) return false;
     if (!self->route || !check_size(self, declared_bytes, fault)) return false;
     if (self->route->lane != BN_LANE_FILE) return true;
+    if (!bn_file_name_check(request->parameter, bn_blamed(fault, BN_INVALID))) return false;
     bn_guard_trust(client_of(request->connection), true);
     request->file = bn_draft_create(config->incoming, fault);
     return request->file;

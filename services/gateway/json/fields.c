@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-int bn_word_find(const char *words, const char *word) {
+int bn_word_index(const char *words, const char *word) {
     for (int index = 0; words && word && *words; index++) {
         size_t length = strcspn(words, "|");
         if (strlen(word) == length && strncmp(word, words, length) == 0) return index;
@@ -21,7 +21,7 @@ static json_t *vector_of(const json_t *value) {
 /* The value as it is kept, or NULL if it does not suit the field. */
 static json_t *accept_value(const bn_field *field, json_t *value) {
     if (json_is_null(value)) return field->nullable ? json_null() : NULL;
-    if (bn_word_find(field->words, json_string_value(value)) >= 0) return json_incref(value);
+    if (bn_word_index(field->words, json_string_value(value)) >= 0) return json_incref(value);
     double number = json_number_value(value);
     bool in_range = json_is_number(value) && number >= field->min && number <= field->max;
     switch (field->kind) {

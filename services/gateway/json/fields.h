@@ -28,4 +28,4 @@ typedef struct {
 json_t *bn_fields_apply(const bn_field *fields, const json_t *base, const json_t *changes,
                         bn_error *err);
 /* The position of `word` in "a|b|c", or -1. */
-int bn_word_find(const char *words, const char *word);
+int bn_word_index(const char *words, const char *word);

@@ -46,13 +46,16 @@ static int exchange(nng_ctx context, const Bn__Command *command, double timeout_
     return cause;
 }
 
-Bn__Answer *bn_link_call(nng_socket socket, const Bn__Command *command, double timeout_s,
-                         bn_error *err) {
+Bn__Answer *bn_link_call(nng_socket socket, const bn_key *key, const Bn__Command *command,
+                         double timeout_s, bn_error *err) {
+    Bn__Command signed_command = *command;
+    signed_command.protocol = BN_PROTOCOL;
+    signed_command.key = (ProtobufCBinaryData){BN_KEY_BYTES, (uint8_t *)key->bytes};
     nng_ctx context;
     nng_msg *packed = NULL;
     int cause = nng_ctx_open(&context, socket);
     if (!cause) {
-        cause = exchange(context, command, timeout_s, &packed);
+        cause = exchange(context, &signed_command, timeout_s, &packed);
         nng_ctx_close(context);
     }
     if (cause) {

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "proto/link.pb-c.h"
+#include "shared/wire/secret.h"
 #include "shared/wire/socket.h"
 
-/* Blocks until the answer, the timeout, or the loss of the connection. Any number of threads may
- * call on one REQ socket. Returns the answer for bn_message_free, or NULL. */
-Bn__Answer *bn_link_call(nng_socket socket, const Bn__Command *command, double timeout_s,
-                         bn_error *err);
+/* Signs the command, and blocks until the answer, the timeout, or the loss of the connection. Any
+ * number of threads may call on one REQ socket. Returns the answer for bn_message_free, or NULL. */
+Bn__Answer *bn_link_call(nng_socket socket, const bn_key *key, const Bn__Command *command,
+                         double timeout_s, bn_error *err);

@@ -1,6 +1,5 @@
 #include "services/gateway/link/link.h"
 
-#include <assert.h>
 #include <errno.h>
 #include <limits.h>
 #include <nng/nng.h>
@@ -18,23 +17,13 @@
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
 
-enum {
-    MAX_VIEWS = 4,
-    MAX_UPDATE_BYTES = 128 << 20,
-    MAX_ANSWER_BYTES = 1 << 20,
-    QUEUED_UPDATES = 8
-};
+enum { MAX_UPDATE_BYTES = 128 << 20, MAX_ANSWER_BYTES = 1 << 20, QUEUED_UPDATES = 8 };
 
 static const double SILENCE_S = 10;     /* Direct sends a status every second. */
 static const double COMMAND_S = 10;     /* For a view to be taken. */
 static const double FIRST_LIGHT_S = 30; /* For a scene to load and get its first samples. */
 static const double PICTURE_S = 900;    /* An 8K still through Open Image Denoise. */
 static const double RETRY_S = 0.02;
-
-typedef struct {
-    Bn__View *view; /* NULL when the slot is free. */
-    bool untold;
-} slot;
 
 struct bn_link {
     bn_link_config config;
@@ -47,41 +36,19 @@ struct bn_link {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     bool stopping;
-    slot slots[MAX_VIEWS];
-    Bn__Audience audience;
-    bool audience_untold;
-    char *stray;                        /* A workspace that direct should forget. */
+    bn_agenda agenda;
     uint64_t rounds_begun, rounds_told; /* A round tells everything that was untold. */
-    bool round_due;
     Bn__Status *status;
     double status_at_s;
     bn_error problem; /* Empty, or why direct refused the last command or cannot be understood. */
     uint32_t losses;
 };
 
-const Bn__WorkspaceStatus *bn_status_of_workspace(const Bn__Status *status, const char *workspace) {
-    for (size_t i = 0; status && i < status->n_workspaces; i++)
-        if (strcmp(status->workspaces[i]->workspace, workspace) == 0) return status->workspaces[i];
-    return NULL;
-}
-
 /* The functions up to the next comment need the lock. */
 
-static slot *find_slot(bn_link *link, const char *workspace) {
-    for (slot *each = link->slots; each < link->slots + MAX_VIEWS; each++)
-        if (each->view && strcmp(each->view->workspace, workspace) == 0) return each;
-    return NULL;
-}
-
-static void call_teller(bn_link *link) {
-    link->round_due = true;
+static void unlock_and_announce(bn_link *link) {
     pthread_cond_broadcast(&link->changed);
-}
-
-static void set_stray(bn_link *link, const char *workspace) {
-    free(link->stray);
-    link->stray = bn_strdup(workspace);
-    call_teller(link);
+    pthread_mutex_unlock(&link->lock);
 }
 
 static void set_problem(bn_link *link, const char *text) {
@@ -89,67 +56,30 @@ static void set_problem(bn_link *link, const char *text) {
     bn_error_set(&link->problem, "%s", text);
 }
 
-static void compare_with_status(bn_link *link) {
-    const Bn__Status *status = link->status;
-    for (slot *each = link->slots; each < link->slots + MAX_VIEWS; each++) {
-        if (!each->view) continue;
-        const Bn__WorkspaceStatus *shown = bn_status_of_workspace(status, each->view->workspace);
-        each->untold |= !shown || shown->epoch != each->view->epoch ||
-                        shown->display_revision != each->view->revisions->display;
-        if (each->untold) call_teller(link);
-    }
-    for (size_t i = 0; i < status->n_workspaces; i++)
-        if (!find_slot(link, status->workspaces[i]->workspace))
-            set_stray(link, status->workspaces[i]->workspace);
-    /* The audience also serves to find out whether a problem has passed. */
-    link->audience_untold |= status->audience->viewers != link->audience.viewers ||
-                             status->audience->slow != link->audience.slow || *link->problem.text;
-    if (link->audience_untold) call_teller(link);
-}
-
 static bool is_answering(const bn_link *link) {
     return link->status && bn_now_s() - link->status_at_s < SILENCE_S && !*link->problem.text;
 }
 
-static void sign(bn_link *link, Bn__Command *command) {
-    command->protocol = BN_PROTOCOL;
-    command->key = (ProtobufCBinaryData){BN_KEY_BYTES, link->config.key.bytes};
-}
-
 /* Releases the lock while it waits. A command that is lost shows in the next status. */
-static void tell(bn_link *link, Bn__Command *command) {
-    sign(link, command);
-    pthread_mutex_unlock(&link->lock);
-    Bn__Answer *answer = bn_link_call(link->commands, command, COMMAND_S, &(bn_error){0});
-    pthread_mutex_lock(&link->lock);
-    if (answer) set_problem(link, answer->error ? answer->error : "");
-    bn_message_free(answer);
-}
-
 static void tell_round(bn_link *link) {
-    Bn__Command command = BN__COMMAND__INIT;
-    if (link->stray) {
-        command.action_case = BN__COMMAND__ACTION_DROP;
-        command.drop = link->stray;
-        link->stray = NULL;
-        if (!find_slot(link, command.drop)) tell(link, &command);
-        free(command.drop);
+    Bn__Command *commands[BN_MAX_DUE_COMMANDS];
+    size_t count = bn_agenda_take(&link->agenda, commands);
+    link->rounds_begun++;
+    pthread_mutex_unlock(&link->lock);
+    bn_error refusal = {0};
+    bool answered = false;
+    for (size_t i = 0; i < count; i++) {
+        Bn__Answer *answer =
+            bn_link_call(link->commands, &link->config.key, commands[i], COMMAND_S, &(bn_error){0});
+        if (answer && answer->error) bn_error_set(&refusal, "%s", answer->error);
+        answered |= answer != NULL;
+        bn_message_free(answer);
+        bn_message_free(commands[i]);
     }
-    if (link->audience_untold) {
-        Bn__Audience audience = link->audience;
-        link->audience_untold = false;
-        command.action_case = BN__COMMAND__ACTION_AUDIENCE;
-        command.audience = &audience;
-        tell(link, &command);
-    }
-    for (slot *each = link->slots; each < link->slots + MAX_VIEWS; each++) {
-        if (!each->view || !each->untold) continue;
-        each->untold = false;
-        command.action_case = BN__COMMAND__ACTION_SHOW;
-        command.show = bn_message_clone(each->view);
-        tell(link, &command);
-        bn_message_free(command.show);
-    }
+    pthread_mutex_lock(&link->lock);
+    if (answered) set_problem(link, refusal.text);
+    link->rounds_told++;
+    pthread_cond_broadcast(&link->changed);
 }
 
 /* The link's threads. */
@@ -158,15 +88,10 @@ static void *keep_telling(void *context) {
     bn_link *link = context;
     pthread_mutex_lock(&link->lock);
     while (!link->stopping) {
-        if (!link->round_due) {
+        if (bn_agenda_is_due(&link->agenda))
+            tell_round(link);
+        else
             pthread_cond_wait(&link->changed, &link->lock);
-            continue;
-        }
-        link->round_due = false;
-        link->rounds_begun++;
-        tell_round(link);
-        link->rounds_told++;
-        pthread_cond_broadcast(&link->changed);
     }
     pthread_mutex_unlock(&link->lock);
     return NULL;
@@ -182,7 +107,8 @@ static void hear(bn_link *link, nng_msg *packed) {
         bn_message_free(link->status);
         link->status = bn_message_clone(update->status);
         link->status_at_s = bn_now_s();
-        compare_with_status(link);
+        bn_agenda_compare(&link->agenda, link->status);
+        if (*link->problem.text) bn_agenda_start_over(&link->agenda); /* It may have passed. */
         pthread_cond_broadcast(&link->changed);
     }
     pthread_mutex_unlock(&link->lock);
@@ -210,16 +136,14 @@ static void on_connection(nng_pipe pipe, nng_pipe_ev event, void *context) {
     bn_link *link = context;
     pthread_mutex_lock(&link->lock);
     if (event == NNG_PIPE_EV_ADD_POST) {
-        for (size_t i = 0; i < MAX_VIEWS; i++) link->slots[i].untold = true;
-        link->audience_untold = true;
-        call_teller(link);
+        bn_agenda_start_over(&link->agenda);
     } else if (!link->stopping) {
         bn_log("lost the connection to the direct process; dialling again");
         bn_message_free(link->status);
         link->status = NULL;
         link->losses++;
     }
-    pthread_mutex_unlock(&link->lock);
+    unlock_and_announce(link);
 }
 
 static bool dial(bn_link *link, int (*open)(nng_socket *), bn_port port, size_t max_bytes,
@@ -233,8 +157,7 @@ bn_link *bn_link_create(const bn_link_config *config, bn_error *err) {
     *link = (bn_link){.config = *config,
                       .stop_fd = eventfd(0, EFD_CLOEXEC),
                       .lock = PTHREAD_MUTEX_INITIALIZER,
-                      .changed = PTHREAD_COND_INITIALIZER,
-                      .audience = BN__AUDIENCE__INIT};
+                      .changed = PTHREAD_COND_INITIALIZER};
     if (!dial(link, nng_sub0_open, BN_PORT_UPDATES, MAX_UPDATE_BYTES, &link->updates, err) ||
         !dial(link, nng_req0_open, BN_PORT_COMMANDS, MAX_ANSWER_BYTES, &link->commands, err) ||
         !dial(link, nng_req0_open, BN_PORT_COMMANDS, INT_MAX, &link->questions, err)) {
@@ -258,8 +181,7 @@ void bn_link_start(bn_link *link) {
 void bn_link_stop(bn_link *link) {
     pthread_mutex_lock(&link->lock);
     link->stopping = true;
-    pthread_cond_broadcast(&link->changed);
-    pthread_mutex_unlock(&link->lock);
+    unlock_and_announce(link);
     eventfd_write(link->stop_fd, 1);
     if (link->started) pthread_join(link->hearer, NULL);
     nng_close(link->updates);
@@ -270,43 +192,28 @@ void bn_link_stop(bn_link *link) {
 
 void bn_link_destroy(bn_link *link) {
     if (!link) return;
-    for (size_t i = 0; i < MAX_VIEWS; i++) bn_message_free(link->slots[i].view);
+    bn_agenda_clear(&link->agenda);
     bn_message_free(link->status);
-    free(link->stray);
     close(link->stop_fd);
     free(link);
 }
 
 void bn_link_show(bn_link *link, const Bn__View *view) {
     pthread_mutex_lock(&link->lock);
-    slot *found = find_slot(link, view->workspace);
-    for (size_t i = 0; !found && i < MAX_VIEWS; i++)
-        if (!link->slots[i].view) found = &link->slots[i];
-    assert(found);
-    bn_message_free(found->view);
-    *found = (slot){bn_message_clone(view), .untold = true};
-    call_teller(link);
-    pthread_mutex_unlock(&link->lock);
+    bn_agenda_show(&link->agenda, view);
+    unlock_and_announce(link);
 }
 
 void bn_link_drop(bn_link *link, const char *workspace) {
     pthread_mutex_lock(&link->lock);
-    slot *found = find_slot(link, workspace);
-    if (found) {
-        set_stray(link, workspace);
-        bn_message_free(found->view);
-        found->view = NULL;
-    }
-    pthread_mutex_unlock(&link->lock);
+    bn_agenda_drop(&link->agenda, workspace);
+    unlock_and_announce(link);
 }
 
 void bn_link_set_audience(bn_link *link, uint32_t viewers, bool slow) {
     pthread_mutex_lock(&link->lock);
-    link->audience.viewers = viewers;
-    link->audience.has_slow = link->audience.slow = slow;
-    link->audience_untold = true;
-    call_teller(link);
-    pthread_mutex_unlock(&link->lock);
+    bn_agenda_set_audience(&link->agenda, viewers, slow);
+    unlock_and_announce(link);
 }
 
 Bn__Status *bn_link_status(bn_link *link, double wait_s, bn_error *err) {
@@ -336,7 +243,7 @@ static bool await_telling(bn_link *link, double pause_s) {
     pthread_mutex_lock(&link->lock);
     while (!link->stopping && bn_now_s() < until_s)
         bn_wait_at_most(&link->changed, &link->lock, until_s - bn_now_s());
-    uint64_t round = link->rounds_begun + link->round_due;
+    uint64_t round = link->rounds_begun + bn_agenda_is_due(&link->agenda);
     while (!link->stopping && link->rounds_told < round)
         pthread_cond_wait(&link->changed, &link->lock);
     bool going_on = !link->stopping;
@@ -344,12 +251,12 @@ static bool await_telling(bn_link *link, double pause_s) {
     return going_on;
 }
 
-Bn__Answer *bn_link_ask(bn_link *link, Bn__Command *command, bn_fault *fault) {
-    sign(link, command);
+Bn__Answer *bn_link_ask(bn_link *link, const Bn__Command *command, bn_fault *fault) {
     bn_fault_set(fault, BN_UNAVAILABLE, "Bounce is stopping");
     double deadline_s = bn_now_s() + FIRST_LIGHT_S;
     for (int attempt = 0; await_telling(link, attempt ? RETRY_S : 0); attempt++) {
-        Bn__Answer *answer = bn_link_call(link->questions, command, PICTURE_S, &fault->error);
+        Bn__Answer *answer =
+            bn_link_call(link->questions, &link->config.key, command, PICTURE_S, &fault->error);
         if (!answer || !answer->error) return answer;
         bool passing = answer->retry;
         bn_fault_set(fault, passing ? BN_UNAVAILABLE : BN_CONFLICT, "%s", answer->error);

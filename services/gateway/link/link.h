@@ -3,8 +3,8 @@
  * Threads: any call, from any thread. Only those that say so block. */
 #pragma once
 
-#include "proto/link.pb-c.h"
 #include "services/gateway/fault.h"
+#include "services/gateway/link/agenda.h"
 #include "shared/wire/address.h"
 #include "shared/wire/secret.h"
 
@@ -35,11 +35,9 @@ void bn_link_set_audience(bn_link *link, uint32_t viewers, bool slow);
 /* The latest status, for bn_message_free, or NULL with the reason why direct does not answer.
  * Blocks for up to `wait_s` while there is none. */
 Bn__Status *bn_link_status(bn_link *link, double wait_s, bn_error *err);
-/* NULL if the status is NULL or lacks it. */
-const Bn__WorkspaceStatus *bn_status_of_workspace(const Bn__Status *status, const char *workspace);
 /* How many times the connection to direct was lost. */
 uint32_t bn_link_losses(bn_link *link);
 
 /* Sends a pick or an image request once direct has every view shown so far, and blocks until it
  * can answer. Returns an answer without an error, for bn_message_free, or NULL. */
-Bn__Answer *bn_link_ask(bn_link *link, Bn__Command *command, bn_fault *fault);
+Bn__Answer *bn_link_ask(bn_link *link, const Bn__Command *command, bn_fault *fault);

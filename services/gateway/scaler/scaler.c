@@ -127,13 +127,13 @@ bn_scaler *bn_scaler_create(const bn_scaler_config *config, bn_error *err) {
     return NULL;
 }
 
-bn_scale bn_scaler_read(bn_scaler *scaler) {
+bn_scaling bn_scaler_read(bn_scaler *scaler) {
     pthread_mutex_lock(&scaler->lock);
-    bn_scale scale = {.adjustable = scaler->api || scaler->config.supervisor_fd >= 0,
-                      .requested = bn_parking_requested(scaler->replicas),
-                      .max = scaler->config.max_workers,
-                      .parked = bn_parking_is_parked(scaler->replicas),
-                      .problem = scaler->problem};
+    bn_scaling scale = {.adjustable = scaler->api || scaler->config.supervisor_fd >= 0,
+                        .requested = bn_parking_requested(scaler->replicas),
+                        .max = scaler->config.max_workers,
+                        .parked = bn_parking_is_parked(scaler->replicas),
+                        .problem = scaler->problem};
     pthread_mutex_unlock(&scaler->lock);
     return scale;
 }

@@ -25,10 +25,10 @@ typedef struct {
     uint32_t max;
     bool parked;
     bn_error problem; /* Empty, or why the cluster cannot be asked. */
-} bn_scale;
+} bn_scaling;
 
 bn_scaler *bn_scaler_create(const bn_scaler_config *config, bn_error *err);
-bn_scale bn_scaler_read(bn_scaler *scaler); /* Never blocks. */
+bn_scaling bn_scaler_read(bn_scaler *scaler); /* Never blocks. */
 /* `workers` is at most the maximum. May block for a few seconds. */
 bool bn_scaler_request(bn_scaler *scaler, uint32_t workers, bn_error *err);
 /* Says whether there is anything to render. Never blocks. */

@@ -55,7 +55,7 @@ Bn__Camera *bn_camera_message(const json_t *camera) {
     message.target = &target;
     message.up = &up;
     BN_SET(&message, orthographic,
-           bn_word_find(PROJECTIONS, bn_json_string_at(camera, "projection")) == 1);
+           bn_word_index(PROJECTIONS, bn_json_string_at(camera, "projection")) == 1);
     if (bn_json_has_number(camera, "yfov_deg"))
         BN_SET(&message, yfov_deg, bn_json_number_at(camera, "yfov_deg"));
     if (bn_json_has_number(camera, "ymag"))

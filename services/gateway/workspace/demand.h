@@ -10,7 +10,7 @@ typedef struct bn_demand bn_demand;
 
 /* Without a scaler, `scale.requested` is the number connected. */
 typedef struct {
-    bn_scale scale; /* Its problem also says when workers stay away. */
+    bn_scaling scale; /* Its problem also says when workers stay away. */
     uint32_t connected;
 } bn_workers;
 

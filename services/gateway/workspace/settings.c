@@ -90,7 +90,7 @@ uint32_t bn_settings_target(const json_t *settings, uint32_t workers) {
 }
 
 static int word_at(const json_t *settings, const char *key, const char *words) {
-    return bn_word_find(words, bn_json_string_at(settings, key));
+    return bn_word_index(words, bn_json_string_at(settings, key));
 }
 
 bool bn_settings_use_oidn(const json_t *settings) {

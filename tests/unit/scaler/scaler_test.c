@@ -45,7 +45,7 @@ static int stop_supervised(void **state) {
 
 static void test_a_request_reaches_the_supervisor_and_is_announced(void **state) {
     supervised *test = *state;
-    bn_scale scale = bn_scaler_read(test->scaler);
+    bn_scaling scale = bn_scaler_read(test->scaler);
     assert_true(scale.adjustable && scale.requested == 2 && scale.max == 8);
     for (uint32_t workers = 0; workers <= 8; workers += 4) {
         bn_error err;
