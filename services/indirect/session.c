@@ -1,5 +1,6 @@
 #include "services/indirect/session.h"
 
+#include <nng/nng.h>
 #include <nng/protocol/pipeline0/push.h>
 #include <nng/protocol/pubsub0/sub.h>
 #include <nng/protocol/reqrep0/req.h>

@@ -1,5 +1,6 @@
 #include "services/indirect/stock.h"
 
+#include <nng/nng.h>
 #include <nng/protocol/reqrep0/req.h>
 #include <search.h>
 #include <stdlib.h>

@@ -1,0 +1,51 @@
+/* surface.h: a point on a triangle, and its mesh's attributes there. */
+#pragma once
+
+#include "shared/render/geometry/geometry.h"
+
+/* Enough to look up attributes and textures. */
+typedef struct {
+    const bn_part *part;
+    const uint32_t *corners; /* Three indices into the mesh's vertices. */
+    bn_vec2 weights;         /* Of the second and third. */
+    float coverage; /* The area that a texture lookup stands for, over twice the triangle's. */
+} bn_spot;
+
+/* A spot as a ray finds it. Both normals are unit vectors on the ray's side. */
+typedef struct {
+    bn_spot spot;
+    bn_vec3 position;
+    bn_vec3 facing; /* The triangle's own normal. */
+    bn_vec3 normal; /* Interpolated. */
+    float area;
+    float margin; /* See bn_part_margin. */
+    bool back;    /* The ray meets the triangle's back. */
+} bn_surface;
+
+typedef struct {
+    bn_vec3 rgb;
+    float alpha;
+} bn_rgba;
+
+static inline bn_spot bn_spot_on(const bn_part *part, uint32_t triangle, bn_vec2 weights) {
+    return (bn_spot){part, part->mesh->indices + 3 * (size_t)triangle, weights, 0};
+}
+
+static inline bn_vec3 bn_spot_blend(const bn_spot *spot, bn_vec3 a, bn_vec3 b, bn_vec3 c) {
+    return bn_add_scaled(bn_mix(a, b, spot->weights.x), bn_sub(c, a), spot->weights.y);
+}
+
+/* The vertex colour; the mesh must have them. */
+bn_rgba bn_spot_color(const bn_spot *spot);
+
+/* `width` is that of the ray's cone where it hits, in metres. */
+void bn_surface_at(bn_surface *out, const bn_geometry *geometry, const bn_ray *ray,
+                   const bn_hit *hit, float width);
+/* Applies a normal map's vector. Without tangents in the mesh, they follow `uvs`, the corners'. */
+bn_vec3 bn_surface_bend_normal(const bn_surface *surface, bn_vec3 bend, const bn_vec2 uvs[3]);
+
+/* Where rays start on the side of the surface that `direction` leaves by. */
+static inline bn_vec3 bn_surface_exit(const bn_surface *surface, bn_vec3 direction) {
+    float step = copysignf(surface->margin, bn_dot(surface->facing, direction));
+    return bn_add_scaled(surface->position, surface->facing, step);
+}

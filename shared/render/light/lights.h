@@ -1,0 +1,78 @@
+/* lights.h: all that gives light under one lighting, and sampling it.
+ * Lights come in three families, which are sampled apart: nearby ones, through the tree; suns; and
+ * the environment's dome.
+ * Ownership: lights borrow their geometry and materials.
+ * Threads:   immutable. */
+#pragma once
+
+#include "shared/render/light/environment.h"
+#include "shared/render/light/tree.h"
+#include "shared/render/material/material.h"
+
+/* A point or spot lamp. */
+typedef struct {
+    bn_vec3 position, axis, candela;
+    float cone_scale, cone_offset; /* glTF's, on the cosine to the axis. */
+    float inverse_range;
+} bn_bulb;
+
+/* A glowing triangle: of a mesh, or half of a rectangular lamp. */
+typedef struct {
+    bn_vec3 corner, edges[2]; /* Anticlockwise from the front. */
+    bn_vec3 nits;             /* Before its material's maps. */
+    uint32_t part, triangle;  /* BN_NO_PART for a lamp. */
+} bn_emitter;
+
+/* A directional lamp, or the sky's sun. */
+typedef struct {
+    bn_vec3 towards, lux;
+    float radius; /* Radians; a lamp has none. */
+    float chance; /* Among the suns. */
+} bn_sun;
+
+typedef struct {
+    const bn_geometry *geometry;
+    const bn_material *materials;
+
+    /* The tree's lights are the emitters, with those of lamps first, and then the bulbs. */
+    bn_light_tree tree;
+    bn_emitter *emitters;
+    bn_bulb *bulbs;
+    uint32_t emitter_count, bulb_count;
+    uint32_t *first_emitters; /* For each part; BN_NO_LIGHT unless its triangles are in the tree. */
+    /* The rectangular lamps, which rays see but pass through. NULL without any. */
+    bn_bvh *panels;
+    bn_vec3 *panel_corners;
+    uint32_t *panel_indices;
+
+    bn_sun *suns;
+    uint32_t sun_count;
+    bn_environment environment;
+    bool can_be_hit; /* Some light is not a point or a direction. */
+} bn_lights;
+
+/* Light that would arrive if nothing were in the way. */
+typedef struct {
+    bn_vec3 direction;
+    float distance; /* How far the way must be free. */
+    bn_vec3 light;  /* Over the density of the sample. Black if it gives none. */
+    float pdf;      /* By solid angle; 0 if no scattered ray could find this light. */
+} bn_light_sample;
+
+/* `previous` may be NULL. Whether it fails or not, *lights is then for bn_lights_close. */
+bool bn_lights_open(bn_lights *lights, const bn_geometry *geometry, const bn_material *materials,
+                    const Bn__Lighting *lighting, const bn_lights *previous, bn_blob_source source,
+                    bn_error *err);
+void bn_lights_close(bn_lights *lights);
+
+/* `choice` has been through bn_light_tree_choose. */
+bn_light_sample bn_lights_sample_nearby(const bn_lights *lights, const bn_light_choice *choice,
+                                        bn_vec2 u);
+bn_light_sample bn_lights_sample_sun(const bn_lights *lights, bn_vec2 u);
+bn_light_sample bn_lights_sample_dome(const bn_lights *lights, bn_vec2 u);
+
+/* The density with which the receiver samples the point of an emitter that it sees so far away. */
+float bn_lights_emitter_pdf(const bn_lights *lights, uint32_t emitter, const bn_receiver *receiver,
+                            bn_vec3 direction, float distance);
+/* The radiance of the sun's disc, if the direction is in it. */
+bn_vec3 bn_lights_sun_disc(const bn_lights *lights, bn_vec3 direction);

@@ -1,0 +1,64 @@
+/* bsdf.h: how a point of a surface scatters light towards one viewer: glTF's layers as a sum of
+ * lobes. Each layer gets what those above it do not reflect, so a white material loses nothing.
+ * Directions here are unit vectors in local space that point away from the surface. */
+#pragma once
+
+#include "shared/render/material/glass.h"
+
+/* A material's values at one point; see Material in scene.proto. */
+typedef struct {
+    bn_vec3 color;
+    float alpha;
+    float metallic, roughness;
+    float ior, specular;
+    bn_vec3 specular_color;
+    float transmission;
+    bool solid;
+    float coat, coat_roughness;
+    bn_vec3 sheen_color;
+    float sheen_roughness;
+    bn_vec3 normal, coat_normal;
+} bn_finish;
+
+typedef enum {
+    BN_LOBE_BASE,
+    BN_LOBE_FROST, /* Through rough thin glass. */
+    BN_LOBE_GLASS,
+    BN_LOBE_COAT,
+    BN_LOBE_SHEEN,
+    BN_LOBE_COUNT,
+} bn_lobe;
+
+typedef struct {
+    bn_vec3 normal, out;
+    bn_opaque base;
+    bn_vec3 glossy_albedo; /* Of all but base.diffuse. */
+    bn_vec3 clear;         /* What passes straight through, which is no scattering. */
+    float openness;        /* The same, before the glass's tint. */
+    bool layered;          /* It has more lobes than the base, and only then the fields below. */
+
+    float chances[BN_LOBE_COUNT];
+    bn_opaque frost, coat;
+    bn_vec3 coat_normal;
+    bn_glass glass;
+    float glass_weight;
+    bn_vec3 glass_tint;
+    bn_vec3 sheen;
+    float sheen_roughness;
+} bn_bsdf;
+
+/* `inside` tells a solid that `out` lies within it. Needs bn_albedo_prepare. */
+void bn_bsdf_make(bn_bsdf *bsdf, const bn_finish *finish, bn_vec3 out, bool inside);
+void bn_bsdf_make_matte(bn_bsdf *bsdf, bn_vec3 albedo, bn_vec3 normal);
+
+bn_response bn_bsdf_evaluate(const bn_bsdf *bsdf, bn_vec3 in);
+bn_bounce bn_bsdf_sample(const bn_bsdf *bsdf, bn_vec2 u, float choice);
+
+static inline bn_vec3 bn_bsdf_albedo(const bn_bsdf *bsdf) {
+    return bn_add(bsdf->base.diffuse, bsdf->glossy_albedo);
+}
+
+/* Whether light from behind the surface is scattered to the viewer. */
+static inline bool bn_bsdf_transmits(const bn_bsdf *bsdf) {
+    return bsdf->layered && bsdf->chances[BN_LOBE_FROST] + bsdf->chances[BN_LOBE_GLASS] > 0;
+}

@@ -1,0 +1,102 @@
+#include "shared/render/material/lookup.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "shared/base/color.h"
+
+/* From a byte to its linear value, for sRGB and for linear texels. */
+static float decoded[2][256];
+
+static void fill_decoded(void) {
+    for (int i = 0; i < 256; i++) {
+        decoded[BN_TEXELS_LINEAR][i] = (float)i / 255;
+        decoded[BN_TEXELS_SRGB][i] = bn_srgb_decode((float)i / 255);
+    }
+}
+
+bn_lookup bn_lookup_make(const Bn__TextureUse *use, const bn_scene *scene) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_decoded);
+    if (!use || scene->textures[use->texture].format == BN_TEXELS_FLOAT) return (bn_lookup){0};
+    bn_lookup lookup = {&scene->textures[use->texture],
+                        use->uv_set > 0,
+                        use->wrap_u,
+                        use->wrap_v,
+                        use->nearest,
+                        {1, 0, 0, 0, 1, 0}};
+    if (use->n_transform == 6) memcpy(lookup.transform, use->transform, sizeof lookup.transform);
+    return lookup;
+}
+
+void bn_lookup_corners(const bn_lookup *lookup, const bn_spot *spot, bn_vec2 uvs[3]) {
+    const bn_mesh *mesh = spot->part->mesh;
+    const bn_vec2 *set = mesh->uvs[lookup->uv_set] ? mesh->uvs[lookup->uv_set] : mesh->uvs[0];
+    for (int i = 0; i < 3; i++) uvs[i] = set ? set[spot->corners[i]] : (bn_vec2){0, 0};
+}
+
+/* The coarsest level whose texels are no larger than `area`, a fraction of the whole image. */
+static const bn_texture_level *level_for(const bn_texture *texture, float area) {
+    float texels = area * (float)texture->levels[0].width * (float)texture->levels[0].height;
+    uint32_t count = (uint32_t)bn_clamp(texels, 1, 1e9f);
+    uint32_t level = (uint32_t)(31 - __builtin_clz(count)) / 2;
+    return &texture->levels[level < texture->level_count ? level : texture->level_count - 1];
+}
+
+static float fraction_of(float x) {
+    float part = x - (float)(int32_t)bn_clamp(x, -1e9f, 1e9f);
+    return part < 0 ? part + 1 : part;
+}
+
+/* Two neighbouring texels along one axis, and the weight of the second. */
+typedef struct {
+    uint32_t first, second;
+    float weight;
+} texel_pair;
+
+static inline texel_pair texels_around(float at, uint32_t size, Bn__TextureUse__Wrap wrap,
+                                       bool nearest) {
+    bool repeats = wrap == BN__TEXTURE_USE__WRAP__REPEAT;
+    if (repeats) at = fraction_of(at);
+    if (wrap == BN__TEXTURE_USE__WRAP__MIRROR) at = 1 - fabsf(2 * fraction_of(at / 2) - 1);
+    float shifted = bn_clamp(at, 0, 1) * (float)size + 0.5f;
+    uint32_t next = (uint32_t)shifted, last = size - 1;
+    float weight = shifted - (float)next;
+    return (texel_pair){next > 0 ? next - 1 : (repeats ? last : 0),
+                        next <= last ? next : (repeats ? 0 : last),
+                        nearest ? (float)(weight >= 0.5f) : weight};
+}
+
+static inline void add_texel(bn_rgba *sum, const uint8_t *texel, const float *decode,
+                             float weight) {
+    bn_vec3 rgb = bn_v3(decode[texel[0]], decode[texel[1]], decode[texel[2]]);
+    sum->rgb = bn_add_scaled(sum->rgb, rgb, weight);
+    sum->alpha += (float)(255 - texel[3]) * weight; /* Inverted, so that opaque stays exactly 1. */
+}
+
+bn_rgba bn_lookup_filter(const bn_lookup *lookup, const bn_spot *spot) {
+    bn_vec2 uvs[3];
+    bn_lookup_corners(lookup, spot, uvs);
+    bn_vec2 a = {uvs[1].x - uvs[0].x, uvs[1].y - uvs[0].y};
+    bn_vec2 b = {uvs[2].x - uvs[0].x, uvs[2].y - uvs[0].y};
+    float u = uvs[0].x + a.x * spot->weights.x + b.x * spot->weights.y;
+    float v = uvs[0].y + a.y * spot->weights.x + b.y * spot->weights.y;
+    const float *m = lookup->transform;
+    float area = spot->coverage * fabsf((a.x * b.y - a.y * b.x) * (m[0] * m[4] - m[1] * m[3]));
+    const bn_texture_level *level = level_for(lookup->texture, area);
+
+    texel_pair x =
+        texels_around(m[0] * u + m[1] * v + m[2], level->width, lookup->wrap_u, lookup->nearest);
+    texel_pair y =
+        texels_around(m[3] * u + m[4] * v + m[5], level->height, lookup->wrap_v, lookup->nearest);
+    const uint8_t(*texels)[4] = (const uint8_t(*)[4])level->texels;
+    size_t upper = (size_t)y.first * level->width, lower = (size_t)y.second * level->width;
+    const float *decode = decoded[lookup->texture->format];
+    bn_rgba sum = {0};
+    add_texel(&sum, texels[upper + x.first], decode, (1 - x.weight) * (1 - y.weight));
+    add_texel(&sum, texels[upper + x.second], decode, x.weight * (1 - y.weight));
+    add_texel(&sum, texels[lower + x.first], decode, (1 - x.weight) * y.weight);
+    add_texel(&sum, texels[lower + x.second], decode, x.weight * y.weight);
+    sum.alpha = bn_max(1 - sum.alpha / 255, 0);
+    return sum;
+}

@@ -1,0 +1,48 @@
+/* material.h: a scene's materials with the designer's edits, and their values on a surface. */
+#pragma once
+
+#include "proto/view.pb-c.h"
+#include "shared/render/material/bsdf.h"
+#include "shared/render/material/lookup.h"
+
+typedef enum {
+    BN_MAP_COLOR,
+    BN_MAP_METAL_ROUGHNESS,
+    BN_MAP_NORMAL,
+    BN_MAP_EMISSION,
+    BN_MAP_SPECULAR,
+    BN_MAP_SPECULAR_COLOR,
+    BN_MAP_TRANSMISSION,
+    BN_MAP_COAT,
+    BN_MAP_COAT_ROUGHNESS,
+    BN_MAP_COAT_NORMAL,
+    BN_MAP_SHEEN_COLOR,
+    BN_MAP_SHEEN_ROUGHNESS,
+    BN_MAP_COUNT,
+} bn_map;
+
+typedef struct {
+    bool matte;       /* Opaque and exactly Lambertian. */
+    bool see_through; /* Some light may pass straight through it somewhere. */
+    bool emits, absorbs, unlit, double_sided;
+    bool hides_back; /* Unscattered camera rays pass through its back. */
+    bool doubled;    /* Another material's front may lie on its back. */
+    bool detailed;   /* It has other maps than of colour and emission. */
+    Bn__Material__AlphaMode alpha_mode;
+    float alpha_cutoff;
+    bn_finish factors;
+    bn_vec3 emission;   /* Nits. */
+    bn_vec3 absorption; /* A metre, inside it. */
+    float normal_scale, coat_normal_scale;
+    bn_lookup maps[BN_MAP_COUNT];
+} bn_material;
+
+/* One for each of the manifest's, for free(). They point into the scene. */
+bn_material *bn_materials_create(const bn_scene *scene, const Bn__Lighting *lighting);
+
+/* The base colour, and the alpha that its mode makes of it. */
+bn_rgba bn_material_color(const bn_material *material, const bn_spot *spot);
+/* Nits, after alpha, on a side that emits. */
+bn_vec3 bn_material_emission(const bn_material *material, const bn_spot *spot);
+void bn_material_bsdf(const bn_material *material, const bn_surface *surface, bn_vec3 out,
+                      bn_bsdf *bsdf);

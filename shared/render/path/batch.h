@@ -1,0 +1,168 @@
+/* batch.h: a few hundred samples that are traced together, one stage at a time:
+ *
+ *     launch --> illuminate --> scatter --> advance
+ *                    ^------------------------'
+ *
+ * The stages hand each other dense queues of vertices and rays. Vertices are a structure of arrays,
+ * so that random numbers, BSDFs and roulette run in vector lanes.
+ * Threads: a batch belongs to one. */
+#pragma once
+
+#include "shared/image/job.h"
+#include "shared/render/path/sight.h"
+#include "shared/render/sampler.h"
+#include "shared/render/simd.h"
+
+enum {
+    BN_BLOCK_SIDE = 4, /* A packet is one sample of each pixel of a square block. */
+    BN_BATCH_PACKETS = 16,
+    BN_BATCH_SAMPLES = BN_BATCH_PACKETS * BN_PACKET,
+    /* A sample through glass or alpha has two paths. The excess keeps the arrays from falling on
+     * the same lines of the processor's cache. */
+    BN_BATCH_LANES = 2 * BN_BATCH_SAMPLES + 16,
+};
+
+/* What all the batches of a job share. */
+typedef struct {
+    const bn_stage *stage;
+    const bn_job *job;
+    bn_camera camera;
+    uint32_t bounces, seed;
+    bool meter;
+} bn_shot;
+
+/* Blocks are aligned in the picture, so that a packet is the same whatever tile asks for it. */
+typedef struct {
+    uint32_t x, y; /* Of the block's top left pixel. */
+    uint32_t sample;
+} bn_packet;
+
+typedef struct {
+    uint32_t slot;          /* Of its sample, in the batch's planes. */
+    uint32_t halves;        /* Those that are wanted of it. */
+    uint32_t pixel, sample; /* For the sampler. */
+    bn_vec3 throughput;
+    bn_vec3 diffuse_share; /* Of the light that leaves its first surface. */
+
+    bn_vec3 receiver_normal; /* With which its last vertex chose a light. */
+    float pdf;           /* Of its last direction; 0 if no light sample could have given that. */
+    bool blurred;        /* It has been scattered by a lobe that is not sharp. */
+    float width, spread; /* As in bn_sight. */
+    const bn_material *medium; /* The volume that it is in, if any. */
+} bn_path;
+
+typedef float bn_floats[BN_BATCH_LANES];
+
+typedef struct {
+    bn_floats x, y, z;
+} bn_vectors;
+
+BN_INLINE bn_vec3 bn_get(const bn_vectors *array, uint32_t lane) {
+    return bn_v3(array->x[lane], array->y[lane], array->z[lane]);
+}
+
+BN_INLINE void bn_put(bn_vectors *array, uint32_t lane, bn_vec3 v) {
+    array->x[lane] = v.x, array->y[lane] = v.y, array->z[lane] = v.z;
+}
+
+/* Where paths scatter; the fields are those of bn_surface, bn_bsdf and bn_opaque. */
+typedef struct {
+    uint32_t path[BN_BATCH_LANES], pixel[BN_BATCH_LANES], sample[BN_BATCH_LANES];
+    bn_vectors position, facing;
+    bn_floats margin;
+    bn_vectors normal, out;
+    bn_vectors diffuse, f0, f90;
+    bn_floats alpha, gloss_chance;
+    bn_vectors throughput;
+} bn_vertices;
+
+/* A vertex whose BSDF has more lobes than the lanes hold. Scalar code redoes it after a kernel. */
+typedef struct {
+    uint32_t lane;
+    bn_bsdf bsdf;
+    const bn_material *behind; /* The volume on its other side, if any. */
+} bn_layered_vertex;
+
+typedef struct {
+    /* First, so that every array starts on a cache line. */
+    bn_vertices vertices;
+    bn_floats u, v;     /* For each vertex: see bn_batch_draw. */
+    bn_floats spare[2]; /* Two more, for the choices at a vertex. */
+    /* What illuminate and scatter work out for each vertex. */
+    bn_vectors direction, weight, reflected, diffuse_share;
+    bn_floats pdf, distance;
+    float planes[BN_PLANE_COUNT][BN_BATCH_SAMPLES + 16]; /* The result. */
+
+    const bn_shot *shot;
+    uint32_t depth; /* Scatterings before the vertices. */
+    uint32_t path_count, vertex_count, layered_count, ray_count;
+    bn_path paths[BN_BATCH_LANES];
+    uint32_t ray_paths[BN_BATCH_LANES];
+    bn_ray rays[BN_BATCH_LANES];
+    bn_hit hits[BN_BATCH_LANES];
+    bn_light_choice choices[BN_BATCH_LANES];
+    bn_layered_vertex layered[BN_BATCH_LANES];
+} bn_batch;
+
+/* Traces the packets, and leaves sample i of packet p in slot p * BN_PACKET + i of the planes. */
+void bn_batch_trace(bn_batch *batch, const bn_shot *shot, const bn_packet *packets, uint32_t count);
+
+/* The stages. */
+void bn_launch(bn_batch *batch, const bn_packet *packets, uint32_t count); /* To first vertices. */
+void bn_illuminate(bn_batch *batch); /* Adds the light that is sampled at the vertices. */
+void bn_scatter(bn_batch *batch);    /* From vertices to rays. */
+void bn_advance(bn_batch *batch);    /* From rays to vertices. */
+
+/* What a pair of the sampler's dimensions is for, at each depth. */
+typedef enum {
+    BN_FOR_PIXEL,
+    BN_FOR_CHOICES,
+    BN_FOR_NEARBY_LIGHT,
+    BN_FOR_SUN,
+    BN_FOR_DOME,
+    BN_FOR_BOUNCE,
+    BN_PURPOSE_COUNT,
+} bn_purpose;
+
+/* Fills u and v from the pixel and sample of the first `count` vertices. */
+void bn_batch_draw(bn_batch *batch, bn_purpose purpose, uint32_t count);
+/* Unstratified numbers, for the choices that few paths have to make. */
+bn_rng bn_batch_rng(const bn_batch *batch, const bn_path *path, bn_purpose purpose);
+/* Queues the surface in sight as the path's next vertex. */
+void bn_batch_add_vertex(bn_batch *batch, bn_path *path, const bn_sight *sight);
+
+static inline void bn_batch_add(bn_batch *batch, bn_channel channel, uint32_t slot, bn_vec3 value) {
+    batch->planes[channel][slot] += value.x;
+    batch->planes[channel + 1][slot] += value.y;
+    batch->planes[channel + 2][slot] += value.z;
+}
+
+/* Whether light that reaches the camera after so many scatterings is wanted of the path. */
+static inline bool bn_path_wants(const bn_path *path, uint32_t scatterings) {
+    return path->halves & (scatterings <= 1 ? BN_DIRECT_HALF : BN_INDIRECT_HALF);
+}
+
+/* Adds such light, which must be wanted, to its channel. */
+static inline void bn_batch_add_light(bn_batch *batch, bn_path *path, uint32_t scatterings,
+                                      bn_vec3 light) {
+    if (scatterings <= 1) {
+        bn_batch_add(batch, scatterings ? BN_DIRECT : BN_EMISSION, path->slot, light);
+        return;
+    }
+    bn_batch_add(batch, BN_DIFFUSE, path->slot, bn_mul(light, path->diffuse_share));
+    bn_batch_add(batch, BN_GLOSSY, path->slot,
+                 bn_mul(light, bn_sub(bn_splat(1), path->diffuse_share)));
+}
+
+BN_INLINE bn_opaque bn_vertex_lobes(const bn_vertices *vertices, uint32_t lane) {
+    return (bn_opaque){bn_get(&vertices->diffuse, lane), bn_get(&vertices->f0, lane),
+                       bn_get(&vertices->f90, lane), vertices->alpha[lane],
+                       vertices->gloss_chance[lane]};
+}
+
+/* As bn_surface_exit. */
+BN_INLINE bn_vec3 bn_vertex_exit(const bn_vertices *vertices, uint32_t lane, bn_vec3 direction) {
+    bn_vec3 facing = bn_get(&vertices->facing, lane);
+    float step = copysignf(vertices->margin[lane], bn_dot(facing, direction));
+    return bn_add_scaled(bn_get(&vertices->position, lane), facing, step);
+}

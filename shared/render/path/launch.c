@@ -1,0 +1,124 @@
+/* The first stage: camera rays in packets, what they see unscattered, and their first vertices. */
+#include "shared/render/path/emission.h"
+
+static uint32_t pixel_x(const bn_packet *packet, uint32_t i) {
+    return packet->x + i % BN_BLOCK_SIDE;
+}
+static uint32_t pixel_y(const bn_packet *packet, uint32_t i) {
+    return packet->y + i / BN_BLOCK_SIDE;
+}
+
+static uint32_t halves_at(const bn_job *job, uint32_t x, uint32_t y) {
+    if (x - job->tile.x >= job->tile.width || y - job->tile.y >= job->tile.height) return 0;
+    return bn_job_covers(job, x, y) ? job->halves : job->halves & BN_DIRECT_HALF;
+}
+
+static void start_path(bn_batch *batch, const bn_path *path, const bn_sight *sight) {
+    bn_path *kept = &batch->paths[batch->path_count++];
+    *kept = *path;
+    bn_batch_add_vertex(batch, kept, sight);
+}
+
+/* Adds the surface to the channels that guide the gather. */
+static void describe(bn_batch *batch, const bn_path *path, const bn_sight *sight) {
+    if (!(path->halves & BN_DIRECT_HALF)) return;
+    const bn_bsdf *bsdf = &sight->bsdf;
+    float share = bn_mean(path->throughput) * (1 - bsdf->openness);
+    bn_batch_add(batch, BN_NORMAL, path->slot, bn_scale(bsdf->normal, share));
+    bn_batch_add(batch, BN_ALBEDO, path->slot, bn_mul(path->throughput, bsdf->base.diffuse));
+    bn_vec3 glossy = bn_mul(path->throughput, bsdf->glossy_albedo);
+    if (bn_sight_is_mirror(sight)) {
+        bn_sight beyond = *sight;
+        bn_sight_look_beyond(&beyond, batch->shot->stage);
+        if (bn_sight_found(&beyond) && !beyond.material->emits)
+            glossy = bn_mul(glossy, bn_bsdf_albedo(&beyond.bsdf));
+    }
+    bn_batch_add(batch, BN_GLOSSY_ALBEDO, path->slot, glossy);
+}
+
+/* How much the camera would see of light that this surface scatters. */
+static float visibility(const bn_path *path, const bn_sight *sight) {
+    if (bn_shows_unlit(path, sight)) return 0;
+    return bn_mean(bn_mul(path->throughput, bn_bsdf_albedo(&sight->bsdf)));
+}
+
+/* Goes through all the see-through layers ahead, so that the view through a window has no noise.
+ * One of them, chosen by its visibility, starts a path for them all. */
+static void pass_layers(bn_batch *batch, bn_path *path, bn_sight *sight) {
+    bn_rng rng = bn_batch_rng(batch, path, BN_FOR_PIXEL);
+    bn_sight chosen;
+    bn_path branch = *path;
+    float total = 0;
+    bool branches = false;
+    while (bn_sight_found(sight) && !bn_is_black(sight->bsdf.clear)) {
+        describe(batch, path, sight);
+        float weight = visibility(path, sight), since = sight->hit.distance;
+        total += weight;
+        if (weight > 1e-12f && bn_rng_float(&rng) * total <= weight) {
+            chosen = *sight;
+            branch.throughput = bn_scale(path->throughput, 1 / weight);
+            branches = true;
+        }
+        path->throughput = bn_mul(path->throughput, sight->bsdf.clear);
+        bn_sight_pass(sight, batch->shot->stage);
+        bn_collect_emission(batch, path, sight, since);
+    }
+    branch.throughput = bn_scale(branch.throughput, total);
+    if (branches) start_path(batch, &branch, &chosen);
+}
+
+static void arrive(bn_batch *batch, bn_path *path, bn_sight *sight) {
+    if (batch->shot->meter) {
+        bn_sight_pass_clear(sight, batch->shot->stage);
+        if (!bn_sight_found(sight)) return;
+        bn_bsdf_make_matte(&sight->bsdf, bn_splat(1), sight->surface.normal);
+        describe(batch, path, sight);
+        start_path(batch, path, sight);
+        return;
+    }
+    bn_collect_emission(batch, path, sight, sight->span.near);
+    if (bn_sight_found(sight) && !bn_is_black(sight->bsdf.clear)) pass_layers(batch, path, sight);
+    if (!bn_sight_found(sight)) return;
+    describe(batch, path, sight);
+    if (visibility(path, sight) > 0) start_path(batch, path, sight);
+}
+
+static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t first_slot) {
+    const bn_shot *shot = batch->shot;
+    bn_span spans[BN_PACKET];
+    bn_hit hits[BN_PACKET];
+    uint32_t halves[BN_PACKET];
+    for (uint32_t i = 0; i < BN_PACKET; i++) {
+        uint32_t x = pixel_x(packet, i), y = pixel_y(packet, i), slot = first_slot + i;
+        halves[i] = halves_at(shot->job, x, y);
+        spans[i] = bn_camera_span(&shot->camera,
+                                  (bn_vec2){(float)x + batch->u[slot], (float)y + batch->v[slot]});
+        /* Which of two coincident faces a ray hits may depend on the rest of its packet, so only a
+         * preview leaves out the rays that it does not want. */
+        if (!halves[i] && shot->job->preview) spans[i].far = -1;
+    }
+    bn_bvh_nearest_packet(shot->stage->geometry->bvh, spans, hits);
+    for (uint32_t i = 0; i < BN_PACKET; i++) {
+        if (!halves[i]) continue;
+        bn_path path = {.slot = first_slot + i,
+                        .halves = halves[i],
+                        .pixel = bn_sampler_pixel(pixel_x(packet, i), pixel_y(packet, i)),
+                        .sample = bn_sampler_sample(packet->sample),
+                        .throughput = bn_splat(1)};
+        bn_sight sight;
+        bn_sight_from_camera(&sight, shot->stage, &shot->camera, &spans[i], &hits[i]);
+        arrive(batch, &path, &sight);
+    }
+}
+
+void bn_launch(bn_batch *batch, const bn_packet *packets, uint32_t count) {
+    /* The queue of vertices is still empty, so it can ask for the points within the pixels. */
+    for (uint32_t slot = 0; slot < count * BN_PACKET; slot++) {
+        const bn_packet *packet = &packets[slot / BN_PACKET];
+        uint32_t i = slot % BN_PACKET;
+        batch->vertices.pixel[slot] = bn_sampler_pixel(pixel_x(packet, i), pixel_y(packet, i));
+        batch->vertices.sample[slot] = bn_sampler_sample(packet->sample);
+    }
+    bn_batch_draw(batch, BN_FOR_PIXEL, count * BN_PACKET);
+    for (uint32_t p = 0; p < count; p++) launch_packet(batch, &packets[p], p * BN_PACKET);
+}

@@ -1,0 +1,104 @@
+/* A job is a list of packets, block after block and sample after sample. Each task takes the next
+ * few, so a small deep tile and a wide shallow one both spread over all threads. */
+#include "shared/render/trace.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "shared/base/memory.h"
+#include "shared/render/path/batch.h"
+
+typedef struct {
+    bn_shot shot;
+    const atomic_bool *cancel;
+    uint32_t left, top, columns; /* Of the blocks that the tile touches. */
+    size_t packet_count;
+    bn_batch **batches; /* For each thread, once it needs one. */
+    pthread_mutex_t sums_lock;
+    float *sums;
+} tracing;
+
+static bn_packet packet_at(const tracing *work, size_t index) {
+    const bn_job *job = work->shot.job;
+    uint32_t block = (uint32_t)(index / job->samples);
+    return (bn_packet){(work->left + block % work->columns) * BN_BLOCK_SIDE,
+                       (work->top + block / work->columns) * BN_BLOCK_SIDE,
+                       job->first_sample + (uint32_t)(index % job->samples)};
+}
+
+static void add_block(tracing *work, const bn_batch *batch, const bn_packet *block, uint32_t slot) {
+    bn_tile tile = work->shot.job->tile;
+    bn_planes planes = bn_planes_of(work->shot.job->halves);
+    for (uint32_t i = 0; i < BN_PACKET; i++) {
+        uint32_t x = block->x + i % BN_BLOCK_SIDE - tile.x,
+                 y = block->y + i / BN_BLOCK_SIDE - tile.y;
+        if (x >= tile.width || y >= tile.height) continue;
+        float *sum = &work->sums[(size_t)y * tile.width + x];
+        for (uint32_t plane = planes.first; plane < planes.end;
+             plane++, sum += bn_tile_pixels(tile))
+            *sum += batch->planes[plane][slot + i];
+    }
+}
+
+static void merge_packets(bn_batch *batch, uint32_t into, uint32_t from) {
+    for (uint32_t plane = 0; plane < BN_PLANE_COUNT; plane++) {
+        float added[BN_PACKET];
+        memcpy(added, &batch->planes[plane][from * BN_PACKET], sizeof added);
+        float *sums = &batch->planes[plane][into * BN_PACKET];
+        for (uint32_t i = 0; i < BN_PACKET; i++) sums[i] += added[i];
+    }
+}
+
+static void add_batch(tracing *work, bn_batch *batch, const bn_packet *packets, uint32_t count) {
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        for (end = first + 1; end < count && packets[end].sample != work->shot.job->first_sample;
+             end++)
+            merge_packets(batch, first, end);
+        bool shared = end - first < work->shot.job->samples; /* Other tasks have the rest. */
+        if (shared) pthread_mutex_lock(&work->sums_lock);
+        add_block(work, batch, &packets[first], first * BN_PACKET);
+        if (shared) pthread_mutex_unlock(&work->sums_lock);
+    }
+}
+
+static void trace_batch(void *context, size_t index, uint32_t thread) {
+    tracing *work = context;
+    if (work->cancel && atomic_load(work->cancel)) return;
+    bn_packet packets[BN_BATCH_PACKETS];
+    uint32_t count = 0;
+    for (size_t at = index * BN_BATCH_PACKETS; count < BN_BATCH_PACKETS && at < work->packet_count;
+         at++)
+        packets[count++] = packet_at(work, at);
+    if (!work->batches[thread]) work->batches[thread] = bn_alloc_aligned(1, sizeof(bn_batch));
+    bn_batch_trace(work->batches[thread], &work->shot, packets, count);
+    add_batch(work, work->batches[thread], packets, count);
+}
+
+static uint32_t blocks_across(uint32_t start, uint32_t length) {
+    return (start + length + BN_BLOCK_SIDE - 1) / BN_BLOCK_SIDE - start / BN_BLOCK_SIDE;
+}
+
+bool bn_trace_job(bn_stage *stage, bn_pool *pool, const Bn__View *view, const bn_job *job,
+                  const atomic_bool *cancel, float *sums) {
+    bn_tile tile = job->tile;
+    tracing work = {
+        .shot = {stage, job,
+                 bn_camera_make(view->camera, &stage->geometry->origin, job->width, job->height),
+                 view->sampling->bounces, view->sampling->seed, view->sampling->meter},
+        .cancel = cancel,
+        .left = tile.x / BN_BLOCK_SIDE,
+        .top = tile.y / BN_BLOCK_SIDE,
+        .columns = blocks_across(tile.x, tile.width),
+        .batches = bn_alloc(bn_pool_threads(pool), sizeof(bn_batch *)),
+        .sums_lock = PTHREAD_MUTEX_INITIALIZER,
+        .sums = sums,
+    };
+    work.packet_count = (size_t)work.columns * blocks_across(tile.y, tile.height) * job->samples;
+    memset(sums, 0, bn_job_floats(job) * sizeof *sums);
+    bn_pool_run(pool, (work.packet_count + BN_BATCH_PACKETS - 1) / BN_BATCH_PACKETS, trace_batch,
+                &work);
+    for (uint32_t i = 0; i < bn_pool_threads(pool); i++) free(work.batches[i]);
+    free(work.batches);
+    return !(cancel && atomic_load(cancel));
+}
