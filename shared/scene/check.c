@@ -62,15 +62,15 @@ static bool is_material(const Bn__Material *m, size_t texture_count) {
            fabsf(m->normal_scale) <= MAX_FACTOR && fabsf(m->clearcoat_normal_scale) <= MAX_FACTOR;
 }
 
-static double cofactor(const double rows[12], int row, int column) {
+double bn_transform_cofactor(const double rows[12], int row, int column) {
     const double *a = &rows[4 * ((row + 1) % 3)], *b = &rows[4 * ((row + 2) % 3)];
     int i = (column + 1) % 3, j = (column + 2) % 3;
     return a[i] * b[j] - a[j] * b[i];
 }
 
 double bn_transform_determinant(const double rows[12]) {
-    return rows[0] * cofactor(rows, 0, 0) + rows[1] * cofactor(rows, 0, 1) +
-           rows[2] * cofactor(rows, 0, 2);
+    return rows[0] * bn_transform_cofactor(rows, 0, 0) + rows[1] * bn_transform_cofactor(rows, 0, 1) +
+           rows[2] * bn_transform_cofactor(rows, 0, 2);
 }
 
 bool bn_transform_is_usable(const double rows[12]) {
@@ -80,7 +80,7 @@ bool bn_transform_is_usable(const double rows[12]) {
         ok &= fabs(rows[4 * row + 3]) <= BN_MAX_COORDINATE;
         for (int column = 0; column < 3; column++)
             ok &= fabs(rows[4 * row + column]) <= MAX_SCALE &&
-                  fabs(cofactor(rows, row, column)) <= MAX_SCALE * fabs(determinant);
+                  fabs(bn_transform_cofactor(rows, row, column)) <= MAX_SCALE * fabs(determinant);
     }
     return ok;
 }
@@ -99,7 +99,7 @@ static bool is_instance(const Bn__Instance *instance, const Bn__Manifest *manife
            instance->n_transform == 12 && bn_transform_is_usable(instance->transform);
 }
 
-static bool is_lamp(const Bn__Lamp *lamp) {
+bool bn_lamp_is_usable(const Bn__Lamp *lamp) {
     return is_enum(&bn__lamp__kind__descriptor, lamp->kind) && is_point(lamp->position) &&
            is_point(lamp->direction) && bn_length(bn_vec3_of(lamp->direction)) > 1e-6f &&
            rgb_below(lamp->color, MAX_FACTOR) && within(lamp->intensity, 0, BN_MAX_LIGHT) &&
@@ -138,7 +138,7 @@ bool bn_manifest_check(const Bn__Manifest *m, bn_error *err) {
     for (size_t i = 0; i < m->n_instances; i++)
         if (!is_instance(m->instances[i], m)) return refuse("instance", i, err);
     for (size_t i = 0; i < m->n_lamps; i++)
-        if (!is_lamp(m->lamps[i])) return refuse("lamp", i, err);
+        if (!bn_lamp_is_usable(m->lamps[i])) return refuse("lamp", i, err);
     for (size_t i = 0; i < m->n_cameras; i++)
         if (!bn_camera_check(m->cameras[i], err)) return refuse("camera", i, err);
     if (m->n_cameras == 0) return bn_fail(err, "the compiled scene has no camera");

@@ -1,0 +1,80 @@
+/* FBX, DAE, PLY and STL. */
+#include "services/importer/assimp/readers.h"
+
+#include <assimp/cimport.h>
+#include <assimp/postprocess.h>
+#include <string.h>
+
+#include "services/importer/assimp/load.h"
+#include "services/importer/assimp/phong.h"
+
+static const struct aiScene *load(const bn_blob *file, const char *extension, unsigned steps,
+                                  bn_error *err) {
+    return bn_assimp_load((bn_bytes){(uint8_t *)file->data, file->size}, extension, steps, err);
+}
+
+static bool add_and_release(bn_draft *draft, const struct aiScene *scene, const uint32_t *materials,
+                            bn_error *err) {
+    bool ok = bn_assimp_add_scene(draft, scene, materials, err);
+    aiReleaseImport(scene);
+    return ok;
+}
+
+static double metadata_number(const struct aiMetadata *metadata, const char *key, double absent) {
+    for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &metadata->mValues[i];
+        if (strcmp(metadata->mKeys[i].data, key) != 0) continue;
+        if (entry->mType == AI_INT32) return *(const int32_t *)entry->mData;
+        if (entry->mType == AI_FLOAT) return *(const float *)entry->mData;
+        if (entry->mType == AI_DOUBLE) return *(const double *)entry->mData;
+    }
+    return absent;
+}
+
+static void set_unit(bn_draft *draft, double metres) {
+    if (metres > 1e-9 && metres < 1e9) draft->unit_metres = metres;
+}
+
+bool bn_fbx_read(bn_draft *draft, const bn_blob *file, bn_error *err) {
+    const struct aiScene *scene = load(file, "fbx", 0, err);
+    if (!scene) return false;
+    set_unit(draft, 0.01 * metadata_number(scene->mMetaData, "UnitScaleFactor", 1));
+    if (metadata_number(scene->mMetaData, "UpAxis", 1) == 2) draft->up = BN_UP_Z;
+    return add_and_release(draft, scene, bn_assimp_add_materials(draft, scene), err);
+}
+
+/* assimp folds the unit and the up axis into the root's transform. */
+bool bn_dae_read(bn_draft *draft, const bn_blob *file, bn_error *err) {
+    const struct aiScene *scene = load(file, "dae", 0, err);
+    if (!scene) return false;
+    const struct aiMatrix4x4 *root = &scene->mRootNode->mTransformation;
+    set_unit(draft, bn_length(bn_v3(root->a1, root->b1, root->c1)));
+    if (root->b3 > root->b2) draft->up = BN_UP_Z;
+    return add_and_release(draft, scene, bn_assimp_add_materials(draft, scene), err);
+}
+
+/* For formats without materials: light grey paint, or white under the vertices' own colours. */
+static bool read_bare(bn_draft *draft, const bn_blob *file, const char *extension, unsigned steps,
+                      bn_error *err) {
+    const struct aiScene *scene = load(file, extension, aiProcess_ValidateDataStructure | steps, err);
+    if (!scene) return false;
+    bn_phong paint = bn_phong_blank("Default");
+    paint.roughness = 0.5f;
+    if (scene->mNumMeshes > 0 && scene->mMeshes[0]->mColors[0]) paint.diffuse = bn_splat(1);
+    uint32_t index = bn_phong_add(draft, &paint);
+    uint32_t *materials = bn_draft_alloc(draft, scene->mNumMaterials, sizeof *materials);
+    for (unsigned i = 0; i < scene->mNumMaterials; i++) materials[i] = index;
+    return add_and_release(draft, scene, materials, err);
+}
+
+bool bn_ply_read(bn_draft *draft, const bn_blob *file, bn_error *err) {
+    /* assimp looks for the end of a header for ever. */
+    if (!memmem(file->data, file->size, "end_header", strlen("end_header")))
+        return bn_fail(err, "the file is truncated or not a .ply: it has no end_header");
+    return read_bare(draft, file, "ply", 0, err);
+}
+
+/* Its normals are only those of its faces. */
+bool bn_stl_read(bn_draft *draft, const bn_blob *file, bn_error *err) {
+    return read_bare(draft, file, "stl", aiProcess_RemoveComponent, err);
+}

@@ -1,0 +1,46 @@
+/* The file's lamps, and a light for a model that has none. */
+#include "services/importer/compile/steps.h"
+#include "shared/scene/check.h"
+#include "shared/scene/texture.h"
+
+/* False if it has no place or no direction. */
+static bool settle(const bn_compiling *c, Bn__Lamp *lamp) {
+    bn_compile_move_point(c, lamp->position);
+    bn_compile_turn_direction(c, lamp->direction);
+    if (lamp->kind == BN__LAMP__KIND__POINT) *lamp->direction = bn_vec3_message(0, -1, 0);
+    bn_tame_rgb(lamp->color, 1000);
+    lamp->intensity = bn_tamed(lamp->intensity, 0, BN_MAX_LIGHT, 0);
+    lamp->outer_cone_deg = bn_tamed(lamp->outer_cone_deg, 0, 180, 45);
+    lamp->inner_cone_deg = bn_tamed(lamp->inner_cone_deg, 0, lamp->outer_cone_deg, 0);
+    lamp->range = bn_tamed(lamp->range * (float)c->draft->unit_metres, 0, BN_MAX_COORDINATE, 0);
+    return bn_lamp_is_usable(lamp);
+}
+
+/* On a bare model, emission up to glTF's plain 1 nit is an ornament, such as a dial or a logo. */
+static bool lights_itself(const bn_compiling *c) {
+    const Bn__Manifest *manifest = c->manifest;
+    float ornament_nits = c->draft->cameras.count > 0 ? 0 : 1;
+    for (size_t i = 0; i < manifest->n_materials; i++)
+        if (bn_max_component(bn_rgb_or(manifest->materials[i]->emission, bn_splat(0))) > ornament_nits)
+            return true;
+    for (size_t i = 0; i < manifest->n_lamps; i++)
+        if (manifest->lamps[i]->intensity > 0) return true;
+    return manifest->environment->kind != BN__ENVIRONMENT__KIND__NONE;
+}
+
+void bn_compile_lights(bn_compiling *c) {
+    bn_draft *draft = c->draft;
+    Bn__Manifest *manifest = c->manifest;
+    manifest->lamps = draft->lamps.items;
+    for (size_t i = 0; i < draft->lamps.count; i++) {
+        Bn__Lamp *lamp = draft->lamps.items[i];
+        if (settle(c, lamp))
+            manifest->lamps[manifest->n_lamps++] = lamp;
+        else
+            bn_draft_note(draft, "Dropped the lamp \"%s\": its transform is zero or NaN.", lamp->name);
+    }
+    manifest->environment = &draft->environment;
+    if (lights_itself(c)) return;
+    draft->environment.kind = BN__ENVIRONMENT__KIND__STUDIO;
+    bn_draft_note(draft, "The file has no lights, so a studio environment lights it.");
+}

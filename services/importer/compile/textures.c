@@ -1,0 +1,136 @@
+/* The textures that the materials use, at the largest size that leaves the scene room to render. */
+#include "services/importer/compile/steps.h"
+#include "services/importer/images/cook.h"
+#include "shared/scene/check.h"
+#include "shared/scene/scene.h"
+
+enum { SMALLEST_LIMIT_SIDE = 64 };
+
+/* Of a renderer's memory. The rest is for the program, the light cache, maps and pictures. */
+static const double SCENE_SHARE = 0.75;
+
+typedef struct {
+    bn_image_source source; /* With its file's data. */
+    bool looked_for;
+    uint32_t width, height; /* 0 if it cannot be used. */
+    atomic_bool damaged;
+} image_state;
+
+typedef struct {
+    bn_compiling *c;
+    image_state *images;
+    bn_recipe *recipes; /* As the manifest's textures. */
+    size_t count;
+    uint32_t max_side;
+} texturing;
+
+static void renumber_uses(texturing *t) {
+    bn_draft *draft = t->c->draft;
+    uint32_t *numbers = bn_draft_alloc(draft, draft->recipes.count, sizeof *numbers);
+    for (size_t i = 0; i < t->c->manifest->n_materials; i++) {
+        Bn__TextureUse *uses[BN_MAX_MATERIAL_TEXTURES];
+        for (size_t k = bn_material_textures(t->c->manifest->materials[i], uses); k-- > 0;) {
+            uint32_t *number = &numbers[uses[k]->texture];
+            if (!*number) {
+                t->recipes[t->count++] = draft->recipes.items[uses[k]->texture];
+                *number = (uint32_t)t->count;
+            }
+            uses[k]->texture = *number - 1;
+        }
+    }
+}
+
+/* Only an image past the limit fails: one that is missing or unreadable is a note. */
+static bool look_for(texturing *t, int32_t index, bn_error *err) {
+    if (index == BN_NO_IMAGE || t->images[index].looked_for) return true;
+    bn_draft *draft = t->c->draft;
+    image_state *image = &t->images[index];
+    bn_image_source *source = &image->source;
+    *source = draft->images.items[index];
+    image->looked_for = true;
+    if (!source->data) {
+        const bn_blob *file = bn_files_find(draft->files, source->name, err);
+        if (!file) bn_draft_note(draft, "The texture %s is missing: %s.", source->name, err->text);
+        if (!file) return true;
+        source->data = file->data;
+        source->size = file->size;
+    }
+    if (!bn_image_measure(source, &image->width, &image->height))
+        bn_draft_note(draft, "The texture %s is ignored: it is not " BN_IMAGE_FORMATS ".",
+                      source->name);
+    return bn_limit_check(draft->options, BN_LIMIT_TEXTURE_SIDE, fmax(image->width, image->height),
+                          err) ||
+           bn_fail(err, "%s: %s", source->name, err->text);
+}
+
+/* The first that can be used, whose size the texture takes; NULL if there is none. */
+static const image_state *main_image(const texturing *t, const bn_recipe *recipe) {
+    for (int i = 0; i < 2; i++)
+        if (recipe->images[i] != BN_NO_IMAGE && t->images[recipe->images[i]].width)
+            return &t->images[recipe->images[i]];
+    return NULL;
+}
+
+static uint64_t bytes_within(const texturing *t, uint32_t max_side) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < t->count; i++) {
+        const image_state *image = main_image(t, &t->recipes[i]);
+        if (!image) continue;
+        uint32_t width = image->width, height = image->height;
+        while (width > max_side || height > max_side) width /= 2, height /= 2;
+        bytes += bn_texture_bytes(BN_TEXELS_SRGB, width ?: 1, height ?: 1);
+    }
+    return bytes;
+}
+
+static bool choose_max_side(texturing *t, bn_error *err) {
+    uint32_t memory_mb = t->c->draft->options->memory_mb;
+    double budget = SCENE_SHARE * memory_mb * BN_MEGABYTE;
+    double geometry = (double)bn_manifest_memory_bytes(t->c->manifest);
+    t->max_side = BN_MAX_TEXTURE_SIDE;
+    uint64_t whole = bytes_within(t, t->max_side), bytes = whole;
+    while (geometry + (double)bytes > budget && t->max_side > SMALLEST_LIMIT_SIDE)
+        bytes = bytes_within(t, t->max_side /= 2);
+    if (geometry + (double)bytes > budget)
+        return bn_fail(err,
+                       "the scene needs %.0f MB in each renderer, and the memory limit is %u MB; "
+                       "raise it (in the chart, resources.limits.memory of direct and indirect)",
+                       ceil((geometry + (double)bytes) / SCENE_SHARE / BN_MEGABYTE), memory_mb);
+    if (bytes < whole)
+        bn_draft_note(t->c->draft,
+                      "Textures were halved to at most %u pixels a side, to fit the renderers' "
+                      "memory limit of %u MB.",
+                      t->max_side, memory_mb);
+    return true;
+}
+
+static bn_bytes make_texture(void *context, size_t index) {
+    texturing *t = context;
+    const bn_recipe *recipe = &t->recipes[index];
+    bn_image images[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        image_state *image = recipe->images[i] == BN_NO_IMAGE ? NULL : &t->images[recipe->images[i]];
+        if (image && image->width && !bn_image_decode(&image->source, &images[i]))
+            atomic_store(&image->damaged, true);
+    }
+    return bn_cook_texture(recipe, images, t->max_side);
+}
+
+bool bn_compile_textures(bn_compiling *c, bn_error *err) {
+    bn_draft *draft = c->draft;
+    texturing t = {c, bn_draft_alloc(draft, draft->images.count, sizeof(image_state)),
+                   bn_draft_alloc(draft, draft->recipes.count, sizeof(bn_recipe))};
+    renumber_uses(&t);
+    for (const bn_recipe *recipe = t.recipes; recipe < t.recipes + t.count; recipe++) {
+        if (!look_for(&t, recipe->images[0], err) || !look_for(&t, recipe->images[1], err))
+            return false;
+        draft->textures_read += main_image(&t, recipe) != NULL;
+    }
+    if (!choose_max_side(&t, err)) return false;
+    c->manifest->textures = bn_compile_blobs(c, t.count, make_texture, &t, err);
+    c->manifest->n_textures = t.count;
+    for (const image_state *image = t.images; image < t.images + draft->images.count; image++)
+        if (atomic_load(&image->damaged))
+            bn_draft_note(draft, "The texture %s is ignored: it is damaged.", image->source.name);
+    return c->manifest->textures != NULL;
+}

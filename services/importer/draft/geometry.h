@@ -1,0 +1,38 @@
+/* geometry.h: a mesh that can still be changed. It owns its arrays. */
+#pragma once
+
+#include "services/importer/draft/affine.h"
+#include "shared/scene/mesh.h"
+
+enum { BN_GEOMETRY_ATTRIBUTES = 6 };
+
+/* As bn_mesh, but until it is cleaned any index or number may be wrong. */
+typedef struct {
+    uint32_t vertex_count, triangle_count;
+    uint32_t *indices;
+    union {
+        struct {
+            bn_vec3 *positions, *normals;
+            bn_tangent *tangents;
+            bn_vec2 *uvs[2];
+            bn_vertex_color *colors;
+        };
+        void *attributes[BN_GEOMETRY_ATTRIBUTES];
+    };
+    bool needs_welding; /* Triangles that meet have copies of their vertices. */
+} bn_geometry;
+
+void bn_geometry_free(bn_geometry *geometry);
+bn_mesh bn_geometry_view(const bn_geometry *geometry);
+bn_vertex_color bn_vertex_color_of(bn_vec3 linear, float alpha);
+
+/* The rest need indices that are in range. */
+
+/* Points to the triangle's front, with twice its area as length. */
+bn_point bn_geometry_area_vector(const bn_geometry *geometry, size_t triangle);
+/* Replaces the vertices by the `count` that `sources` lists. The indices are left to the caller. */
+void bn_geometry_gather(bn_geometry *geometry, const uint32_t *sources, uint32_t count);
+/* Gives every corner of every triangle a vertex of its own, numbered as the corners are. */
+void bn_geometry_split(bn_geometry *geometry);
+/* Drops unused vertices and, if it needs welding, merges equal ones. */
+void bn_geometry_compact(bn_geometry *geometry);

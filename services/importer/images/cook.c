@@ -1,0 +1,119 @@
+#include "services/importer/images/cook.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "shared/base/memory.h"
+#include "shared/base/vec.h"
+#include "shared/scene/texture.h"
+
+enum { RED, GREEN, BLUE, ALPHA };
+
+/* A height map's whole range stands for this share of its width. */
+static const float BUMP_DEPTH = 1.0f / 128;
+
+static size_t texel_count(const bn_image *image) { return (size_t)image->width * image->height; }
+
+static bn_image plain_image(bn_recipe_kind kind) {
+    static const uint8_t WHITE[4] = {255, 255, 255, 255}, BLACK[4] = {0, 0, 0, 255};
+    static const uint8_t FLAT[4] = {128, 128, 255, 255}, ROUGH_PAINT[4] = {255, 255, 0, 255};
+    const uint8_t *texel = WHITE;
+    if (kind == BN_RECIPE_EMISSION) texel = BLACK;
+    if (kind == BN_RECIPE_NORMAL || kind == BN_RECIPE_BUMP) texel = FLAT;
+    if (kind == BN_RECIPE_METAL_ROUGH) texel = ROUGH_PAINT;
+    return (bn_image){1, 1, memcpy(bn_alloc(1, 4), texel, 4)};
+}
+
+static void fill_channel(bn_image *image, int channel, uint8_t value) {
+    for (size_t i = 0; i < texel_count(image); i++) image->texels[i][channel] = value;
+}
+
+/* The two may differ in size, or be the same image. */
+static void copy_channel(bn_image *to, int to_channel, const bn_image *from, int from_channel) {
+    for (size_t y = 0, i = 0; y < to->height; y++) {
+        size_t row = y * from->height / to->height * from->width;
+        for (size_t x = 0; x < to->width; x++, i++)
+            to->texels[i][to_channel] = from->texels[row + x * from->width / to->width][from_channel];
+    }
+}
+
+static bool has_alpha(const bn_image *image) {
+    for (size_t i = 0; i < texel_count(image); i++)
+        if (image->texels[i][ALPHA] < 255) return true;
+    return false;
+}
+
+static bool is_normal_map(const bn_image *image) {
+    int64_t blueness = 0;
+    for (size_t i = 0; i < texel_count(image); i++)
+        blueness += image->texels[i][BLUE] - image->texels[i][RED];
+    return blueness > 48 * (int64_t)texel_count(image);
+}
+
+static uint8_t encode_signed(float x) { return (uint8_t)lrintf(127.5f + 127.5f * x); }
+
+static void heights_to_normals(bn_image *image) {
+    copy_channel(image, ALPHA, image, GREEN);
+    size_t width = image->width, height = image->height;
+    float scale = BUMP_DEPTH * (float)width / (2 * 255);
+    for (size_t y = 0; y < height; y++) {
+        uint8_t(*row)[4] = image->texels + y * width;
+        uint8_t(*above)[4] = image->texels + (y + height - 1) % height * width;
+        uint8_t(*below)[4] = image->texels + (y + 1) % height * width;
+        for (size_t x = 0; x < width; x++) {
+            float across = row[(x + width - 1) % width][ALPHA] - row[(x + 1) % width][ALPHA];
+            float up = below[x][ALPHA] - above[x][ALPHA];
+            bn_vec3 normal = bn_normalize(bn_v3(scale * across, scale * up, 1));
+            row[x][RED] = encode_signed(normal.x);
+            row[x][GREEN] = encode_signed(normal.y);
+            row[x][BLUE] = encode_signed(normal.z);
+        }
+    }
+}
+
+static void gloss_to_roughness(bn_image *image, float factor) {
+    for (size_t i = 0; i < texel_count(image); i++)
+        image->texels[i][GREEN] = (uint8_t)(255 - lrintf(factor * (float)image->texels[i][ALPHA]));
+}
+
+/* A white image stands in for a missing first one, as large as the second. */
+static void complete(bn_image images[2], bn_recipe_kind kind) {
+    if (images[0].texels) return;
+    images[0] = plain_image(kind);
+    if (!images[1].texels) return;
+    size_t bytes = 4 * texel_count(&images[1]);
+    images[0] = (bn_image){images[1].width, images[1].height,
+                           memset(bn_resize(images[0].texels, bytes, 1), 255, bytes)};
+}
+
+static bn_texel_format combine(const bn_recipe *recipe, bn_image *image, const bn_image *second) {
+    switch (recipe->kind) {
+    case BN_RECIPE_COLOR:
+    case BN_RECIPE_EMISSION: fill_channel(image, ALPHA, 255); return BN_TEXELS_SRGB;
+    case BN_RECIPE_COLOR_ALPHA:
+        if (second->texels) copy_channel(image, ALPHA, second, has_alpha(second) ? ALPHA : GREEN);
+        return BN_TEXELS_SRGB;
+    case BN_RECIPE_BUMP:
+        if (!is_normal_map(image)) heights_to_normals(image);
+        break;
+    case BN_RECIPE_ROUGH_AND_METAL:
+        fill_channel(image, BLUE, 255);
+        if (second->texels) copy_channel(image, BLUE, second, GREEN);
+        break;
+    case BN_RECIPE_GLOSS: gloss_to_roughness(image, recipe->factor); break;
+    default: break;
+    }
+    return BN_TEXELS_LINEAR;
+}
+
+bn_bytes bn_cook_texture(const bn_recipe *recipe, bn_image images[2], uint32_t max_side) {
+    complete(images, recipe->kind);
+    bn_texel_format format = combine(recipe, &images[0], &images[1]);
+    bn_texture_level level = {images[0].width, images[0].height, images[0].texels};
+    while (level.width > max_side || level.height > max_side)
+        level = bn_texture_halve(format, level, images[0].texels);
+    bn_bytes blob = bn_texture_pack(format, level);
+    free(images[0].texels);
+    free(images[1].texels);
+    return blob;
+}

@@ -1,0 +1,81 @@
+#include "services/importer/input/path.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "shared/base/memory.h"
+
+const char *bn_path_file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *bn_path_extension(const char *path) {
+    const char *dot = strrchr(bn_path_file_name(path), '.');
+    return dot ? dot + 1 : "";
+}
+
+int bn_path_depth(const char *path) {
+    int depth = 0;
+    for (; *path; path++) depth += *path == '/';
+    return depth;
+}
+
+bool bn_path_is_url(const char *path) {
+    size_t scheme = strcspn(path, ":/\\"); /* One letter is a drive. */
+    return scheme > 1 && strncmp(path + scheme, "://", 3) == 0 && strncasecmp(path, "file:", 5) != 0;
+}
+
+void bn_path_unescape(char *path) {
+    for (const char *in = path; *in; in++) {
+        bool escape = in[0] == '%' && isxdigit((unsigned char)in[1]) && isxdigit((unsigned char)in[2]);
+        long code = escape ? strtol((char[]){in[1], in[2], 0}, NULL, 16) : 0;
+        *path++ = (char)(code ? code : *in);
+        if (code) in += 2;
+    }
+    *path = 0;
+}
+
+char *bn_path_resolve(const char *from, const char *path) {
+    char *joined = bn_format("%.*s%s", (int)(bn_path_file_name(from) - from), from, path);
+    char *result = bn_alloc(strlen(joined) + 1, 1), *end = result, *rest = NULL;
+    for (char *part = strtok_r(joined, "/\\", &rest); part; part = strtok_r(NULL, "/\\", &rest)) {
+        if (strcmp(part, "..") == 0) {
+            end = strrchr(result, '/') ?: result;
+            *end = 0;
+        } else if (strcmp(part, ".") != 0) {
+            if (end > result) *end++ = '/';
+            end = stpcpy(end, part);
+        }
+    }
+    free(joined);
+    return result;
+}
+
+static int shared_final_parts(const char *a, const char *b) {
+    int parts = 0;
+    for (size_t i = strlen(a), j = strlen(b);; i--, j--) {
+        parts += (i == 0 || a[i - 1] == '/') && (j == 0 || b[j - 1] == '/');
+        if (i == 0 || j == 0 || a[i - 1] != b[j - 1]) return parts;
+    }
+}
+
+bn_path_match bn_path_find(const char *wanted, char *const *paths, size_t count, size_t *index) {
+    bn_path_match match = BN_MATCH_NONE;
+    int best_shared = 0, best_depth = 0;
+    for (size_t i = 0; i < count; i++) {
+        int shared = shared_final_parts(wanted, paths[i]);
+        if (shared == 0 || shared < best_shared) continue;
+        int depth = bn_path_depth(paths[i]);
+        if (shared == best_shared && depth >= best_depth) {
+            if (depth == best_depth) match = BN_MATCH_SEVERAL;
+            continue;
+        }
+        match = BN_MATCH_ONE;
+        best_shared = shared;
+        best_depth = depth;
+        *index = i;
+    }
+    return match;
+}

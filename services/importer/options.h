@@ -1,0 +1,54 @@
+/* options.h: how to read a file, and the limits past which it is refused. */
+#pragma once
+
+#include <stdint.h>
+
+#include "shared/base/error.h"
+
+enum { BN_MEGABYTE = 1 << 20 };
+
+typedef enum {
+    BN_LIMIT_FILE_MB,
+    BN_LIMIT_UNPACKED_MB,
+    BN_LIMIT_TRIANGLES,
+    BN_LIMIT_INSTANCES,
+    BN_LIMIT_TEXTURE_SIDE,
+    BN_LIMIT_NESTING,
+    BN_LIMIT_IMPORT_SECONDS,
+    BN_LIMIT_IMPORT_MEMORY_MB,
+    BN_LIMIT_COUNT,
+} bn_limit;
+
+typedef struct {
+    const char *flag, *variable, *help;
+    const char *subject, *unit; /* For the refusal: "SUBJECT the limit of N UNIT". */
+    uint32_t standard, highest;
+} bn_limit_rule;
+
+extern const bn_limit_rule bn_limit_rules[BN_LIMIT_COUNT];
+
+/* Both are in the order of their flag's words, with "as the file says" before them. */
+typedef enum { BN_UNIT_AUTO = -1, BN_UNIT_M, BN_UNIT_CM, BN_UNIT_MM, BN_UNIT_IN, BN_UNIT_FT } bn_unit;
+typedef enum { BN_UP_AUTO = -1, BN_UP_Y, BN_UP_Z } bn_up_axis;
+
+typedef struct {
+    const char *path;
+    const char *name;   /* Of the file, for its extension and for messages. */
+    const char *store;  /* NULL writes nothing. */
+    const char *bundle; /* NULL writes none. */
+    bool environment, isolated, temporary, two_sided, thin_glass;
+    bn_unit unit;
+    bn_up_axis up;
+    uint32_t memory_mb; /* A renderer's. */
+    uint32_t threads;
+    uint32_t limits[BN_LIMIT_COUNT];
+} bn_import_options;
+
+/* The standard limits, and this machine's memory and cores. */
+bn_import_options bn_import_defaults(void);
+
+/* Fails if `amount` is past the limit, naming it and how to raise it. */
+bool bn_limit_check(const bn_import_options *options, bn_limit limit, double amount, bn_error *err);
+
+double bn_unit_metres(bn_unit unit);
+const char *bn_unit_name(double metres); /* "m" for a length that has no name. */
