@@ -6,7 +6,7 @@
 #include "shared/base/memory.h"
 #include "shared/base/process.h"
 
-enum { MOST_WORDS = 32, HTTP_FD = 3, SUPERVISOR_FD = 4 };
+enum { MOST_WORDS = 32, HTTP_FD = 3, SUPERVISOR_FD = 4, LOOPBACK_MBIT = 10000 };
 
 /* A browser may ask for this many processes on one machine; --workers may ask for more. */
 enum { LOCAL_MAX_WORKERS = 16 };
@@ -66,6 +66,7 @@ pid_t bn_launch_direct(const bn_launch *launch, bn_error *err) {
     add_text(&line, "--listen", launch->address);
     add(&line, bn_strdup("--store"));
     add(&line, bn_format("%s/cache", config->data));
+    add_number(&line, "--link-mbit", LOOPBACK_MBIT);
     add_text(&line, "--roles", config->roles == BN_ROLES_STRICT ? "strict" : "shared");
     if (config->threads) add_number(&line, "--threads", config->threads);
     return start(&line, NULL, 0, err);

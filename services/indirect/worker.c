@@ -211,7 +211,7 @@ void bn_worker_run(const bn_worker_config *config, int stop_fd) {
     int wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     worker self = {
         .session = bn_session_create(&config->direct, config->name, config->threads, wake_fd),
-        .runner = bn_runner_create("trace", config->threads, wake_fd),
+        .runner = bn_runner_create("trace", config->threads, BN_RUNNER_YIELDING, wake_fd),
         .repertoire = bn_repertoire_create(&config->direct, config->threads, config->memory_bytes),
     };
     struct pollfd fds[2 + BN_SESSION_FDS] = {{stop_fd, POLLIN}, {wake_fd, POLLIN}};

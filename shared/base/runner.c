@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ enum { PATIENCE_NS = 500000000, SECOND_NS = 1000000000 };
 struct bn_runner {
     const char *name;
     uint32_t threads;
+    bn_runner_manner manner;
     int wake_fd;
     pthread_t thread;
 
@@ -28,7 +30,9 @@ struct bn_runner {
 
 static void *serve(void *argument) {
     bn_runner *runner = argument;
-    pthread_setname_np(pthread_self(), runner->name); /* The pool's threads inherit it. */
+    /* The pool's threads inherit both. */
+    pthread_setname_np(pthread_self(), runner->name);
+    setpriority(PRIO_PROCESS, (id_t)gettid(), getpriority(PRIO_PROCESS, 0) + (int)runner->manner);
     bn_pool *pool = bn_pool_create(runner->threads);
     pthread_mutex_lock(&runner->lock);
     while (runner->current || !runner->stopping) {
@@ -48,9 +52,9 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-bn_runner *bn_runner_create(const char *name, uint32_t threads, int wake_fd) {
+bn_runner *bn_runner_create(const char *name, uint32_t threads, bn_runner_manner manner, int wake_fd) {
     bn_runner *runner = bn_alloc(1, sizeof *runner);
-    *runner = (bn_runner){.name = name, .threads = threads, .wake_fd = wake_fd};
+    *runner = (bn_runner){.name = name, .threads = threads, .manner = manner, .wake_fd = wake_fd};
     runner->end = &runner->first;
     pthread_mutex_init(&runner->lock, NULL);
     pthread_cond_init(&runner->submitted, NULL);

@@ -10,7 +10,8 @@ typedef struct {
     float min, max;
 } bn_legend;
 
-/* The exposure, in stops, under which a picture of light is neither black nor blown out. */
+/* The exposure, in stops, under which a picture of light is neither black nor blown out.
+ * NAN if it has no light at all. */
 float bn_exposure_meter(const bn_picture *light);
 /* Exposes, balances and tone-maps a pass of light, or colours any other by its meaning.
  * `exposure_stops` stands in for the display's own, whose compensation is still added. */

@@ -68,7 +68,7 @@ static float exposure_for(cell *cells, float total_weight) {
 }
 
 float bn_exposure_meter(const bn_picture *light) {
-    if (light->width == 0 || light->height == 0) return 0;
+    if (light->width == 0 || light->height == 0) return NAN;
     cell cells[CELLS];
     for (size_t i = 0; i < CELLS; i++)
         cells[i].stops = read_cell(light, i % CELLS_ACROSS, i / CELLS_ACROSS);
@@ -77,5 +77,5 @@ float bn_exposure_meter(const bn_picture *light) {
         cells[i].weight = weight_of(cells, i % CELLS_ACROSS, i / CELLS_ACROSS);
         total_weight += cells[i].weight;
     }
-    return total_weight > 0 ? exposure_for(cells, total_weight) : 0;
+    return total_weight > 0 ? exposure_for(cells, total_weight) : NAN;
 }

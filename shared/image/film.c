@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "shared/base/limits.h"
 #include "shared/base/memory.h"
 #include "shared/image/planes.h"
 #include "shared/image/simd/kernels.h"
@@ -33,21 +32,6 @@ void bn_film_copy(bn_film *to, const bn_film *from) {
     memcpy(to->sums[0], from->sums[0], film_floats(from) * sizeof(float));
 }
 
-static bool check_job(const bn_film *film, const bn_job *job, bn_error *err) {
-    bn_tile tile = job->tile;
-    if (job->width != film->width || job->height != film->height)
-        return bn_fail(err, "the job is for a picture of %ux%u, not %ux%u", job->width, job->height,
-                       film->width, film->height);
-    if ((uint64_t)tile.x + tile.width > film->width ||
-        (uint64_t)tile.y + tile.height > film->height)
-        return bn_fail(err, "the job's tile lies outside the picture");
-    if (job->halves == 0 || job->halves > BN_BOTH_HALVES)
-        return bn_fail(err, "the job names no known channels");
-    if (job->samples == 0 || job->samples > BN_MAX_SAMPLES)
-        return bn_fail(err, "a job cannot have %u samples", job->samples);
-    return true;
-}
-
 bool bn_job_check_sums(const bn_job *job, const float *sums, size_t floats, bn_error *err) {
     if (floats != bn_job_floats(job))
         return bn_fail(err, "the result has the wrong size: %zu values, not %zu", floats,
@@ -74,9 +58,7 @@ static void add_counts(bn_film *film, const bn_job *job, bn_half half) {
     }
 }
 
-bool bn_film_add(bn_film *film, const bn_job *job, const float *sums, size_t floats,
-                 bn_error *err) {
-    if (!check_job(film, job, err) || !bn_job_check_sums(job, sums, floats, err)) return false;
+void bn_film_add(bn_film *film, const bn_job *job, const float *sums) {
     bn_tile tile = job->tile;
     const bn_kernels *kernels = bn_kernels_for(tile.width);
     bn_planes planes = bn_planes_of(job->halves);
@@ -85,7 +67,6 @@ bool bn_film_add(bn_film *film, const bn_job *job, const float *sums, size_t flo
             kernels->add(film->sums[plane] + y * film->width + tile.x, sums, tile.width);
     for (bn_half half = 0; half < BN_HALF_COUNT; half++)
         if (job->halves & 1u << half) add_counts(film, job, half);
-    return true;
 }
 
 void bn_film_destroy(bn_film *film) {

@@ -19,9 +19,8 @@ void bn_film_clear(bn_film *film);
 void bn_film_copy(bn_film *to, const bn_film *from); /* Of equal size. */
 /* Whether a result has the job's size, and only sums that a tracer can give. */
 bool bn_job_check_sums(const bn_job *job, const float *sums, size_t floats, bn_error *err);
-/* `sums` is the job's result, of `floats` values. A job for another film, a wrong size, or a sum
- * that no tracer gives (not finite, or negative light) returns false and changes nothing. */
-bool bn_film_add(bn_film *film, const bn_job *job, const float *sums, size_t floats, bn_error *err);
+/* The job is for a picture of the film's size, and its `sums` pass that check. */
+void bn_film_add(bn_film *film, const bn_job *job, const float *sums);
 void bn_film_destroy(bn_film *film); /* Accepts NULL. */
 
 /* The mean of a channel of three planes; zero where there are no samples. */

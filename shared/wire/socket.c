@@ -1,5 +1,6 @@
 #include "shared/wire/socket.h"
 
+#include <nng/nng.h>
 #include <nng/protocol/pubsub0/sub.h>
 #include <nng/protocol/reqrep0/req.h>
 #include <poll.h>

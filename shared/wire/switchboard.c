@@ -1,5 +1,6 @@
 #include "shared/wire/switchboard.h"
 
+#include <nng/nng.h>
 #include <nng/protocol/reqrep0/rep.h>
 #include <pthread.h>
 #include <stdlib.h>

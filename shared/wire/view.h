@@ -4,6 +4,8 @@
 #include "proto/view.pb-c.h"
 #include "shared/base/error.h"
 
+#define BN_LIVE_WORKSPACE "default" /* The one that is streamed. */
+
 /* Whether a renderer can trust its sizes, enums, hashes, numbers and camera. */
 bool bn_view_check(const Bn__View *view, bn_error *err);
 bool bn_view_same_scene(const Bn__View *a, const Bn__View *b);

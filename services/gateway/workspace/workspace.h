@@ -4,9 +4,9 @@
 #pragma once
 
 #include "proto/view.pb-c.h"
+#include "shared/wire/view.h"
 #include "services/gateway/workspace/project.h"
 
-#define BN_LIVE_WORKSPACE "default"
 
 typedef struct bn_workspace bn_workspace;
 

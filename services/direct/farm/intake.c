@@ -1,0 +1,124 @@
+/* What comes in from workers, none of which is trusted before it is checked. */
+#include <stdlib.h>
+
+#include "services/direct/farm/farm.h"
+#include "shared/base/log.h"
+#include "shared/base/message.h"
+#include "shared/scene/store.h"
+
+enum { DELIVERIES_A_TURN = 32 }; /* So that commands and frames get their turn too. */
+static const double COMPLAINT_INTERVAL_S = 5;
+
+static void complain(bn_farm *farm, const char *cause, double now_s) {
+    if (now_s < farm->complained_s + COMPLAINT_INTERVAL_S) return;
+    bn_log("refused a worker's message: %s", cause);
+    farm->complained_s = now_s;
+}
+
+static bool send_chunk(const bn_farm *farm, bn_call *call, const Bn__ChunkRequest *request,
+                       Bn__Reply *reply, bn_error *err) {
+    bn_blob *blob = bn_store_get(farm->roster.rig->config.store, request->blob, err);
+    bool ok = blob && (request->offset < blob->size || bn_fail(err, "a chunk lies past its blob's end"));
+    if (ok) {
+        size_t size = blob->size - request->offset;
+        BN_SET(reply, chunk,
+               ((ProtobufCBinaryData){size < BN_CHUNK_BYTES ? size : BN_CHUNK_BYTES,
+                                      (uint8_t *)blob->data + request->offset}));
+        bn_call_reply(call, reply);
+    }
+    bn_blob_release(blob);
+    return ok;
+}
+
+/* Unless it fails, the call has been answered or is a worker's to wait on. */
+static bool serve(bn_farm *farm, bn_switchboard_event event, const Bn__Request *request,
+                  Bn__Reply *reply, double now_s, bn_error *err) {
+    if (request->ask_case == BN__REQUEST__ASK_HELLO) {
+        bn_key challenge = bn_roster_challenge(&farm->roster, event.connection);
+        BN_SET(reply, challenge, ((ProtobufCBinaryData){BN_KEY_BYTES, challenge.bytes}));
+        bn_call_reply(event.call, reply);
+        return true;
+    }
+    if (request->ask_case == BN__REQUEST__ASK_JOIN) {
+        const bn_worker *joined = bn_roster_admit(&farm->roster, request->join, event.connection, now_s, err);
+        if (!joined) return false;
+        BN_SET(reply, session, joined->session);
+        bn_call_reply(event.call, reply);
+        return true;
+    }
+    bn_worker *worker = bn_roster_find(&farm->roster, request->session);
+    if (!worker) return bn_fail(err, "the worker's session has ended");
+    if (request->ask_case == BN__REQUEST__ASK_CHUNK) return send_chunk(farm, event.call, request->chunk, reply, err);
+    if (request->ask_case != BN__REQUEST__ASK_NEXT) return bn_fail(err, "the request asks for nothing");
+    bn_call_drop(worker->waiting);
+    worker->waiting = event.call;
+    worker->waiting_since_s = worker->told_agenda ? now_s : -INFINITY;
+    return true;
+}
+
+static void take_request(bn_farm *farm, bn_switchboard_event event, double now_s) {
+    bn_error err;
+    Bn__Reply reply = BN__REPLY__INIT;
+    reply.protocol = BN_PROTOCOL;
+    Bn__Request *request = bn_call_unpack(event.call, &bn__request__descriptor, &err);
+    if (!request || !serve(farm, event, request, &reply, now_s, &err)) {
+        complain(farm, err.text, now_s);
+        reply.refusal = err.text;
+        bn_call_reply(event.call, &reply);
+    }
+    bn_message_free(request);
+}
+
+/* A lease that the worker does not hold is a duplicate, long expired, or another's. */
+static void take_result(bn_farm *farm, bn_worker *worker, const Bn__Result *result, double now_s) {
+    bn_scheduler *scheduler = &farm->roster.rig->scheduler;
+    bn_lease *lease = bn_hand_find(&worker->hand, result->lease);
+    if (!lease) return;
+    if (!result->has_sums || !lease->ledger) {
+        bn_scheduler_give_back(scheduler, lease);
+        return;
+    }
+    size_t width = lease->draft ? sizeof(uint16_t) : sizeof(float);
+    size_t floats = result->sums.len % width ? 0 : result->sums.len / width;
+    float *expanded = lease->draft ? bn_sums_expand(result->sums.data, result->sums.len) : NULL;
+    const float *sums = expanded ?: (const float *)result->sums.data;
+    bn_error err;
+    if (bn_job_check_sums(&lease->piece.job, sums, floats, &err)) {
+        bn_take_settle(scheduler, &worker->hand, lease, sums, (bn_timing){result->traced_s, result->held_s}, now_s);
+    } else {
+        bn_worker_distrust(worker, err.text);
+        bn_scheduler_give_back(scheduler, lease);
+    }
+    free(expanded);
+}
+
+static void take_delivery(bn_farm *farm, nng_msg *packed, double now_s) {
+    bn_error err;
+    farm->bytes_in += nng_msg_len(packed);
+    Bn__Delivery *delivery = bn_socket_unpack(&bn__delivery__descriptor, packed, &err);
+    if (!delivery) complain(farm, err.text, now_s);
+    bn_worker *worker = delivery ? bn_roster_find(&farm->roster, delivery->session) : NULL;
+    if (worker) {
+        worker->heard_s = now_s;
+        if (delivery->content_case == BN__DELIVERY__CONTENT_RESULT) take_result(farm, worker, delivery->result, now_s);
+        if (delivery->content_case == BN__DELIVERY__CONTENT_READINESS)
+            bn_worker_note_readiness(worker, delivery->readiness);
+    }
+    bn_message_free(delivery);
+}
+
+void bn_farm_receive(bn_farm *farm, double now_s) {
+    int taken = 0;
+    for (nng_msg *packed = NULL;
+         taken < DELIVERIES_A_TURN && nng_recvmsg(farm->deliveries, &packed, NNG_FLAG_NONBLOCK) == 0; taken++) {
+        take_delivery(farm, packed, now_s);
+        nng_msg_free(packed);
+    }
+    for (bn_switchboard_event event; bn_switchboard_next(farm->requests, &event);) {
+        if (event.call)
+            take_request(farm, event, now_s);
+        else
+            bn_roster_hang_up(&farm->roster, event.connection);
+    }
+    if (taken < DELIVERIES_A_TURN) bn_roster_drop_silent(&farm->roster, now_s);
+}

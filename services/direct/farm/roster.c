@@ -1,0 +1,119 @@
+#include "services/direct/farm/roster.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "shared/base/limits.h"
+#include "shared/base/log.h"
+#include "shared/base/memory.h"
+
+bn_roster bn_roster_make(bn_rig *rig) {
+    bn_roster roster = {.rig = rig};
+    bn_random_bytes(&roster.challenge_key, sizeof roster.challenge_key);
+    return roster;
+}
+
+static void remove_at(bn_roster *roster, size_t index, const char *cause) {
+    bn_worker *worker = roster->workers[index];
+    if (cause) bn_log_info("worker %s left: %s", worker->name, cause);
+    bn_scheduler_leave(&roster->rig->scheduler, &worker->hand);
+    bn_call_drop(worker->waiting);
+    free(worker);
+    memmove(&roster->workers[index], &roster->workers[index + 1], (--roster->count - index) * sizeof(bn_worker *));
+}
+
+void bn_roster_free(bn_roster *roster) {
+    while (roster->count > 0) remove_at(roster, roster->count - 1, NULL);
+    free(roster->workers);
+}
+
+bn_key bn_roster_challenge(const bn_roster *roster, uint32_t connection) {
+    return bn_key_sign(&roster->challenge_key, &connection, sizeof connection);
+}
+
+/* What a worker says goes into JSON and logs. */
+static void copy_as_ascii(char *to, size_t size, const char *from) {
+    snprintf(to, size, "%s", from);
+    for (char *c = to; *c; c++)
+        if (*c < ' ' || *c > '~') *c = '?';
+}
+
+bn_worker *bn_roster_admit(bn_roster *roster, const Bn__Join *join, uint32_t connection, double now_s,
+                           bn_error *err) {
+    bn_key challenge = bn_roster_challenge(roster, connection);
+    bn_key proof = bn_work_proof(challenge.bytes, BN_KEY_BYTES);
+    if (!bn_key_matches(&proof, join->proof.data, join->proof.len)) {
+        bn_error_set(err, "the worker's secret is wrong: give both the same " BN_SECRET_VARIABLE);
+        return NULL;
+    }
+    bn_roster_hang_up(roster, connection);
+    if (roster->count >= roster->rig->config.max_workers) {
+        bn_error_set(err, "the limit of %u workers is reached (--max-workers)", roster->rig->config.max_workers);
+        return NULL;
+    }
+    bn_worker *worker = bn_alloc(1, sizeof *worker);
+    *worker = (bn_worker){.connection = connection,
+                          .threads = (uint32_t)bn_clamp((float)join->threads, 1, BN_MAX_THREADS),
+                          .heard_s = now_s};
+    while (!worker->session) bn_random_bytes(&worker->session, sizeof worker->session);
+    copy_as_ascii(worker->name, sizeof worker->name, join->name);
+    bn_scheduler_join(&roster->rig->scheduler, &worker->hand, true, worker->threads);
+    worker->hand.benched = true;
+    roster->workers = bn_reserve(roster->workers, &roster->capacity, roster->count + 1, sizeof(bn_worker *));
+    bn_log_info("worker %s joined with %u threads", worker->name, worker->threads);
+    return roster->workers[roster->count++] = worker;
+}
+
+bn_worker *bn_roster_find(const bn_roster *roster, uint64_t session) {
+    for (size_t i = 0; i < roster->count; i++)
+        if (roster->workers[i]->session == session) return roster->workers[i];
+    return NULL;
+}
+
+void bn_roster_hang_up(bn_roster *roster, uint32_t connection) {
+    for (size_t i = roster->count; i-- > 0;)
+        if (roster->workers[i]->connection == connection) remove_at(roster, i, "it hung up");
+}
+
+void bn_roster_drop_silent(bn_roster *roster, double now_s) {
+    for (size_t i = roster->count; i-- > 0;)
+        if (now_s > roster->workers[i]->heard_s + BN_SILENCE_S) remove_at(roster, i, "it fell silent");
+}
+
+void bn_worker_note_readiness(bn_worker *worker, const Bn__Readiness *readiness) {
+    if (worker->distrusted) return;
+    worker->scene_count = 0;
+    for (size_t i = 0; i < readiness->n_scenes && i < BN_MAX_WORKSPACES; i++)
+        if (readiness->scenes[i].len == BN_HASH_BYTES)
+            memcpy(&worker->scenes[worker->scene_count++], readiness->scenes[i].data, BN_HASH_BYTES);
+    copy_as_ascii(worker->problem.text, sizeof worker->problem.text, readiness->problem ?: "");
+    if (isfinite(readiness->load_cpu_s)) worker->load_cpu_s = readiness->load_cpu_s;
+    worker->hand.benched = worker->scene_count == 0;
+}
+
+void bn_worker_distrust(bn_worker *worker, const char *cause) {
+    bn_error_set(&worker->problem, "worker %s gets no more jobs: %s", worker->name, cause);
+    if (!worker->distrusted) bn_log("%s", worker->problem.text);
+    worker->distrusted = worker->hand.benched = true;
+    worker->scene_count = 0;
+}
+
+bool bn_worker_can_trace(const bn_worker *worker, const Bn__View *view) {
+    for (size_t i = 0; i < worker->scene_count; i++)
+        if (memcmp(&worker->scenes[i], view->scene->hash.data, BN_HASH_BYTES) == 0) return true;
+    return false;
+}
+
+bn_workforce bn_roster_workforce(const bn_roster *roster, const Bn__View *view) {
+    bn_workforce workforce = {.connected = (uint32_t)roster->count};
+    for (size_t i = 0; i < roster->count; i++) {
+        const bn_worker *worker = roster->workers[i];
+        bool ready = bn_worker_can_trace(worker, view);
+        workforce.ready += ready;
+        if (ready || !worker->problem.text[0]) continue;
+        workforce.unable++;
+        workforce.problem = worker->problem.text;
+    }
+    return workforce;
+}

@@ -1,0 +1,48 @@
+/* roster.h: the workers that have proved the secret, and what each is ready for.
+ * Threads: the poll loop's. */
+#pragma once
+
+#include "services/direct/workspace/workspace.h"
+#include "shared/wire/switchboard.h"
+
+typedef struct {
+    bn_hand hand;
+    uint64_t session;
+    uint32_t connection, threads;
+    char name[64];
+    double heard_s;
+
+    bn_hash scenes[BN_MAX_WORKSPACES];
+    size_t scene_count;
+    bn_error problem;
+    bool distrusted; /* It sent a result that no tracer gives, and gets no more jobs. */
+    double load_cpu_s;
+
+    bn_call *waiting; /* Its request for news, or NULL. */
+    double waiting_since_s;
+    uint64_t told_agenda, told_stage_changes;
+} bn_worker;
+
+typedef struct {
+    bn_rig *rig;
+    bn_key challenge_key;
+    bn_worker **workers;
+    size_t count, capacity;
+} bn_roster;
+
+bn_roster bn_roster_make(bn_rig *rig);
+void bn_roster_free(bn_roster *roster);
+
+/* It follows from the connection, so a stranger's hello costs no memory. */
+bn_key bn_roster_challenge(const bn_roster *roster, uint32_t connection);
+bn_worker *bn_roster_admit(bn_roster *roster, const Bn__Join *join, uint32_t connection, double now_s,
+                           bn_error *err);
+bn_worker *bn_roster_find(const bn_roster *roster, uint64_t session); /* Or NULL. */
+/* These two hand back the jobs of those who go. */
+void bn_roster_hang_up(bn_roster *roster, uint32_t connection);
+void bn_roster_drop_silent(bn_roster *roster, double now_s);
+
+void bn_worker_note_readiness(bn_worker *worker, const Bn__Readiness *readiness);
+void bn_worker_distrust(bn_worker *worker, const char *cause);
+bool bn_worker_can_trace(const bn_worker *worker, const Bn__View *view);
+bn_workforce bn_roster_workforce(const bn_roster *roster, const Bn__View *view);

@@ -1,0 +1,117 @@
+#include "services/direct/link/status.h"
+
+#include <stdlib.h>
+
+#include "shared/base/memory.h"
+
+Bn__WorkspaceStatus__State bn_state_of(const bn_workspace *workspace) {
+    const bn_projector *projector = workspace->projector;
+    if (bn_workspace_failure(workspace)) return BN__WORKSPACE_STATUS__STATE__FAILED;
+    if (!workspace->staging.stage) return BN__WORKSPACE_STATUS__STATE__LOADING;
+    if (bn_workspace_is_finished(workspace))
+        return !projector || bn_projector_is_done(projector, workspace->view)
+                   ? BN__WORKSPACE_STATUS__STATE__CONVERGED
+                   : BN__WORKSPACE_STATUS__STATE__RENDERING;
+    if (workspace->rig->config.strict && workspace->workforce.connected == 0)
+        return BN__WORKSPACE_STATUS__STATE__WAITING;
+    return workspace->take || projector ? BN__WORKSPACE_STATUS__STATE__RENDERING
+                                        : BN__WORKSPACE_STATUS__STATE__LOADING;
+}
+
+static void describe_progress(const bn_workspace *workspace, Bn__WorkspaceStatus *out) {
+    const bn_take *take = workspace->take;
+    double progress = bn_ledger_progress(&take->ledger), seconds = workspace->view->goal->seconds;
+    if (seconds > 0) progress = fmin(fmax(progress, workspace->render_s / seconds), 1);
+    if (bn_workspace_is_finished(workspace)) progress = 1;
+    BN_SET(out, spp, take->samples[BN_HALF_INDIRECT]);
+    BN_SET(out, direct_spp, take->samples[BN_HALF_DIRECT]);
+    BN_SET(out, progress, progress);
+    if (progress > 0) BN_SET(out, seconds_left, workspace->render_s * (1 - progress) / progress);
+    float noise = bn_take_noise(take);
+    if (isfinite(noise)) BN_SET(out, noise, noise);
+}
+
+static void describe_frames(const bn_projector *projector, Bn__WorkspaceStatus *out) {
+    if (projector->problem.text[0] && !out->problem) out->problem = (char *)projector->problem.text;
+    if (!projector->gather.has_mode) return;
+    BN_SET(out, exposure_stops, projector->exposure_stops);
+    out->gather = (Bn__Gather *)&projector->gather;
+    if (!(projector->legend.max > 0)) return;
+    BN_SET(out, legend_min, projector->legend.min);
+    BN_SET(out, legend_max, projector->legend.max);
+}
+
+static Bn__WorkspaceStatus describe_workspace(const bn_workspace *workspace) {
+    Bn__WorkspaceStatus out = BN__WORKSPACE_STATUS__INIT;
+    out.workspace = workspace->view->workspace;
+    out.epoch = workspace->view->epoch;
+    out.display_revision = workspace->view->revisions->display;
+    out.state = bn_state_of(workspace);
+    out.problem = (char *)bn_workspace_failure(workspace);
+    if (out.state == BN__WORKSPACE_STATUS__STATE__WAITING) out.problem = BN_NEEDS_A_WORKER;
+    BN_SET(&out, load_s, workspace->staging.load_s);
+    BN_SET(&out, render_s, workspace->render_s);
+    if (workspace->take) describe_progress(workspace, &out);
+    if (workspace->projector) describe_frames(workspace->projector, &out);
+    return out;
+}
+
+static Bn__ProcessStatus describe_process(const char *name, uint32_t threads, const bn_hand *hand,
+                                          double load_cpu_s, double now_s) {
+    Bn__ProcessStatus out = BN__PROCESS_STATUS__INIT;
+    out.name = (char *)name;
+    BN_SET(&out, threads, threads);
+    BN_SET(&out, paths_per_second, bn_tally_rate(&hand->tally, now_s));
+    BN_SET(&out, direct_paths, hand->tally.paths[BN_HALF_DIRECT]);
+    BN_SET(&out, indirect_paths, hand->tally.paths[BN_HALF_INDIRECT]);
+    BN_SET(&out, load_cpu_s, load_cpu_s);
+    return out;
+}
+
+static Bn__Status describe_totals(const bn_workspaces *workspaces, const bn_farm *farm, double now_s) {
+    const bn_rig *rig = workspaces->rig;
+    Bn__Status out = BN__STATUS__INIT;
+    out.oidn_problem = (char *)bn_oidn_problem();
+    BN_SET(&out, strict_roles, rig->config.strict);
+    BN_SET(&out, paths_per_second, bn_tally_rate(&rig->scheduler.tally, now_s));
+    BN_SET(&out, frames_per_second, bn_projector_frames_per_s(&workspaces->projector, now_s));
+    BN_SET(&out, frame_s, workspaces->projector.frame_s);
+    BN_SET(&out, paths, rig->scheduler.tally.paths[BN_HALF_INDIRECT]);
+    BN_SET(&out, bytes_in, farm->bytes_in);
+    BN_SET(&out, redone_jobs, rig->scheduler.redone);
+    return out;
+}
+
+void bn_status_publish(const bn_workspaces *workspaces, const bn_farm *farm, const bn_own_hand *own,
+                       double now_s) {
+    Bn__Status status = describe_totals(workspaces, farm, now_s);
+    Bn__WorkspaceStatus shown[BN_MAX_WORKSPACES], *shown_list[BN_MAX_WORKSPACES];
+    status.workspaces = shown_list;
+    for (size_t i = 0; i < workspaces->count; i++) {
+        shown[i] = describe_workspace(workspaces->all[i]);
+        shown_list[status.n_workspaces++] = &shown[i];
+    }
+    Bn__ProcessStatus direct =
+        describe_process("direct", own->rig->config.threads, &own->hand, own->rig->load_cpu_s, now_s);
+    status.direct = &direct;
+    Bn__ProcessStatus *workers = bn_alloc(farm->roster.count, sizeof *workers);
+    status.workers = bn_alloc(farm->roster.count, sizeof(Bn__ProcessStatus *));
+    for (size_t i = 0; i < farm->roster.count; i++) {
+        bn_worker *worker = farm->roster.workers[i];
+        workers[i] = describe_process(worker->name, worker->threads, &worker->hand, worker->load_cpu_s, now_s);
+        if (worker->problem.text[0]) workers[i].problem = worker->problem.text;
+        status.workers[status.n_workers++] = &workers[i];
+    }
+    Bn__Audience audience = BN__AUDIENCE__INIT;
+    audience.viewers = workspaces->projector.viewers;
+    audience.has_slow = audience.slow = workspaces->projector.slow_viewers;
+    status.audience = &audience;
+
+    Bn__Update update = BN__UPDATE__INIT;
+    update.protocol = BN_PROTOCOL;
+    update.news_case = BN__UPDATE__NEWS_STATUS;
+    update.status = &status;
+    bn_socket_send(workspaces->projector.updates, &update);
+    free(status.workers);
+    free(workers);
+}

@@ -1,0 +1,49 @@
+/* workspace.h: one view, and the takes that lead to its picture:
+ *
+ *     new view --> draft --> (the camera rests) --> bridging draft --> full-sized take
+ *                    ^--- a newer view waits for the draft, and cancels all that follows it
+ *
+ * Drafts are only for the stream, and none of their light enters the full-sized take.
+ * Threads: the poll loop's. */
+#pragma once
+
+#include "services/direct/workspace/projector.h"
+#include "services/direct/workspace/staging.h"
+
+#define BN_NEEDS_A_WORKER "no worker is connected, and under strict roles only workers trace indirect light"
+
+/* The workers, as one workspace sees them. */
+typedef struct {
+    uint32_t connected, ready, unable;
+    const char *problem; /* Of one that is unable. */
+} bn_workforce;
+
+typedef struct {
+    bn_rig *rig;
+    bn_projector *projector; /* NULL unless it is the one that is streamed. */
+    Bn__View *view;
+    double changed_s;
+    bn_staging staging;
+    bn_workforce workforce;
+    bn_error problem; /* Why it cannot have a take. */
+
+    bn_take *draft, *take; /* Under way, or NULL. */
+    bn_take *history;      /* The last picture that was shown, or NULL. */
+    uint64_t drafted_epoch;
+    double draft_deadline_s;
+    bool moving; /* There is no take because the next view is expected soon. */
+    double render_s, advanced_s;
+} bn_workspace;
+
+bn_workspace *bn_workspace_create(bn_rig *rig, bn_projector *projector);
+void bn_workspace_destroy(bn_workspace *workspace);
+/* The view has passed bn_view_check. */
+void bn_workspace_show(bn_workspace *workspace, const Bn__View *view, double now_s);
+/* Starts and ends takes and frames. `donor` is as in bn_staging_follow. */
+void bn_workspace_advance(bn_workspace *workspace, bn_workforce workforce, bn_stage *donor, double now_s);
+
+/* What workers need to know for its jobs. */
+const Bn__View *bn_workspace_view_in_work(const bn_workspace *workspace);
+/* NULL, or why it has no picture and will get none as things are. */
+const char *bn_workspace_failure(const bn_workspace *workspace);
+bool bn_workspace_is_finished(const bn_workspace *workspace);

@@ -1,0 +1,65 @@
+#include "services/direct/workspace/workspaces.h"
+
+#include <string.h>
+
+#include "shared/wire/view.h"
+
+/* The stream gets this many samples before it makes way for a still. */
+enum { PRESENTABLE_SAMPLES = 4 };
+
+bn_workspace *bn_workspaces_find(const bn_workspaces *workspaces, const char *name) {
+    for (size_t i = 0; i < workspaces->count; i++)
+        if (strcmp(workspaces->all[i]->view->workspace, name) == 0) return workspaces->all[i];
+    return NULL;
+}
+
+bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__View *view, double now_s, bn_error *err) {
+    if (!bn_view_check(view, err)) return false;
+    bn_workspace *workspace = bn_workspaces_find(workspaces, view->workspace);
+    workspaces->stage_changes += !workspace || !bn_view_same_stage(workspace->view, view);
+    if (!workspace) {
+        if (workspaces->count == BN_MAX_WORKSPACES)
+            return bn_fail(err, "it holds its limit of %d workspaces", BN_MAX_WORKSPACES);
+        bool streamed = strcmp(view->workspace, BN_LIVE_WORKSPACE) == 0;
+        workspace = bn_workspace_create(workspaces->rig, streamed ? &workspaces->projector : NULL);
+        workspaces->all[workspaces->count++] = workspace;
+    }
+    bn_workspace_show(workspace, view, now_s);
+    return true;
+}
+
+void bn_workspaces_drop(bn_workspaces *workspaces, const char *name) {
+    bn_workspace *dropped = bn_workspaces_find(workspaces, name);
+    if (!dropped) return;
+    size_t kept = 0;
+    for (size_t i = 0; i < workspaces->count; i++)
+        if (workspaces->all[i] != dropped) workspaces->all[kept++] = workspaces->all[i];
+    workspaces->count = kept;
+    workspaces->stage_changes++;
+    bn_workspace_destroy(dropped);
+}
+
+bn_stage *bn_workspaces_donor_for(const bn_workspaces *workspaces, const bn_workspace *workspace) {
+    for (size_t i = 0; !workspace->staging.stage && i < workspaces->count; i++) {
+        const bn_staging *other = &workspaces->all[i]->staging;
+        if (other->stage && bn_view_same_scene(other->view, workspace->view)) return other->stage;
+    }
+    return NULL;
+}
+
+static size_t add_if_open(bn_take *take, bn_take **takes, size_t count) {
+    if (take && bn_take_accepts_results(take) && !bn_take_is_finished(take)) takes[count++] = take;
+    return count;
+}
+
+size_t bn_workspaces_open_takes(const bn_workspaces *workspaces, bn_take *takes[BN_MAX_OPEN_TAKES]) {
+    const bn_workspace *live = bn_workspaces_find(workspaces, BN_LIVE_WORKSPACE);
+    size_t count = add_if_open(live ? live->draft : NULL, takes, 0);
+    if (live && live->moving) return count;
+    bn_take *streamed = live ? live->take : NULL;
+    bool first = streamed && streamed->samples[BN_HALF_INDIRECT] < PRESENTABLE_SAMPLES;
+    if (first) count = add_if_open(streamed, takes, count);
+    for (size_t i = 0; i < workspaces->count; i++)
+        if (workspaces->all[i] != live) count = add_if_open(workspaces->all[i]->take, takes, count);
+    return first ? count : add_if_open(streamed, takes, count);
+}
