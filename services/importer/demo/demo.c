@@ -66,7 +66,9 @@ static void furnish(bn_workshop *shop) {
     bn_add_painting(shop, bn_pose(bn_v3(-0.55f, 1.7f, BACK), 0, 0));
     bn_add_floor_lamp(shop, bn_pose(bn_v3(0.9f, 0, BACK + 0.35f), 0, 0));
     bn_add_sideboard(shop, bn_pose(bn_v3(1.95f, 0, BACK + 0.24f), 0, 0));
-    bn_add_mirror(shop, bn_pose(bn_v3(1.95f, 1.65f, BACK + 0.06f), -6, 0));
+    bn_add_mirror(shop, bn_pose(bn_v3(1.95f, 1.65f, BACK + 0.08f), -9, 0));
+    bn_add_painting(shop, bn_pose(bn_v3(1.35f, 1.85f, FRONT), 180, 0)); /* Seen in the mirror. */
+    bn_add_plant(shop, bn_pose(bn_v3(2.2f, 0, FRONT - 0.7f), 40, 0));
     bn_add_plant(shop, bn_pose(bn_v3(-2.12f, 0, BACK + 0.75f), 0, 0));
 }
 
