@@ -52,7 +52,8 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-bn_runner *bn_runner_create(const char *name, uint32_t threads, bn_runner_manner manner, int wake_fd) {
+bn_runner *bn_runner_create(const char *name, uint32_t threads, bn_runner_manner manner,
+                            int wake_fd) {
     bn_runner *runner = bn_alloc(1, sizeof *runner);
     *runner = (bn_runner){.name = name, .threads = threads, .manner = manner, .wake_fd = wake_fd};
     runner->end = &runner->first;

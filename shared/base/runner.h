@@ -25,7 +25,8 @@ typedef struct bn_runner bn_runner;
 typedef enum { BN_RUNNER_PROMPT = 0, BN_RUNNER_YIELDING = 5 } bn_runner_manner;
 
 /* `name` shows in top. `wake_fd` is an eventfd, signalled when there is something to collect. */
-bn_runner *bn_runner_create(const char *name, uint32_t threads, bn_runner_manner manner, int wake_fd);
+bn_runner *bn_runner_create(const char *name, uint32_t threads, bn_runner_manner manner,
+                            int wake_fd);
 void bn_runner_submit(bn_runner *runner, bn_errand *errand);
 /* Finishes the errands that have run. */
 void bn_runner_collect(bn_runner *runner);

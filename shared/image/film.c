@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "shared/base/memory.h"
 #include "shared/image/planes.h"
@@ -24,12 +23,6 @@ bn_film *bn_film_create(uint32_t width, uint32_t height) {
     for (size_t half = 0; half < BN_HALF_COUNT; half++)
         film->counts[half] = planes + (BN_PLANE_COUNT + half) * stride;
     return film;
-}
-
-void bn_film_clear(bn_film *film) { memset(film->sums[0], 0, film_floats(film) * sizeof(float)); }
-
-void bn_film_copy(bn_film *to, const bn_film *from) {
-    memcpy(to->sums[0], from->sums[0], film_floats(from) * sizeof(float));
 }
 
 bool bn_job_check_sums(const bn_job *job, const float *sums, size_t floats, bn_error *err) {

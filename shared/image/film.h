@@ -15,8 +15,6 @@ typedef struct {
 } bn_film;
 
 bn_film *bn_film_create(uint32_t width, uint32_t height); /* Empty. */
-void bn_film_clear(bn_film *film);
-void bn_film_copy(bn_film *to, const bn_film *from); /* Of equal size. */
 /* Whether a result has the job's size, and only sums that a tracer can give. */
 bool bn_job_check_sums(const bn_job *job, const float *sums, size_t floats, bn_error *err);
 /* The job is for a picture of the film's size, and its `sums` pass that check. */

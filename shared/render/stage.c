@@ -21,6 +21,7 @@ bn_stage *bn_stage_create(const Bn__View *view, bn_stage *previous, bn_blob_sour
 
     bn_stage *stage = bn_alloc(1, sizeof *stage);
     stage->references = 1;
+    stage->cache = bn_light_cache_create();
     stage->scene = bn_message_clone(view->scene);
     stage->lighting = bn_message_clone(view->lighting);
     stage->geometry = same_scene ? bn_geometry_retain(previous->geometry)
@@ -38,6 +39,7 @@ bn_stage *bn_stage_retain(bn_stage *stage) {
 void bn_stage_release(bn_stage *stage) {
     if (!stage || atomic_fetch_sub(&stage->references, 1) > 1) return;
     bn_lights_close(&stage->lights);
+    bn_light_cache_destroy(stage->cache);
     free(stage->materials);
     bn_geometry_release(stage->geometry);
     bn_message_free(stage->lighting);

@@ -30,15 +30,21 @@ static bn_packet packet_at(const tracing *work, size_t index) {
 static void add_block(tracing *work, const bn_batch *batch, const bn_packet *block, uint32_t slot) {
     bn_tile tile = work->shot.job->tile;
     bn_planes planes = bn_planes_of(work->shot.job->halves);
-    for (uint32_t i = 0; i < BN_PACKET; i++) {
-        uint32_t x = block->x + i % BN_BLOCK_SIDE - tile.x,
-                 y = block->y + i / BN_BLOCK_SIDE - tile.y;
-        if (x >= tile.width || y >= tile.height) continue;
-        float *sum = &work->sums[(size_t)y * tile.width + x];
-        for (uint32_t plane = planes.first; plane < planes.end;
-             plane++, sum += bn_tile_pixels(tile))
-            *sum += batch->planes[plane][slot + i];
-    }
+    uint32_t left = block->x - tile.x;
+    bool whole_rows = left < tile.width && left + BN_BLOCK_SIDE <= tile.width;
+    for (uint32_t plane = planes.first; plane < planes.end; plane++)
+        for (uint32_t row = 0, y = block->y - tile.y; row < BN_BLOCK_SIDE; row++, y++) {
+            if (y >= tile.height) continue;
+            float *sums =
+                &work->sums[((size_t)(plane - planes.first) * tile.height + y) * tile.width];
+            float added[BN_BLOCK_SIDE];
+            memcpy(added, &batch->planes[plane][slot + row * BN_BLOCK_SIDE], sizeof added);
+            if (whole_rows)
+                for (size_t i = 0; i < BN_BLOCK_SIDE; i++) sums[left + i] += added[i];
+            else
+                for (uint32_t i = 0; i < BN_BLOCK_SIDE; i++)
+                    if (left + i < tile.width) sums[left + i] += added[i];
+        }
 }
 
 static void merge_packets(bn_batch *batch, uint32_t into, uint32_t from) {
@@ -95,6 +101,7 @@ bool bn_trace_job(bn_stage *stage, bn_pool *pool, const Bn__View *view, const bn
         .sums = sums,
     };
     work.packet_count = (size_t)work.columns * blocks_across(tile.y, tile.height) * job->samples;
+    if (job->preview) bn_light_cache_tidy(stage->cache);
     memset(sums, 0, bn_job_floats(job) * sizeof *sums);
     bn_pool_run(pool, (work.packet_count + BN_BATCH_PACKETS - 1) / BN_BATCH_PACKETS, trace_batch,
                 &work);

@@ -69,7 +69,8 @@ double bn_transform_cofactor(const double rows[12], int row, int column) {
 }
 
 double bn_transform_determinant(const double rows[12]) {
-    return rows[0] * bn_transform_cofactor(rows, 0, 0) + rows[1] * bn_transform_cofactor(rows, 0, 1) +
+    return rows[0] * bn_transform_cofactor(rows, 0, 0) +
+           rows[1] * bn_transform_cofactor(rows, 0, 1) +
            rows[2] * bn_transform_cofactor(rows, 0, 2);
 }
 

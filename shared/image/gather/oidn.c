@@ -8,6 +8,8 @@
 
 /* Larger pictures are denoised in tiles, which costs their overlap. */
 enum { MEMORY_MB = 384 };
+/* With fewer samples, the time of the large network is better spent on more of them. */
+enum { SAMPLES_FOR_HIGH_QUALITY = 4 };
 
 static bool not_cancelled(void *context, double progress) {
     return !bn_cancelled(((const bn_denoiser *)context)->cancel);
@@ -43,7 +45,7 @@ static bool set_up(const bn_oidn_functions *oidn, bn_denoiser *d, bn_error *err)
     share(oidn, d, "normal", d->normal);
     share(oidn, d, "output", d->color);
     oidn->SetFilterBool(d->filter, "hdr", true);
-    oidn->SetFilterInt(d->filter, "quality", BN_OIDN_QUALITY_HIGH);
+    oidn->SetFilterInt(d->filter, "quality", d->fast ? BN_OIDN_QUALITY_FAST : BN_OIDN_QUALITY_HIGH);
     oidn->SetFilterInt(d->filter, "maxMemoryMB", MEMORY_MB);
     oidn->SetFilterProgressMonitorFunction(d->filter, not_cancelled, d);
     oidn->CommitFilter(d->filter);
@@ -73,10 +75,12 @@ bool bn_denoise(bn_denoiser *denoiser, bn_pool *pool, const bn_film *film,
     const bn_oidn_functions *oidn = bn_oidn_library();
     if (!oidn) return bn_fail(err, "%s", bn_oidn_problem());
     uint32_t threads = bn_pool_threads(pool);
-    if (denoiser->width != film->width || denoiser->height != film->height ||
-        denoiser->threads != threads) {
+    bool fast = film->counts[BN_HALF_INDIRECT][0] < SAMPLES_FOR_HIGH_QUALITY;
+    if (denoiser->fast != fast || denoiser->width != film->width ||
+        denoiser->height != film->height || denoiser->threads != threads) {
         bn_denoiser_free(denoiser);
-        *denoiser = (bn_denoiser){.width = film->width, .height = film->height, .threads = threads};
+        *denoiser = (bn_denoiser){
+            .width = film->width, .height = film->height, .threads = threads, .fast = fast};
         if (!set_up(oidn, denoiser, err)) {
             bn_denoiser_free(denoiser);
             return false;

@@ -10,6 +10,7 @@
 typedef struct {
     void *device, *filter;
     uint32_t width, height, threads;
+    bool fast;
     /* Interleaved. `color` is denoised in place. */
     bn_vec3 *color, *albedo, *normal;
     const atomic_bool *cancel;

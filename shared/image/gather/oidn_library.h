@@ -5,7 +5,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { BN_OIDN_DEVICE_CPU = 1, BN_OIDN_FORMAT_FLOAT3 = 3, BN_OIDN_QUALITY_HIGH = 6 };
+enum {
+    BN_OIDN_DEVICE_CPU = 1,
+    BN_OIDN_FORMAT_FLOAT3 = 3,
+    BN_OIDN_QUALITY_FAST = 4,
+    BN_OIDN_QUALITY_HIGH = 6
+};
 
 /* Each has the name of the library's function, without its "oidn". */
 typedef struct {

@@ -15,7 +15,7 @@ typedef struct {
 } defaults;
 
 static const defaults EXACT = {8, 128, 2, 20};
-static const defaults SMOOTH = {31, 16384, 16, 60};
+static const defaults SMOOTH = {31, 16384, 24, 90};
 
 static int ascending(const void *a, const void *b) {
     float first = *(const float *)a, second = *(const float *)b;

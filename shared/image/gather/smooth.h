@@ -1,4 +1,9 @@
-/* smooth.h: what smooth.c hands to the kernels in smooth_kernel.h. */
+/* smooth.h: the smooth gather, and what smooth.c hands to the kernels in smooth_kernel.h.
+ * Each kind of light is divided by its albedo, and borrowed in passes over 3 x 3 pixels whose
+ * spacing doubles. A neighbour's weight falls as its surface differs, and as its light differs by
+ * more than the two pixels' noise explains. That noise shrinks with each pass and each sample, so
+ * pixels borrow less and less. A firefly is noise by this measure, so it is spread out, not lost.
+ */
 #pragma once
 
 #include "shared/image/gather/gather.h"
@@ -7,7 +12,9 @@
 enum {
     BN_SURFACE_POSITION = 0,
     BN_SURFACE_NORMAL = 3,
-    BN_SURFACE_PLANES = 6,
+    BN_SURFACE_BEYOND_NORMAL = 6,
+    BN_SURFACE_BEYOND_DEPTH = 9,
+    BN_SURFACE_PLANES = 10,
 };
 
 /* The kinds of light that are filtered apart. */
@@ -21,9 +28,21 @@ enum {
     BN_ESTIMATE_PLANES = 5,
 };
 
+/* How readily a kind of light is borrowed. */
+typedef struct {
+    float doubt; /* Relative variance that a sample is assumed to have, beyond what it shows. */
+    float stratified;      /* How much faster than at random its samples converge. */
+    float gap, gap_growth; /* The cost of a squared gap in light, in variances; and by each pass. */
+    float surface;         /* The same for unlike surfaces, whose light may differ unseen. */
+} bn_light_habits;
+
+extern const bn_light_habits bn_smooth_habits[BN_LIGHT_KINDS];
+
 typedef struct {
     const bn_gathering *gathering;
     const bn_sheet *surfaces, *from, *to;
     uint32_t first_row; /* That of task 0. */
     uint32_t step_px;
+    float per_chord, per_distance; /* Inverse squares of the settings. */
+    float gap_costs[BN_LIGHT_KINDS];
 } bn_smooth_band;

@@ -4,29 +4,60 @@
 #include "shared/image/gather/pass_kernel.h"
 #include "shared/image/gather/smooth.h"
 
+#define ALBEDO_FLOOR 0.007f /* Keeps the division tame on black. */
+#define UNKNOWN_VARIANCE 1e20f
+/* What leaving the tangent plane costs, and another normal or depth beyond a mirror. */
+#define OFF_PLANE_COST 1.0f
+#define BEYOND_NORMAL_COST 0.2f
+#define BEYOND_DEPTH_COST 2.0f
+
+enum { TAPS = 8 };
+
 typedef struct {
     triples light, albedo, incident;
-    floats count, variance;
+    floats count;
 } own_samples;
 
 INLINE own_samples own_samples_of(const bn_film *film, bn_light_kind kind, size_t pixel) {
     static const bn_channel LIGHT[] = {BN_DIRECT, BN_DIFFUSE, BN_GLOSSY};
-    static const bn_channel SQUARED[] = {BN_DIRECT_SQUARED, BN_DIFFUSE_SQUARED, BN_GLOSSY_SQUARED};
     own_samples own = {.count = load(film->counts[bn_half_of(LIGHT[kind])] + pixel)};
-    floats share = per(own.count);
-    own.light = scaled(load_planes(film->sums + LIGHT[kind], pixel), share);
+    own.light = scaled(load_planes(film->sums + LIGHT[kind], pixel), per(own.count));
     triples diffuse = load_planes(film->sums + BN_ALBEDO, pixel);
     triples glossy = load_planes(film->sums + BN_GLOSSY_ALBEDO, pixel);
     triples albedo = kind == BN_LIGHT_DIFFUSE  ? diffuse
                      : kind == BN_LIGHT_GLOSSY ? glossy
                                                : plus(diffuse, glossy);
-    own.albedo =
-        plus(scaled(albedo, per(load(film->counts[BN_HALF_DIRECT] + pixel))), grey(all(0.003f)));
+    own.albedo = plus(scaled(albedo, per(load(film->counts[BN_HALF_DIRECT] + pixel))),
+                      grey(all(ALBEDO_FLOOR)));
     own.incident = clamped(over(own.light, own.albedo), 0, 1e9f);
-    floats mean_square = load(film->sums[SQUARED[kind]] + pixel) * share;
-    floats spread = mean_square - squared(luminance(own.light)) * (1 - at_most(share, 1));
-    own.variance = at_most(at_least(spread * share / squared(luminance(own.albedo)), 0), 1e20f);
     return own;
+}
+
+/* Of the incident light's mean. One sample is taken to be as uncertain as it is bright. */
+INLINE floats variance_of(const bn_film *film, bn_light_kind kind, size_t pixel, own_samples own) {
+    static const bn_channel SQUARED[] = {BN_DIRECT_SQUARED, BN_DIFFUSE_SQUARED, BN_GLOSSY_SQUARED};
+    const bn_light_habits *habits = &bn_smooth_habits[kind];
+    floats share = per(own.count), mean_square = load(film->sums[SQUARED[kind]] + pixel) * share;
+    floats spread = mean_square - squared(luminance(own.light)) *
+                                      (1 - habits->doubt - squared(at_most(share, 1)));
+    floats divisor = squared(luminance(own.albedo)) * (1 + habits->stratified * root(own.count));
+    return pick(own.count > 0, at_most(at_least(spread * share / divisor, 0), UNKNOWN_VARIANCE),
+                all(UNKNOWN_VARIANCE));
+}
+
+INLINE floats direct_green(const bn_film *film, size_t pixel) {
+    return load(film->sums[BN_DIRECT + 1] + pixel) /
+           (load(film->sums[BN_ALBEDO + 1] + pixel) +
+            load(film->sums[BN_GLOSSY_ALBEDO + 1] + pixel) + ALBEDO_FLOOR);
+}
+
+/* From 0 to 1. A single sample that agrees with the rows above and below is no noise: this is what
+ * keeps the sun's shadows sharp in a moving picture. */
+INLINE floats disagreement(const bn_film *film, size_t x, size_t y) {
+    floats own = direct_green(film, y * film->width + x), sum = all(0);
+    for (size_t row = y > 2 ? y - 2 : 0; row <= y + 2 && row < film->height; row++)
+        sum += squared(direct_green(film, row * film->width + x) - own);
+    return at_most(sum / (squared(own) + 1e-30f), 1);
 }
 
 KERNEL void smooth_stage_row(void *context, size_t index, uint32_t thread) {
@@ -37,76 +68,116 @@ KERNEL void smooth_stage_row(void *context, size_t index, uint32_t thread) {
     FOR_LANES(x, film->width) {
         size_t pixel = y * film->width + x;
         float *surface = bn_sheet_row(band->surfaces, y) + x;
-        store_strided(surface, stride, load_planes(guides->position, pixel));
-        store_strided(surface + 3 * stride, stride, load_planes(guides->normal, pixel));
+        /* The samples' own normals are anti-aliased, and belong to the light that they brought. */
+        triples normal = scaled(load_planes(film->sums + BN_NORMAL, pixel),
+                                per(load(film->counts[BN_HALF_DIRECT] + pixel)));
+        store_strided(surface + BN_SURFACE_POSITION * stride, stride,
+                      load_planes(guides->position, pixel));
+        store_strided(surface + BN_SURFACE_NORMAL * stride, stride, clamped(normal, -1, 1));
+        store_strided(surface + BN_SURFACE_BEYOND_NORMAL * stride, stride,
+                      load_planes(guides->beyond_normal, pixel));
+        store(surface + BN_SURFACE_BEYOND_DEPTH * stride, load(guides->beyond_depth + pixel));
         UNROLLED for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++) {
             float *to = bn_sheet_row(band->to, y) + x + kind * BN_ESTIMATE_PLANES * stride;
             own_samples own = own_samples_of(film, kind, pixel);
-            store_strided(to, stride, own.incident);
-            store(to + 3 * stride, pick(own.count > 0, own.variance, all(1e20f)));
-            store(to + 4 * stride, own.count);
+            floats variance = variance_of(film, kind, pixel, own);
+            if (kind == BN_LIGHT_DIRECT && any(own.count == 1))
+                variance *= pick(own.count == 1, disagreement(film, x, y), all(1));
+            store_strided(to + BN_ESTIMATE_COLOR * stride, stride, own.incident);
+            store(to + BN_ESTIMATE_VARIANCE * stride, variance);
+            store(to + BN_ESTIMATE_SET_SIZE * stride, own.count);
         }
     }
 }
 
-INLINE floats falloff(floats x) { return squared(squared(at_least(1 - x, 0))); }
+/* The neighbours of a vector of pixels. An unlikeness of 1 leaves no weight. */
+typedef struct {
+    size_t count;
+    const float *light[TAPS];
+    float tent[TAPS];
+    floats unlike[TAPS], unlike_beyond[TAPS];
+} neighbours;
+
+INLINE void find_neighbours(const bn_smooth_band *band, size_t x, size_t y, neighbours *out) {
+    const size_t stride = band->to->stride;
+    const float *own = bn_sheet_row(band->surfaces, y) + x;
+    triples position = load_strided(own + BN_SURFACE_POSITION * stride, stride);
+    triples normal = load_strided(own + BN_SURFACE_NORMAL * stride, stride);
+    triples beyond = load_strided(own + BN_SURFACE_BEYOND_NORMAL * stride, stride);
+    floats depth = load(own + BN_SURFACE_BEYOND_DEPTH * stride),
+           per_depth = BEYOND_DEPTH_COST / (squared(depth) + 1e-30f);
+    out->count = 0;
+    for (ptrdiff_t step = band->step_px, j = -step; j <= step; j += step)
+        for (ptrdiff_t i = -step; i <= step; i += step) {
+            if ((!i && !j) || y + j < band->to->rows.first || y + j >= band->to->rows.end) continue;
+            const float *other = bn_sheet_row(band->surfaces, y + j) + x + i;
+            triples offset =
+                minus(load_strided(other + BN_SURFACE_POSITION * stride, stride), position);
+            floats apart = dot(offset, offset);
+            floats unlike =
+                apart * band->per_distance +
+                OFF_PLANE_COST * squared(dot(offset, normal)) / (apart + 1e-30f) +
+                apart_squared(load_strided(other + BN_SURFACE_NORMAL * stride, stride), normal) *
+                    band->per_chord;
+            floats further =
+                BEYOND_NORMAL_COST *
+                    apart_squared(load_strided(other + BN_SURFACE_BEYOND_NORMAL * stride, stride),
+                                  beyond) +
+                squared(load(other + BN_SURFACE_BEYOND_DEPTH * stride) - depth) * per_depth;
+            size_t tap = out->count++;
+            out->light[tap] = bn_sheet_row(band->from, y + j) + x + i;
+            out->tent[tap] = i && j ? 0.2f : 0.5f;
+            out->unlike[tap] = at_most(unlike, 1);
+            out->unlike_beyond[tap] = at_most(unlike + further, 1);
+        }
+}
+
+INLINE void borrow(const bn_smooth_band *band, bn_light_kind kind, size_t x, size_t y,
+                   const neighbours *around) {
+    const size_t stride = band->to->stride, first = kind * BN_ESTIMATE_PLANES * stride;
+    const float gap_cost = band->gap_costs[kind], surface_cost = bn_smooth_habits[kind].surface;
+    const float *own = bn_sheet_row(band->from, y) + x + first;
+    triples color = load_strided(own, stride), sum = grey(all(0));
+    floats variance = load(own + BN_ESTIMATE_VARIANCE * stride),
+           size = load(own + BN_ESTIMATE_SET_SIZE * stride);
+    floats brightness = luminance(color), offered = all(0), noise = all(0);
+    for (size_t tap = 0; tap < around->count; tap++) {
+        const float *other = around->light[tap] + first;
+        triples other_color = load_strided(other, stride);
+        floats other_variance = load(other + BN_ESTIMATE_VARIANCE * stride),
+               other_brightness = luminance(other_color);
+        floats unlike = kind == BN_LIGHT_GLOSSY ? around->unlike_beyond[tap] : around->unlike[tap];
+        floats bias = gap_cost * squared(other_brightness - brightness) +
+                      surface_cost * unlike * brightness * other_brightness;
+        floats likeness = at_least(1 - unlike - bias / (variance + other_variance + 1e-30f), 0);
+        floats weight = around->tent[tap] * load(other + BN_ESTIMATE_SET_SIZE * stride) *
+                        squared(squared(likeness));
+        sum = plus(sum, scaled(other_color, weight));
+        offered += weight;
+        noise += squared(weight) * other_variance;
+    }
+    floats taken = lesser(offered, at_least((float)band->gathering->settings.samples - size, 0));
+    floats share = per(size + taken), other_share = taken * per(offered) * share;
+    float *to = bn_sheet_row(band->to, y) + x + first;
+    store_strided(to, stride, plus(scaled(color, size * share), scaled(sum, other_share)));
+    store(
+        to + BN_ESTIMATE_VARIANCE * stride,
+        pick(share > 0, variance * squared(size * share) + noise * squared(other_share), variance));
+    store(to + BN_ESTIMATE_SET_SIZE * stride, size + taken);
+}
 
 KERNEL void smooth_filter_row(void *context, size_t index, uint32_t thread) {
     const bn_smooth_band *band = context;
-    const Bn__Gather *settings = &band->gathering->settings;
-    const size_t y = band->first_row + index, stride = band->to->stride;
-    const ptrdiff_t step = band->step_px;
-    const float per_chord = 1 / (bn_chord_squared(settings->angle_deg) + 1e-20f);
-    const float per_distance = 1 / (bn_square(settings->distance) + 1e-20f);
+    size_t y = band->first_row + index;
     FOR_LANES(x, band->to->width) {
-        floats likeness[8];
-        const float *others[8];
-        size_t taps = 0;
-        const float *surface = bn_sheet_row(band->surfaces, y) + x;
-        triples position = load_strided(surface, stride);
-        triples normal = load_strided(surface + 3 * stride, stride);
-        for (ptrdiff_t j = -1; j <= 1; j++)
-            for (ptrdiff_t i = -1; i <= 1; i++) {
-                size_t row = y + j * step;
-                if ((!i && !j) || row < band->to->rows.first || row >= band->to->rows.end) continue;
-                const float *other = bn_sheet_row(band->surfaces, row) + x + i * step;
-                triples offset = minus(load_strided(other, stride), position);
-                floats apart = dot(offset, offset);
-                floats unlike =
-                    apart * per_distance + 4 * squared(dot(offset, normal)) / (apart + 1e-30f) +
-                    apart_squared(load_strided(other + 3 * stride, stride), normal) * per_chord;
-                likeness[taps] = falloff(unlike) * (i && j ? 0.25f : 0.5f);
-                others[taps++] = bn_sheet_row(band->from, row) + x + i * step;
-            }
-        for (size_t kind = 0; kind < BN_LIGHT_KINDS; kind++) {
-            size_t first = kind * BN_ESTIMATE_PLANES * stride;
-            const float *own = bn_sheet_row(band->from, y) + x + first;
-            triples color = load_strided(own, stride), sum = grey(all(0));
-            floats variance = load(own + 3 * stride), size = load(own + 4 * stride);
-            floats offered = all(0), noise = all(0);
-            for (size_t tap = 0; tap < taps; tap++) {
-                const float *other = others[tap] + first;
-                triples other_color = load_strided(other, stride);
-                floats other_variance = load(other + 3 * stride);
-                floats gap = squared(luminance(minus(other_color, color)));
-                floats weight = likeness[tap] * load(other + 4 * stride) *
-                                falloff(gap / (40 * (variance + other_variance) + 1e-30f));
-                sum = plus(sum, scaled(other_color, weight));
-                offered += weight;
-                noise += squared(weight) * other_variance;
-            }
-            floats taken = lesser(offered, at_least((float)settings->samples - size, 0));
-            floats share = per(size + taken), other_share = taken * per(offered) * share;
-            float *to = bn_sheet_row(band->to, y) + x + first;
-            store_strided(to, stride, plus(scaled(color, size * share), scaled(sum, other_share)));
-            store(to + 3 * stride,
-                  pick(share > 0, variance * squared(size * share) + noise * squared(other_share),
-                       variance));
-            store(to + 4 * stride, size + taken);
-        }
+        neighbours around;
+        find_neighbours(band, x, y, &around);
+        UNROLLED for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++)
+            borrow(band, kind, x, y, &around);
     }
 }
 
+/* Only the change is multiplied back, so a pixel that borrowed nothing keeps its mean exactly. */
 KERNEL void smooth_finish_row(void *context, size_t index, uint32_t thread) {
     const bn_smooth_band *band = context;
     const bn_film *film = band->gathering->film;
@@ -121,7 +192,9 @@ KERNEL void smooth_finish_row(void *context, size_t index, uint32_t thread) {
             light[kind] = clamped(plus(own.light, times(own.albedo, minus(incident, own.incident))),
                                   0, 1e38f);
         }
-        store_pass(band->gathering, pixel, light[0], plus(light[1], light[2]),
-                   load(from + 9 * stride));
+        floats set_size =
+            load(from + (BN_LIGHT_DIFFUSE * BN_ESTIMATE_PLANES + BN_ESTIMATE_SET_SIZE) * stride);
+        store_pass(band->gathering, pixel, light[BN_LIGHT_DIRECT],
+                   plus(light[BN_LIGHT_DIFFUSE], light[BN_LIGHT_GLOSSY]), set_size);
     }
 }

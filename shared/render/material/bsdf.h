@@ -62,3 +62,10 @@ static inline bn_vec3 bn_bsdf_albedo(const bn_bsdf *bsdf) {
 static inline bool bn_bsdf_transmits(const bn_bsdf *bsdf) {
     return bsdf->layered && bsdf->chances[BN_LOBE_FROST] + bsdf->chances[BN_LOBE_GLASS] > 0;
 }
+
+/* Whether it looks much the same from every side: it is mostly matte, or very rough. */
+static inline bool bn_bsdf_is_dull(const bn_bsdf *bsdf) {
+    return !bn_bsdf_transmits(bsdf) &&
+           (bsdf->base.alpha > 0.3f ||
+            2 * bn_mean(bsdf->base.diffuse) > bn_mean(bsdf->glossy_albedo));
+}

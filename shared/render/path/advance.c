@@ -1,6 +1,8 @@
 /* Scattered rays are cast, collect the light that they run into, and become the next vertices. */
 #include "shared/render/path/emission.h"
 
+enum { LOOK_AHEAD = 4 };
+
 static void absorb(bn_path *path, const bn_sight *sight, float since) {
     if (!bn_sight_found(sight)) return;
     bool leaving = sight->material->factors.solid && sight->surface.back;
@@ -39,7 +41,16 @@ static void arrive(bn_batch *batch, bn_path *path, const bn_ray *ray, const bn_h
     if (!bn_sight_found(&sight) || bn_shows_unlit(path, &sight)) return;
     if (batch->depth > batch->shot->bounces || !(path->halves & BN_INDIRECT_HALF)) return;
     if (bn_is_black(bn_bsdf_albedo(&sight.bsdf))) return;
+    if (batch->shot->job->preview && bn_take_shortcut(batch, path, &sight)) return;
     bn_batch_add_vertex(batch, path, &sight);
+}
+
+static void prefetch_corners(const bn_geometry *geometry, const bn_hit *hit) {
+    if (hit->part == BN_NO_PART) return;
+    const bn_mesh *mesh = geometry->parts[hit->part].mesh;
+    const uint32_t *corners = mesh->indices + 3 * (size_t)hit->triangle;
+    for (int i = 0; mesh->normals && i < 3; i++) __builtin_prefetch(&mesh->normals[corners[i]]);
+    for (int i = 0; mesh->uvs[0] && i < 3; i++) __builtin_prefetch(&mesh->uvs[0][corners[i]]);
 }
 
 void bn_advance(bn_batch *batch) {
@@ -50,6 +61,9 @@ void bn_advance(bn_batch *batch) {
             __builtin_prefetch(geometry->parts[hit.part].mesh->indices + 3 * (size_t)hit.triangle);
         batch->hits[i] = hit;
     }
-    for (uint32_t i = 0; i < batch->ray_count; i++)
+    for (uint32_t i = 0; i < batch->ray_count; i++) {
+        if (i + LOOK_AHEAD < batch->ray_count)
+            prefetch_corners(geometry, &batch->hits[i + LOOK_AHEAD]);
         arrive(batch, &batch->paths[batch->ray_paths[i]], &batch->rays[i], &batch->hits[i]);
+    }
 }

@@ -36,6 +36,11 @@ bn_rng bn_batch_rng(const bn_batch *batch, const bn_path *path, bn_purpose purpo
     return bn_rng_seed(bn_mix64(use) ^ ((uint64_t)path->pixel << 32 | path->sample));
 }
 
+/* A preview saves the ray by which a dull surface would look for lights, if it has no other use. */
+static bool continues(const bn_batch *batch, const bn_path *path, const bn_bsdf *bsdf) {
+    return !batch->shot->job->preview || path->halves & BN_INDIRECT_HALF || !bn_bsdf_is_dull(bsdf);
+}
+
 void bn_batch_add_vertex(bn_batch *batch, bn_path *path, const bn_sight *sight) {
     const bn_bsdf *bsdf = &sight->bsdf;
     bn_vertices *vertices = &batch->vertices;
@@ -53,6 +58,7 @@ void bn_batch_add_vertex(bn_batch *batch, bn_path *path, const bn_sight *sight) 
     bn_put(&vertices->f90, lane, bsdf->base.f90);
     vertices->alpha[lane] = bsdf->base.alpha;
     vertices->gloss_chance[lane] = bsdf->base.gloss_chance;
+    vertices->continues[lane] = continues(batch, path, bsdf);
     bn_put(&vertices->throughput, lane, path->throughput);
 
     path->receiver_normal = bn_bsdf_transmits(bsdf) ? bn_splat(0) : bsdf->normal;
@@ -91,7 +97,8 @@ static void draw_choices(bn_batch *batch) {
 void bn_batch_trace(bn_batch *batch, const bn_shot *shot, const bn_packet *packets,
                     uint32_t count) {
     batch->shot = shot;
-    batch->depth = batch->path_count = batch->vertex_count = batch->layered_count = 0;
+    batch->depth = batch->path_count = batch->vertex_count = batch->layered_count =
+        batch->lesson_count = 0;
     memset(batch->planes, 0, sizeof batch->planes);
     bn_launch(batch, packets, count);
     while (batch->vertex_count > 0) {
@@ -102,5 +109,6 @@ void bn_batch_trace(bn_batch *batch, const bn_shot *shot, const bn_packet *packe
         batch->vertex_count = batch->layered_count = 0;
         bn_advance(batch);
     }
+    bn_teach_cache(batch);
     finish_samples(batch);
 }

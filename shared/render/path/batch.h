@@ -49,7 +49,19 @@ typedef struct {
     bool blurred;        /* It has been scattered by a lobe that is not sharp. */
     float width, spread; /* As in bn_sight. */
     const bn_material *medium; /* The volume that it is in, if any. */
+
+    /* For previews: see shortcut.c. */
+    float first_distance;
+    bool teaching, unseen;
+    bn_vec3 gathered; /* All its indirect light so far. */
 } bn_path;
+
+/* A vertex whose light the cache will learn, once its path has ended. */
+typedef struct {
+    bn_cache_entry *entry;
+    const bn_path *path;
+    bn_vec3 gathered, weight; /* The path's, as it arrived. */
+} bn_lesson;
 
 typedef float bn_floats[BN_BATCH_LANES];
 
@@ -73,6 +85,7 @@ typedef struct {
     bn_vectors normal, out;
     bn_vectors diffuse, f0, f90;
     bn_floats alpha, gloss_chance;
+    bn_floats continues; /* 1, or 0 if no ray will leave it, so that light samples stand alone. */
     bn_vectors throughput;
 } bn_vertices;
 
@@ -95,13 +108,14 @@ typedef struct {
 
     const bn_shot *shot;
     uint32_t depth; /* Scatterings before the vertices. */
-    uint32_t path_count, vertex_count, layered_count, ray_count;
+    uint32_t path_count, vertex_count, layered_count, ray_count, lesson_count;
     bn_path paths[BN_BATCH_LANES];
     uint32_t ray_paths[BN_BATCH_LANES];
     bn_ray rays[BN_BATCH_LANES];
     bn_hit hits[BN_BATCH_LANES];
     bn_light_choice choices[BN_BATCH_LANES];
     bn_layered_vertex layered[BN_BATCH_LANES];
+    bn_lesson lessons[2 * BN_BATCH_LANES];
 } bn_batch;
 
 /* Traces the packets, and leaves sample i of packet p in slot p * BN_PACKET + i of the planes. */
@@ -112,6 +126,10 @@ void bn_launch(bn_batch *batch, const bn_packet *packets, uint32_t count); /* To
 void bn_illuminate(bn_batch *batch); /* Adds the light that is sampled at the vertices. */
 void bn_scatter(bn_batch *batch);    /* From vertices to rays. */
 void bn_advance(bn_batch *batch);    /* From rays to vertices. */
+
+/* For previews. Returns whether the cache has given the path the rest of its light. */
+bool bn_take_shortcut(bn_batch *batch, bn_path *path, const bn_sight *sight);
+void bn_teach_cache(const bn_batch *batch);
 
 /* What a pair of the sampler's dimensions is for, at each depth. */
 typedef enum {
@@ -149,6 +167,8 @@ static inline void bn_batch_add_light(bn_batch *batch, bn_path *path, uint32_t s
         bn_batch_add(batch, scatterings ? BN_DIRECT : BN_EMISSION, path->slot, light);
         return;
     }
+    path->gathered = bn_add(path->gathered, light);
+    if (path->unseen) return;
     bn_batch_add(batch, BN_DIFFUSE, path->slot, bn_mul(light, path->diffuse_share));
     bn_batch_add(batch, BN_GLOSSY, path->slot,
                  bn_mul(light, bn_sub(bn_splat(1), path->diffuse_share)));

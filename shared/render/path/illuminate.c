@@ -54,7 +54,8 @@ BN_INLINE bn_vec3 contribution(const bn_batch *batch, uint32_t lane, bn_response
     bn_vec3 in = bn_get(&batch->direction, lane);
     float sides =
         bn_dot(in, bn_get(&vertices->facing, lane)) * bn_dot(in, bn_get(&vertices->normal, lane));
-    float mis = batch->pdf[lane] > 0 ? bn_mis_weight(batch->pdf[lane], response.pdf) : 1;
+    float rival_pdf = response.pdf * vertices->continues[lane];
+    float mis = batch->pdf[lane] > 0 ? bn_mis_weight(batch->pdf[lane], rival_pdf) : 1;
     bn_vec3 light = bn_mul(bn_get(&batch->weight, lane), bn_get(&vertices->throughput, lane));
     return bn_scale(bn_mul(light, bn_add(response.diffuse, response.glossy)), sides > 0 ? mis : 0);
 }

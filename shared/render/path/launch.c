@@ -16,6 +16,7 @@ static uint32_t halves_at(const bn_job *job, uint32_t x, uint32_t y) {
 static void start_path(bn_batch *batch, const bn_path *path, const bn_sight *sight) {
     bn_path *kept = &batch->paths[batch->path_count++];
     *kept = *path;
+    kept->first_distance = sight->hit.distance;
     bn_batch_add_vertex(batch, kept, sight);
 }
 
@@ -91,8 +92,11 @@ static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t fir
     for (uint32_t i = 0; i < BN_PACKET; i++) {
         uint32_t x = pixel_x(packet, i), y = pixel_y(packet, i), slot = first_slot + i;
         halves[i] = halves_at(shot->job, x, y);
-        spans[i] = bn_camera_span(&shot->camera,
-                                  (bn_vec2){(float)x + batch->u[slot], (float)y + batch->v[slot]});
+        /* In a moving picture, edges would crawl with the one sample that each pixel gets. */
+        bn_vec2 within = shot->job->sparsity > 1 ? (bn_vec2){0.5f, 0.5f}
+                                                 : (bn_vec2){batch->u[slot], batch->v[slot]};
+        spans[i] =
+            bn_camera_span(&shot->camera, (bn_vec2){(float)x + within.x, (float)y + within.y});
         /* Which of two coincident faces a ray hits may depend on the rest of its packet, so only a
          * preview leaves out the rays that it does not want. */
         if (!halves[i] && shot->job->preview) spans[i].far = -1;

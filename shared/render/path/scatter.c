@@ -75,5 +75,6 @@ void bn_scatter(bn_batch *batch) {
     sample_opaque(batch);
     sample_layered(batch);
     batch->ray_count = 0;
-    for (uint32_t lane = 0; lane < batch->vertex_count; lane++) queue_ray(batch, lane);
+    for (uint32_t lane = 0; lane < batch->vertex_count; lane++)
+        if (batch->vertices.continues[lane] > 0) queue_ray(batch, lane);
 }

@@ -57,14 +57,15 @@ static inline void shade(bn_sight *sight) {
                      &sight->bsdf);
 }
 
-/* The camera looks on past a hidden back. Otherwise a ray stops there, but prefers a front in the same place:
- * modellers paint the two sides of a wall by doubling its faces. */
+/* The camera looks on past a hidden back. Otherwise a ray stops there, but prefers a front in the
+ * same place: modellers paint the two sides of a wall by doubling its faces. */
 static void look_for_front(bn_sight *sight, const bn_stage *stage) {
     bn_vec3 direction = sight->span.ray.direction;
     float distance = sight->hit.distance, slack = slack_of(&sight->surface, direction);
     bool passes = sight->from_camera && sight->material->hides_back;
     onward_search search = {stage, direction, passes ? SKIP_HIDDEN_BACKS : SKIP_ALL_BACKS, -1};
-    bn_hit front = search_from(sight, search, distance - slack, passes ? sight->span.far : distance + slack);
+    bn_hit front =
+        search_from(sight, search, distance - slack, passes ? sight->span.far : distance + slack);
     if (passes || front.part != BN_NO_PART) locate(sight, stage, &front);
 }
 
@@ -99,7 +100,8 @@ void bn_sight_from_surface(bn_sight *sight, const bn_stage *stage, const bn_ray 
 void bn_sight_pass(bn_sight *sight, const bn_stage *stage) {
     bn_vec3 direction = sight->span.ray.direction;
     float distance = sight->hit.distance, slack = slack_of(&sight->surface, direction);
-    onward_search search = {stage, direction, sight->from_camera ? SKIP_HIDDEN_BACKS : SKIP_NO_BACKS, distance + slack};
+    onward_search search = {
+        stage, direction, sight->from_camera ? SKIP_HIDDEN_BACKS : SKIP_NO_BACKS, distance + slack};
     bn_hit next = search_from(sight, search, distance - slack, sight->span.far);
     locate(sight, stage, &next);
     shade(sight);

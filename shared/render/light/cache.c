@@ -1,0 +1,129 @@
+#include "shared/render/light/cache.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "shared/base/memory.h"
+#include "shared/base/rng.h"
+
+enum { CAPACITY = 1 << 17, PROBES = 8, MOST_PER_CELL = 3, FREE = 0, BEING_ADDED = 1 };
+
+static const float ANCHOR_HEIGHT = 0.2f; /* Above its surface, in cells: enough to clear a curve. */
+static const float MOST_LESSONS = 1 << 16;
+
+typedef _Atomic float shared_float;
+
+struct bn_cache_entry {
+    _Alignas(64) atomic_uint_least64_t key;
+    shared_float anchor[3], light[3], weight[3], lessons;
+};
+
+struct bn_light_cache {
+    atomic_uint used;
+    bn_cache_entry entries[CAPACITY + PROBES];
+};
+
+static float get(const shared_float *x) { return atomic_load_explicit(x, memory_order_relaxed); }
+static void put(shared_float *x, float value) {
+    atomic_store_explicit(x, value, memory_order_relaxed);
+}
+static bn_vec3 get_three(const shared_float v[3]) { return bn_v3(get(v), get(v + 1), get(v + 2)); }
+static void put_three(shared_float v[3], bn_vec3 value) {
+    put(v, value.x), put(v + 1, value.y), put(v + 2, value.z);
+}
+
+/* Mapped, so that it takes no memory, and no time, until a preview uses it. */
+bn_light_cache *bn_light_cache_create(void) {
+    void *cache = mmap(NULL, sizeof(bn_light_cache), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (cache == MAP_FAILED) abort();
+    madvise(cache, sizeof(bn_light_cache), MADV_HUGEPAGE);
+    return cache;
+}
+
+void bn_light_cache_destroy(bn_light_cache *cache) { munmap(cache, sizeof *cache); }
+
+void bn_light_cache_tidy(bn_light_cache *cache) {
+    if (atomic_load(&cache->used) < CAPACITY / 4 * 3) return;
+    atomic_store(&cache->used, 0);
+    for (size_t i = 0; i < BN_COUNT(cache->entries); i++)
+        atomic_store_explicit(&cache->entries[i].key, FREE, memory_order_relaxed);
+}
+
+static uint32_t bits_of(float x) {
+    uint32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+/* The power of two at or below it. */
+float bn_light_cache_cell(float wanted) {
+    uint32_t exponent = bits_of(bn_clamp(wanted, 1e-20f, 1e20f)) & 0x7f800000;
+    memcpy(&wanted, &exponent, sizeof wanted);
+    return wanted;
+}
+
+/* The grid is shifted, since surfaces on its planes would flicker between two cells. */
+static uint64_t place_along(float position, float per_cell) {
+    float place = bn_clamp(position * per_cell + 0.37f, -1e9f, 1e9f);
+    return (uint64_t)((int64_t)place - (place < 0)) & 0x1fffff;
+}
+
+static uint64_t key_of(const bn_surface *surface, float cell, uint32_t kind) {
+    bn_vec3 p = surface->position, n = surface->facing;
+    uint64_t place = place_along(p.x, 1 / cell) << 42 | place_along(p.y, 1 / cell) << 21 |
+                     place_along(p.z, 1 / cell);
+    uint64_t side = (n.x > 0.55f) + 2 * (n.x < -0.55f) + 4 * (n.y > 0.55f) + 8 * (n.y < -0.55f) +
+                    16 * (n.z > 0.55f) + 32 * (n.z < -0.55f);
+    return bn_mix64(bn_mix64(place) + ((uint64_t)kind << 32 | bits_of(cell) | side)) | 2;
+}
+
+static bool can_see(const bn_bvh *walls, const bn_surface *surface, bn_vec3 anchor) {
+    bn_vec3 from = bn_surface_exit(surface, surface->facing), way = bn_sub(anchor, from);
+    return bn_dot(way, surface->facing) > 0 &&
+           !bn_bvh_blocked(walls, &(bn_span){{from, way}, 0, 1}, NULL);
+}
+
+static bn_cache_entry *add(bn_light_cache *cache, bn_cache_entry *entry, uint64_t key,
+                           bn_vec3 anchor) {
+    if (!atomic_compare_exchange_strong(&entry->key, &(uint_least64_t){FREE}, BEING_ADDED))
+        return NULL;
+    put_three(entry->anchor, anchor);
+    put_three(entry->light, bn_splat(0));
+    put_three(entry->weight, bn_splat(0));
+    put(&entry->lessons, 0);
+    atomic_store_explicit(&entry->key, key, memory_order_release);
+    atomic_fetch_add(&cache->used, 1);
+    return entry;
+}
+
+bn_cache_entry *bn_light_cache_find(bn_light_cache *cache, const bn_bvh *walls,
+                                    const bn_surface *surface, float cell, uint32_t kind) {
+    uint64_t key = key_of(surface, cell, kind);
+    bn_cache_entry *entry = &cache->entries[(key >> 32) % CAPACITY];
+    for (int probe = 0, alike = 0; probe < PROBES && alike < MOST_PER_CELL; probe++, entry++) {
+        uint64_t found = atomic_load_explicit(&entry->key, memory_order_acquire);
+        if (found == FREE) {
+            bn_vec3 anchor =
+                bn_add_scaled(surface->position, surface->facing, ANCHOR_HEIGHT * cell);
+            return can_see(walls, surface, anchor) ? add(cache, entry, key, anchor) : NULL;
+        }
+        if (found == key && can_see(walls, surface, get_three(entry->anchor))) return entry;
+        alike += found == key;
+    }
+    return NULL;
+}
+
+float bn_cache_entry_lessons(const bn_cache_entry *entry) { return get(&entry->lessons); }
+
+bn_vec3 bn_cache_entry_light(const bn_cache_entry *entry) {
+    return bn_ratio(get_three(entry->light), bn_highest(get_three(entry->weight), bn_splat(1e-6f)));
+}
+
+void bn_cache_entry_learn(bn_cache_entry *entry, bn_vec3 light, bn_vec3 weight) {
+    if (get(&entry->lessons) >= MOST_LESSONS || !isfinite(bn_mean(light))) return;
+    put_three(entry->light, bn_add(get_three(entry->light), bn_highest(light, bn_splat(0))));
+    put_three(entry->weight, bn_add(get_three(entry->weight), weight));
+    put(&entry->lessons, get(&entry->lessons) + 1);
+}
