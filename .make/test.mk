@@ -1,7 +1,7 @@
 # Tests. Each tests/unit/**/*_test.c is a program; the other sources there are their helpers.
 
 PYTHON ?= /usr/bin/python3
-PYTEST = BOUNCE_BIN=$(abspath $(BUILD)/bin) $(PYTHON) -B -m pytest -c tests/pytest.ini $(PYTEST_ARGS)
+PYTEST = BOUNCE_BIN=$(abspath $(BUILD)/bin) $(PYTHON) -B -m pytest -c tests/pytest.ini -n 2 $(PYTEST_ARGS)
 
 UNIT_SOURCES := $(call sources_in,tests/unit)
 # ONLY=word runs the unit tests whose path has that word.

@@ -42,7 +42,8 @@ static bool open_sockets(direct *d, bn_error *err) {
 }
 
 static bool take_in(direct *d, double now_s) {
-    bn_runner *runners[] = {d->rig.loader, d->rig.tracer, d->rig.quick_darkroom, d->rig.slow_darkroom};
+    bn_runner *runners[] = {d->rig.loader, d->rig.tracer, d->rig.quick_darkroom,
+                            d->rig.slow_darkroom};
     for (size_t i = 0; i < BN_COUNT(runners); i++) bn_runner_collect(runners[i]);
     bool commanded = false;
     for (bn_switchboard_event event; bn_switchboard_next(d->commands, &event);)
@@ -90,7 +91,8 @@ static void report_if_due(direct *d, bool commanded, double now_s) {
         summary = summary << 8 | (state + 1);
         d->busy |= state <= BN__WORKSPACE_STATUS__STATE__RENDERING;
     }
-    if (!commanded && summary == d->summary && now_s < d->status_s + (d->busy ? BUSY_STATUS_S : IDLE_STATUS_S))
+    if (!commanded && summary == d->summary &&
+        now_s < d->status_s + (d->busy ? BUSY_STATUS_S : IDLE_STATUS_S))
         return;
     bn_status_publish(&d->workspaces, &d->farm, &d->own, now_s);
     d->summary = summary;
@@ -114,18 +116,22 @@ static void turn_until_stopped(direct *d, int stop_fd) {
 
 bool bn_direct_run(const bn_direct_config *config, int stop_fd, bn_error *err) {
     int wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    direct d = {.rig = {.config = *config,
-                        .wake_fd = wake_fd,
-                        .loader = bn_runner_create("load", 1, BN_RUNNER_PROMPT, wake_fd),
-                        .tracer = bn_runner_create("trace", config->threads, BN_RUNNER_YIELDING, wake_fd),
-                        .quick_darkroom = bn_runner_create("frame", config->threads, BN_RUNNER_PROMPT, wake_fd),
-                        .slow_darkroom = bn_runner_create("image", config->threads, BN_RUNNER_YIELDING, wake_fd)},
-                .workspaces = {.rig = &d.rig, .projector.rig = &d.rig}};
+    direct d = {
+        .rig = {.config = *config,
+                .wake_fd = wake_fd,
+                .loader = bn_runner_create("load", 1, BN_RUNNER_PROMPT, wake_fd),
+                .tracer = bn_runner_create("trace", config->threads, BN_RUNNER_YIELDING, wake_fd),
+                .quick_darkroom =
+                    bn_runner_create("frame", config->threads, BN_RUNNER_PROMPT, wake_fd),
+                .slow_darkroom =
+                    bn_runner_create("image", config->threads, BN_RUNNER_YIELDING, wake_fd)},
+        .workspaces = {.rig = &d.rig, .projector.rig = &d.rig}};
     bn_own_hand_join(&d.own, &d.rig);
     bool ok = open_sockets(&d, err);
     if (ok) turn_until_stopped(&d, stop_fd);
 
-    while (d.workspaces.count > 0) bn_workspaces_drop(&d.workspaces, d.workspaces.all[0]->view->workspace);
+    while (d.workspaces.count > 0)
+        bn_workspaces_drop(&d.workspaces, d.workspaces.all[0]->view->workspace);
     bn_runner_destroy(d.rig.tracer);
     bn_runner_destroy(d.rig.quick_darkroom);
     bn_runner_destroy(d.rig.slow_darkroom);
@@ -142,12 +148,14 @@ bool bn_direct_run(const bn_direct_config *config, int stop_fd, bn_error *err) {
 bool bn_direct_probe(const bn_address *address, bn_error *err) {
     bn_address loopback = loopback_of(address);
     nng_socket socket;
-    if (!bn_socket_dial(&(bn_socket_config){nng_req0_open, &loopback, BN_PORT_COMMANDS, BN_MAX_REQUEST_BYTES},
-                        &socket, err))
+    if (!bn_socket_dial(
+            &(bn_socket_config){nng_req0_open, &loopback, BN_PORT_COMMANDS, BN_MAX_REQUEST_BYTES},
+            &socket, err))
         return false;
     Bn__Command nothing = BN__COMMAND__INIT;
     nothing.protocol = BN_PROTOCOL;
-    Bn__Answer *answer = bn_socket_ask(socket, &nothing, &bn__answer__descriptor, PROBE_TIMEOUT_S, NULL, err);
+    Bn__Answer *answer =
+        bn_socket_ask(socket, &nothing, &bn__answer__descriptor, PROBE_TIMEOUT_S, NULL, err);
     bool answered = answer != NULL;
     bn_message_free(answer);
     nng_close(socket);

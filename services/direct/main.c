@@ -16,9 +16,12 @@ int main(int argc, char **argv) {
     int roles = 0;
     bool probe = false;
     const bn_flag flags[] = {
-        {"listen", "HOST:PORT", "the first of its five ports (" BN_DEFAULT_ADDRESS ")", .text = &listen},
-        {"store", "DIR", "the compiled scenes: the folder 'cache' in the gateway's data", .text = &config.store},
-        {"roles", "shared|strict", "whether it may trade kinds of light with workers (shared)", .choice = &roles},
+        {"listen", "HOST:PORT", "the first of its five ports (" BN_DEFAULT_ADDRESS ")",
+         .text = &listen},
+        {"store", "DIR", "the compiled scenes: the folder 'cache' in the gateway's data",
+         .text = &config.store},
+        {"roles", "shared|strict", "whether it may trade kinds of light with workers (shared)",
+         .choice = &roles},
         {"threads", "T", "threads to trace and gather on (the cores that it may use)",
          .whole = &config.threads, .min = 1, .max = BN_MAX_THREADS},
         {"max-workers", "K", "refuse more workers than this (512)", .whole = &config.max_workers,
@@ -41,7 +44,8 @@ int main(int argc, char **argv) {
     config.link_bytes_per_s = LINK_SHARE * link_mbit * 1e6 / 8;
     config.memory_bytes = memory_mb ? memory_mb * 1000000ull : bn_machine_memory_bytes();
 
-    if (probe ? bn_direct_probe(&config.listen, &err) : bn_direct_run(&config, bn_process_become_service(), &err))
+    if (probe ? bn_direct_probe(&config.listen, &err)
+              : bn_direct_run(&config, bn_process_become_service(), &err))
         return 0;
     bn_log("%s", err.text);
     return BN_EXIT_FAILURE;

@@ -28,12 +28,12 @@ typedef struct {
 
 /* Of several files in a zip, the one whose format comes first here is the scene. */
 static const file_format FORMATS[] = {
-    {"glb", "glTF", bn_gltf_read},     {"gltf", "glTF", bn_gltf_read},
-    {"fbx", "FBX", bn_fbx_read},       {"dae", "DAE", bn_dae_read},
-    {"obj", "OBJ", bn_obj_read},       {"ply", "PLY", bn_ply_read},
-    {"stl", "STL", bn_stl_read},       {"blend", .advice = FROM_BLENDER},
-    {"skp", .advice = FROM_SKETCHUP},  {"max", .advice = FROM_MAX},
-    {"hdr", .advice = IS_A_MAP},       {"exr", .advice = IS_A_MAP},
+    {"glb", "glTF", bn_gltf_read},    {"gltf", "glTF", bn_gltf_read},
+    {"fbx", "FBX", bn_fbx_read},      {"dae", "DAE", bn_dae_read},
+    {"obj", "OBJ", bn_obj_read},      {"ply", "PLY", bn_ply_read},
+    {"stl", "STL", bn_stl_read},      {"blend", .advice = FROM_BLENDER},
+    {"skp", .advice = FROM_SKETCHUP}, {"max", .advice = FROM_MAX},
+    {"hdr", .advice = IS_A_MAP},      {"exr", .advice = IS_A_MAP},
 };
 
 static const file_format *format_named(const char *path) {

@@ -84,7 +84,8 @@ static json_t *collect(int status, int answer_fd, bn_error *err) {
     json_t *answer = status == 0 ? json_loadfd(answer_fd, 0, NULL) : NULL;
     if (answer) return answer;
     if (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL)
-        bn_error_set(err, "the file stopped its reader (%s), so it is probably damaged; export it again",
+        bn_error_set(err,
+                     "the file stopped its reader (%s), so it is probably damaged; export it again",
                      strsignal(WTERMSIG(status)));
     else
         bn_error_set(err, "the import ended early, probably for lack of memory; give it more, or "

@@ -27,19 +27,19 @@ static json_t *describe(const bn_draft *draft, const Bn__Manifest *m, const char
     for (size_t i = 0; i < m->n_cameras; i++)
         json_array_append_new(cameras, json_string(m->cameras[i]->name));
     const Bn__Vec3 *low = m->bounds_min, *high = m->bounds_max;
-    return json_pack("{ss sI sI sI sI sI sI so s[fff] ss ss sI sO}",                           //
-                     "format", format,                                                         //
-                     "triangles", (json_int_t)m->triangles,                                    //
-                     "meshes", (json_int_t)m->n_meshes,                                        //
-                     "instances", (json_int_t)m->n_instances,                                  //
-                     "materials", (json_int_t)m->n_materials,                                  //
-                     "textures", (json_int_t)draft->textures_read,                             //
-                     "lamps", (json_int_t)m->n_lamps,                                          //
-                     "cameras", cameras,                                                       //
-                     "size_m", high->x - low->x, high->y - low->y, high->z - low->z,           //
-                     "unit", bn_unit_name(draft->unit_metres),                                 //
-                     "up", draft->up == BN_UP_Z ? "z" : "y",                                   //
-                     "memory_bytes", (json_int_t)bn_manifest_memory_bytes(m),                  //
+    return json_pack("{ss sI sI sI sI sI sI so s[fff] ss ss sI sO}",                 //
+                     "format", format,                                               //
+                     "triangles", (json_int_t)m->triangles,                          //
+                     "meshes", (json_int_t)m->n_meshes,                              //
+                     "instances", (json_int_t)m->n_instances,                        //
+                     "materials", (json_int_t)m->n_materials,                        //
+                     "textures", (json_int_t)draft->textures_read,                   //
+                     "lamps", (json_int_t)m->n_lamps,                                //
+                     "cameras", cameras,                                             //
+                     "size_m", high->x - low->x, high->y - low->y, high->z - low->z, //
+                     "unit", bn_unit_name(draft->unit_metres),                       //
+                     "up", draft->up == BN_UP_Z ? "z" : "y",                         //
+                     "memory_bytes", (json_int_t)bn_manifest_memory_bytes(m),        //
                      "notes", draft->notes);
 }
 

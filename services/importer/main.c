@@ -47,8 +47,9 @@ static void parse_flags(bn_import_options *options, int argc, char **argv) {
     memcpy(flags, general, sizeof general);
     for (int i = 0; i < BN_LIMIT_COUNT; i++) {
         const bn_limit_rule *rule = &bn_limit_rules[i];
-        flags[BN_COUNT(general) + i] = (bn_flag){
-            rule->flag, "N", rule->help, .whole = &options->limits[i], .min = 1, .max = rule->highest};
+        flags[BN_COUNT(general) + i] =
+            (bn_flag){rule->flag,          "N", rule->help, .whole = &options->limits[i], .min = 1,
+                      .max = rule->highest};
     }
     const bn_command_line line = {
         .usage = "bounce-import FILE|demo [OPTION...]",

@@ -28,7 +28,14 @@ typedef struct {
 extern const bn_limit_rule bn_limit_rules[BN_LIMIT_COUNT];
 
 /* Both are in the order of their flag's words, with "as the file says" before them. */
-typedef enum { BN_UNIT_AUTO = -1, BN_UNIT_M, BN_UNIT_CM, BN_UNIT_MM, BN_UNIT_IN, BN_UNIT_FT } bn_unit;
+typedef enum {
+    BN_UNIT_AUTO = -1,
+    BN_UNIT_M,
+    BN_UNIT_CM,
+    BN_UNIT_MM,
+    BN_UNIT_IN,
+    BN_UNIT_FT
+} bn_unit;
 typedef enum { BN_UP_AUTO = -1, BN_UP_Y, BN_UP_Z } bn_up_axis;
 
 typedef struct {

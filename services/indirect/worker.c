@@ -199,8 +199,10 @@ static void follow_session(worker *self, double now_s) {
         self->report_at_s = 0;
         bn_runner_cancel(self->runner);
     }
-    if (news && news->agenda) accept_agenda(self, news->agenda);
-    else if (news && self->state.cut_off) start_loading(self);
+    if (news && news->agenda)
+        accept_agenda(self, news->agenda);
+    else if (news && self->state.cut_off)
+        start_loading(self);
     for (size_t i = 0; news && i < news->n_jobs; i++)
         accept_job(self, news->jobs[i], news->generation);
     bn_message_free(news);

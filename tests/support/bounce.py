@@ -8,14 +8,14 @@ from pathlib import Path
 
 from support.client import Client
 from support.images import decode_pfm
-from support.programs import BIN, children_of, run
+from support.programs import BIN, children_of, run, wait_for
 
 
 class Server(Client):
     """A running `bounce serve`, on a free port. Stop it, or use it in a `with`."""
 
-    def __init__(self, *arguments, data, token=None, port=0, **options):
-        command = [BIN / "bounce", "serve", *arguments, "--data", data, "--port", port]
+    def __init__(self, *arguments, data, token=None, port=0, wrapper=(), **options):
+        command = [*wrapper, BIN / "bounce", "serve", *arguments, "--data", data, "--port", port]
         self.data = Path(data)
         self._log = tempfile.TemporaryFile("a+", errors="replace")
         self.process = subprocess.Popen(
@@ -32,6 +32,12 @@ class Server(Client):
     def pids(self, program):
         """The ids of the running "bounce-direct", "bounce-indirect" or "bounce-gateway"."""
         return children_of(self.process.pid, program)
+
+    def direct_port(self):
+        """The first of the direct process's five."""
+        (direct,) = wait_for(lambda: self.pids("bounce-direct"), "the direct process")
+        words = Path(f"/proc/{direct}/cmdline").read_text().split("\0")
+        return int(words[words.index("--listen") + 1].rpartition(":")[2])
 
     def stop(self):
         if self.process.poll() is None:

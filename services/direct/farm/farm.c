@@ -47,8 +47,8 @@ static bool deal_job(bn_farm *farm, bn_worker *worker, dealing *d, double now_s,
     for (bn_take *const *take = d->takes; take < d->takes + d->take_count; take++) {
         if (!bn_worker_can_trace(worker, (*take)->view)) continue;
         while (!d->lease) bn_random_bytes(&d->lease, sizeof d->lease);
-        const bn_lease *lease =
-            bn_scheduler_deal(&farm->roster.rig->scheduler, &worker->hand, &(*take)->ledger, d->lease, now_s);
+        const bn_lease *lease = bn_scheduler_deal(&farm->roster.rig->scheduler, &worker->hand,
+                                                  &(*take)->ledger, d->lease, now_s);
         if (!lease) continue;
         *out = bn_job_message(&lease->piece.job);
         out->lease = lease->id;
@@ -78,8 +78,8 @@ static void answer(bn_farm *farm, bn_worker *worker, dealing *d, double now_s) {
     worker->told_stage_changes = d->stage_changes;
 }
 
-void bn_farm_deal(bn_farm *farm, const bn_workspaces *workspaces, bn_take *const *takes, size_t count,
-                  double now_s) {
+void bn_farm_deal(bn_farm *farm, const bn_workspaces *workspaces, bn_take *const *takes,
+                  size_t count, double now_s) {
     Bn__View *views[BN_MAX_WORKSPACES];
     dealing d = {BN__AGENDA__INIT, 1, workspaces->stage_changes, takes, count};
     d.agenda.views = views;
@@ -91,6 +91,7 @@ void bn_farm_deal(bn_farm *farm, const bn_workspaces *workspaces, bn_take *const
     for (uint32_t load = 0; load <= BN_LEASES_PER_WORKER; load++) /* The idle ones first. */
         for (size_t i = 0; i < farm->roster.count; i++) {
             bn_worker *worker = farm->roster.workers[i];
-            if (worker->waiting && bn_hand_load(&worker->hand) == load) answer(farm, worker, &d, now_s);
+            if (worker->waiting && bn_hand_load(&worker->hand) == load)
+                answer(farm, worker, &d, now_s);
         }
 }

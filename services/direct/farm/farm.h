@@ -24,5 +24,5 @@ void bn_farm_receive(bn_farm *farm, double now_s);
 /* Makes workers abandon every job that they hold. */
 void bn_farm_recall(bn_farm *farm);
 /* Sends waiting workers jobs from the takes, most urgent first, and the views that they need. */
-void bn_farm_deal(bn_farm *farm, const bn_workspaces *workspaces, bn_take *const *takes, size_t count,
-                  double now_s);
+void bn_farm_deal(bn_farm *farm, const bn_workspaces *workspaces, bn_take *const *takes,
+                  size_t count, double now_s);

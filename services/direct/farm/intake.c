@@ -18,7 +18,8 @@ static void complain(bn_farm *farm, const char *cause, double now_s) {
 static bool send_chunk(const bn_farm *farm, bn_call *call, const Bn__ChunkRequest *request,
                        Bn__Reply *reply, bn_error *err) {
     bn_blob *blob = bn_store_get(farm->roster.rig->config.store, request->blob, err);
-    bool ok = blob && (request->offset < blob->size || bn_fail(err, "a chunk lies past its blob's end"));
+    bool ok =
+        blob && (request->offset < blob->size || bn_fail(err, "a chunk lies past its blob's end"));
     if (ok) {
         size_t size = blob->size - request->offset;
         BN_SET(reply, chunk,
@@ -40,7 +41,8 @@ static bool serve(bn_farm *farm, bn_switchboard_event event, const Bn__Request *
         return true;
     }
     if (request->ask_case == BN__REQUEST__ASK_JOIN) {
-        const bn_worker *joined = bn_roster_admit(&farm->roster, request->join, event.connection, now_s, err);
+        const bn_worker *joined =
+            bn_roster_admit(&farm->roster, request->join, event.connection, now_s, err);
         if (!joined) return false;
         BN_SET(reply, session, joined->session);
         bn_call_reply(event.call, reply);
@@ -48,8 +50,10 @@ static bool serve(bn_farm *farm, bn_switchboard_event event, const Bn__Request *
     }
     bn_worker *worker = bn_roster_find(&farm->roster, request->session);
     if (!worker) return bn_fail(err, "the worker's session has ended");
-    if (request->ask_case == BN__REQUEST__ASK_CHUNK) return send_chunk(farm, event.call, request->chunk, reply, err);
-    if (request->ask_case != BN__REQUEST__ASK_NEXT) return bn_fail(err, "the request asks for nothing");
+    if (request->ask_case == BN__REQUEST__ASK_CHUNK)
+        return send_chunk(farm, event.call, request->chunk, reply, err);
+    if (request->ask_case != BN__REQUEST__ASK_NEXT)
+        return bn_fail(err, "the request asks for nothing");
     bn_call_drop(worker->waiting);
     worker->waiting = event.call;
     worker->waiting_since_s = worker->told_agenda ? now_s : -INFINITY;
@@ -84,7 +88,8 @@ static void take_result(bn_farm *farm, bn_worker *worker, const Bn__Result *resu
     const float *sums = expanded ?: (const float *)result->sums.data;
     bn_error err;
     if (bn_job_check_sums(&lease->piece.job, sums, floats, &err)) {
-        bn_take_settle(scheduler, &worker->hand, lease, sums, (bn_timing){result->traced_s, result->held_s}, now_s);
+        bn_take_settle(scheduler, &worker->hand, lease, sums,
+                       (bn_timing){result->traced_s, result->held_s}, now_s);
     } else {
         bn_worker_distrust(worker, err.text);
         bn_scheduler_give_back(scheduler, lease);
@@ -100,7 +105,8 @@ static void take_delivery(bn_farm *farm, nng_msg *packed, double now_s) {
     bn_worker *worker = delivery ? bn_roster_find(&farm->roster, delivery->session) : NULL;
     if (worker) {
         worker->heard_s = now_s;
-        if (delivery->content_case == BN__DELIVERY__CONTENT_RESULT) take_result(farm, worker, delivery->result, now_s);
+        if (delivery->content_case == BN__DELIVERY__CONTENT_RESULT)
+            take_result(farm, worker, delivery->result, now_s);
         if (delivery->content_case == BN__DELIVERY__CONTENT_READINESS)
             bn_worker_note_readiness(worker, delivery->readiness);
     }
@@ -109,8 +115,9 @@ static void take_delivery(bn_farm *farm, nng_msg *packed, double now_s) {
 
 void bn_farm_receive(bn_farm *farm, double now_s) {
     int taken = 0;
-    for (nng_msg *packed = NULL;
-         taken < DELIVERIES_A_TURN && nng_recvmsg(farm->deliveries, &packed, NNG_FLAG_NONBLOCK) == 0; taken++) {
+    for (nng_msg *packed = NULL; taken < DELIVERIES_A_TURN &&
+                                 nng_recvmsg(farm->deliveries, &packed, NNG_FLAG_NONBLOCK) == 0;
+         taken++) {
         take_delivery(farm, packed, now_s);
         nng_msg_free(packed);
     }

@@ -25,7 +25,8 @@ void bn_own_hand_join(bn_own_hand *own, bn_rig *rig) {
 
 static void trace_guides(bn_errand *errand, bn_pool *pool) {
     tracing *t = (tracing *)errand;
-    t->traced = bn_trace_guides(t->take->stage, pool, t->take->view, &errand->cancel, t->take->guides);
+    t->traced =
+        bn_trace_guides(t->take->stage, pool, t->take->view, &errand->cancel, t->take->guides);
 }
 
 static void finish_guides(bn_errand *errand) {
@@ -40,7 +41,8 @@ static void trace_job(bn_errand *errand, bn_pool *pool) {
     tracing *t = (tracing *)errand;
     double start_s = bn_now_s();
     t->sums = bn_resize(NULL, bn_job_floats(&t->job), sizeof *t->sums);
-    t->traced = bn_trace_job(t->take->stage, pool, t->take->view, &t->job, &errand->cancel, t->sums);
+    t->traced =
+        bn_trace_job(t->take->stage, pool, t->take->view, &t->job, &errand->cancel, t->sums);
     t->traced_s = bn_now_s() - start_s;
 }
 
@@ -49,7 +51,8 @@ static void finish_job(bn_errand *errand) {
     bn_scheduler *scheduler = &t->own->rig->scheduler;
     bn_lease *lease = bn_hand_find(&t->own->hand, t->lease);
     if (t->traced)
-        bn_take_settle(scheduler, &t->own->hand, lease, t->sums, (bn_timing){t->traced_s, INFINITY}, bn_now_s());
+        bn_take_settle(scheduler, &t->own->hand, lease, t->sums, (bn_timing){t->traced_s, INFINITY},
+                       bn_now_s());
     else
         bn_scheduler_give_back(scheduler, lease);
     bn_take_release(t->take);
@@ -78,7 +81,8 @@ static bool deal_from(bn_own_hand *own, bn_take *take, double now_s) {
         return true;
     }
     if (own->surveying && (!take->ledger.plan.draft || bn_hand_load(&own->hand) > 0)) return false;
-    const bn_lease *lease = bn_scheduler_deal(&own->rig->scheduler, &own->hand, &take->ledger, ++own->leases, now_s);
+    const bn_lease *lease =
+        bn_scheduler_deal(&own->rig->scheduler, &own->hand, &take->ledger, ++own->leases, now_s);
     if (lease) submit(own, take, lease);
     return lease != NULL;
 }

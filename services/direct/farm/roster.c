@@ -20,7 +20,8 @@ static void remove_at(bn_roster *roster, size_t index, const char *cause) {
     bn_scheduler_leave(&roster->rig->scheduler, &worker->hand);
     bn_call_drop(worker->waiting);
     free(worker);
-    memmove(&roster->workers[index], &roster->workers[index + 1], (--roster->count - index) * sizeof(bn_worker *));
+    memmove(&roster->workers[index], &roster->workers[index + 1],
+            (--roster->count - index) * sizeof(bn_worker *));
 }
 
 void bn_roster_free(bn_roster *roster) {
@@ -39,8 +40,8 @@ static void copy_as_ascii(char *to, size_t size, const char *from) {
         if (*c < ' ' || *c > '~') *c = '?';
 }
 
-bn_worker *bn_roster_admit(bn_roster *roster, const Bn__Join *join, uint32_t connection, double now_s,
-                           bn_error *err) {
+bn_worker *bn_roster_admit(bn_roster *roster, const Bn__Join *join, uint32_t connection,
+                           double now_s, bn_error *err) {
     bn_key challenge = bn_roster_challenge(roster, connection);
     bn_key proof = bn_work_proof(challenge.bytes, BN_KEY_BYTES);
     if (!bn_key_matches(&proof, join->proof.data, join->proof.len)) {
@@ -49,7 +50,8 @@ bn_worker *bn_roster_admit(bn_roster *roster, const Bn__Join *join, uint32_t con
     }
     bn_roster_hang_up(roster, connection);
     if (roster->count >= roster->rig->config.max_workers) {
-        bn_error_set(err, "the limit of %u workers is reached (--max-workers)", roster->rig->config.max_workers);
+        bn_error_set(err, "the limit of %u workers is reached (--max-workers)",
+                     roster->rig->config.max_workers);
         return NULL;
     }
     bn_worker *worker = bn_alloc(1, sizeof *worker);
@@ -60,7 +62,8 @@ bn_worker *bn_roster_admit(bn_roster *roster, const Bn__Join *join, uint32_t con
     copy_as_ascii(worker->name, sizeof worker->name, join->name);
     bn_scheduler_join(&roster->rig->scheduler, &worker->hand, true, worker->threads);
     worker->hand.benched = true;
-    roster->workers = bn_reserve(roster->workers, &roster->capacity, roster->count + 1, sizeof(bn_worker *));
+    roster->workers =
+        bn_reserve(roster->workers, &roster->capacity, roster->count + 1, sizeof(bn_worker *));
     bn_log_info("worker %s joined with %u threads", worker->name, worker->threads);
     return roster->workers[roster->count++] = worker;
 }
@@ -78,7 +81,8 @@ void bn_roster_hang_up(bn_roster *roster, uint32_t connection) {
 
 void bn_roster_drop_silent(bn_roster *roster, double now_s) {
     for (size_t i = roster->count; i-- > 0;)
-        if (now_s > roster->workers[i]->heard_s + BN_SILENCE_S) remove_at(roster, i, "it fell silent");
+        if (now_s > roster->workers[i]->heard_s + BN_SILENCE_S)
+            remove_at(roster, i, "it fell silent");
 }
 
 void bn_worker_note_readiness(bn_worker *worker, const Bn__Readiness *readiness) {
@@ -86,7 +90,8 @@ void bn_worker_note_readiness(bn_worker *worker, const Bn__Readiness *readiness)
     worker->scene_count = 0;
     for (size_t i = 0; i < readiness->n_scenes && i < BN_MAX_WORKSPACES; i++)
         if (readiness->scenes[i].len == BN_HASH_BYTES)
-            memcpy(&worker->scenes[worker->scene_count++], readiness->scenes[i].data, BN_HASH_BYTES);
+            memcpy(&worker->scenes[worker->scene_count++], readiness->scenes[i].data,
+                   BN_HASH_BYTES);
     copy_as_ascii(worker->problem.text, sizeof worker->problem.text, readiness->problem ?: "");
     if (isfinite(readiness->load_cpu_s)) worker->load_cpu_s = readiness->load_cpu_s;
     worker->hand.benched = worker->scene_count == 0;

@@ -35,8 +35,8 @@ void bn_roster_free(bn_roster *roster);
 
 /* It follows from the connection, so a stranger's hello costs no memory. */
 bn_key bn_roster_challenge(const bn_roster *roster, uint32_t connection);
-bn_worker *bn_roster_admit(bn_roster *roster, const Bn__Join *join, uint32_t connection, double now_s,
-                           bn_error *err);
+bn_worker *bn_roster_admit(bn_roster *roster, const Bn__Join *join, uint32_t connection,
+                           double now_s, bn_error *err);
 bn_worker *bn_roster_find(const bn_roster *roster, uint64_t session); /* Or NULL. */
 /* These two hand back the jobs of those who go. */
 void bn_roster_hang_up(bn_roster *roster, uint32_t connection);

@@ -14,7 +14,8 @@ void bn_answer_error(bn_call *call, const char *cause, bool passing) {
     bn_answer(call, &answer);
 }
 
-static void answer_question(const bn_workspaces *workspaces, const Bn__Command *command, bn_call *call) {
+static void answer_question(const bn_workspaces *workspaces, const Bn__Command *command,
+                            bn_call *call) {
     bool pick = command->action_case == BN__COMMAND__ACTION_PICK;
     const bn_workspace *workspace =
         bn_workspaces_find(workspaces, pick ? command->pick->workspace : command->image->workspace);
@@ -28,12 +29,14 @@ static void answer_question(const bn_workspaces *workspaces, const Bn__Command *
         bn_answer_image(workspace, command->image, call);
 }
 
-static bool carry_out(bn_workspaces *workspaces, const Bn__Command *command, double now_s, bn_error *err) {
+static bool carry_out(bn_workspaces *workspaces, const Bn__Command *command, double now_s,
+                      bn_error *err) {
     switch (command->action_case) {
     case BN__COMMAND__ACTION_SHOW: return bn_workspaces_show(workspaces, command->show, now_s, err);
     case BN__COMMAND__ACTION_DROP: bn_workspaces_drop(workspaces, command->drop); return true;
     case BN__COMMAND__ACTION_AUDIENCE:
-        bn_projector_set_audience(&workspaces->projector, command->audience->viewers, command->audience->slow);
+        bn_projector_set_audience(&workspaces->projector, command->audience->viewers,
+                                  command->audience->slow);
         return true;
     default: return bn_fail(err, "the command asks for nothing");
     }

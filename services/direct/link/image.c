@@ -12,8 +12,8 @@ static const struct {
     Bn__Pass pass;
     const char *name;
 } LAYERS[] = {
-    {BN__PASS__BEAUTY, "beauty"}, {BN__PASS__DIRECT, "direct"},     {BN__PASS__INDIRECT, "indirect"},
-    {BN__PASS__ALBEDO, "albedo"}, {BN__PASS__NORMAL, "normal"},     {BN__PASS__POSITION, "position"},
+    {BN__PASS__BEAUTY, "beauty"},   {BN__PASS__DIRECT, "direct"}, {BN__PASS__INDIRECT, "indirect"},
+    {BN__PASS__ALBEDO, "albedo"},   {BN__PASS__NORMAL, "normal"}, {BN__PASS__POSITION, "position"},
     {BN__PASS__SAMPLES, "samples"},
 };
 
@@ -34,8 +34,8 @@ typedef struct {
 } printing;
 
 static bool develop(printing *p, Bn__Pass pass, bn_picture *out) {
-    return bn_develop(p->darkroom, p->pool, &p->negative, p->display->gather, pass, &p->errand.cancel,
-                      out, &p->problem);
+    return bn_develop(p->darkroom, p->pool, &p->negative, p->display->gather, pass,
+                      &p->errand.cancel, out, &p->problem);
 }
 
 static void encode_layers(printing *p) {
@@ -92,7 +92,8 @@ static void finish(bn_errand *errand) {
     free(p);
 }
 
-static bool check_request(const bn_workspace *workspace, const Bn__ImageRequest *request, bn_error *err) {
+static bool check_request(const bn_workspace *workspace, const Bn__ImageRequest *request,
+                          bn_error *err) {
     if (!protobuf_c_enum_descriptor_get_value(&bn__pass__descriptor, (int)request->pass))
         return bn_fail(err, "there is no such pass");
     const Bn__Sampling *sampling = workspace->view->sampling;
@@ -103,11 +104,14 @@ static bool check_request(const bn_workspace *workspace, const Bn__ImageRequest 
     uint64_t needed = bn_develop_memory_bytes(sampling->width, sampling->height) +
                       layers * sampling->width * sampling->height;
     return needed <= workspace->rig->config.memory_bytes ||
-           bn_fail(err, "layers at this size need %.0f MB: download the passes one by one, or raise "
-                        "direct.resources.limits.memory", ceil((double)needed / 1e6));
+           bn_fail(err,
+                   "layers at this size need %.0f MB: download the passes one by one, or raise "
+                   "direct.resources.limits.memory",
+                   ceil((double)needed / 1e6));
 }
 
-void bn_answer_image(const bn_workspace *workspace, const Bn__ImageRequest *request, bn_call *call) {
+void bn_answer_image(const bn_workspace *workspace, const Bn__ImageRequest *request,
+                     bn_call *call) {
     bn_take *take = workspace->take;
     bn_error err;
     if (!check_request(workspace, request, &err)) {
@@ -121,7 +125,8 @@ void bn_answer_image(const bn_workspace *workspace, const Bn__ImageRequest *requ
                         .call = call,
                         .request = bn_message_clone(request),
                         .display = bn_message_clone(workspace->view->display),
-                        .exposure = workspace->projector ? workspace->projector->exposure : (bn_exposure){0},
+                        .exposure = workspace->projector ? workspace->projector->exposure
+                                                         : (bn_exposure){0},
                         .take = take,
                         .negative = bn_take_lend(take)};
         bn_runner_submit(workspace->rig->slow_darkroom, &p->errand);

@@ -6,8 +6,9 @@
 enum { METER_REACH_PX = 2 };
 
 static bn_vec3 scattered_light(const bn_film *film, size_t pixel) {
-    return bn_add(bn_film_mean(film, BN_DIRECT, pixel),
-                  bn_add(bn_film_mean(film, BN_DIFFUSE, pixel), bn_film_mean(film, BN_GLOSSY, pixel)));
+    return bn_add(
+        bn_film_mean(film, BN_DIRECT, pixel),
+        bn_add(bn_film_mean(film, BN_DIFFUSE, pixel), bn_film_mean(film, BN_GLOSSY, pixel)));
 }
 
 /* The mean of the pixels around that show the same surface, since one alone is noisy. */
@@ -22,8 +23,10 @@ static float read_lux(const bn_take *take, bn_vec2 point) {
         for (int column = x - METER_REACH_PX; column <= x + METER_REACH_PX; column++) {
             if (row < 0 || row >= height || column < 0 || column >= width) continue;
             size_t pixel = (size_t)row * width + column;
-            bool alike = bn_dot(bn_planes_get(guides->normal, pixel), bn_planes_get(guides->normal, centre)) > 0.98f &&
-                         fabsf(guides->depth[pixel] - guides->depth[centre]) < 0.1f * guides->depth[centre];
+            bool alike =
+                bn_dot(bn_planes_get(guides->normal, pixel),
+                       bn_planes_get(guides->normal, centre)) > 0.98f &&
+                fabsf(guides->depth[pixel] - guides->depth[centre]) < 0.1f * guides->depth[centre];
             if (!alike && pixel != centre) continue;
             total += bn_luminance(scattered_light(take->film, pixel));
             count++;
@@ -31,8 +34,8 @@ static float read_lux(const bn_take *take, bn_vec2 point) {
     return BN_PI * total / count;
 }
 
-static void send_pick(const bn_workspace *workspace, const Bn__View *view, bn_vec2 point, bool metered,
-                      bn_call *call) {
+static void send_pick(const bn_workspace *workspace, const Bn__View *view, bn_vec2 point,
+                      bool metered, bn_call *call) {
     const Bn__Manifest *manifest = bn_stage_manifest(workspace->staging.stage);
     bn_pick found = {0};
     Bn__Pick pick = BN__PICK__INIT;

@@ -68,7 +68,8 @@ static Bn__ProcessStatus describe_process(const char *name, uint32_t threads, co
     return out;
 }
 
-static Bn__Status describe_totals(const bn_workspaces *workspaces, const bn_farm *farm, double now_s) {
+static Bn__Status describe_totals(const bn_workspaces *workspaces, const bn_farm *farm,
+                                  double now_s) {
     const bn_rig *rig = workspaces->rig;
     Bn__Status out = BN__STATUS__INIT;
     out.oidn_problem = (char *)bn_oidn_problem();
@@ -91,14 +92,15 @@ void bn_status_publish(const bn_workspaces *workspaces, const bn_farm *farm, con
         shown[i] = describe_workspace(workspaces->all[i]);
         shown_list[status.n_workspaces++] = &shown[i];
     }
-    Bn__ProcessStatus direct =
-        describe_process("direct", own->rig->config.threads, &own->hand, own->rig->load_cpu_s, now_s);
+    Bn__ProcessStatus direct = describe_process("direct", own->rig->config.threads, &own->hand,
+                                                own->rig->load_cpu_s, now_s);
     status.direct = &direct;
     Bn__ProcessStatus *workers = bn_alloc(farm->roster.count, sizeof *workers);
     status.workers = bn_alloc(farm->roster.count, sizeof(Bn__ProcessStatus *));
     for (size_t i = 0; i < farm->roster.count; i++) {
         bn_worker *worker = farm->roster.workers[i];
-        workers[i] = describe_process(worker->name, worker->threads, &worker->hand, worker->load_cpu_s, now_s);
+        workers[i] = describe_process(worker->name, worker->threads, &worker->hand,
+                                      worker->load_cpu_s, now_s);
         if (worker->problem.text[0]) workers[i].problem = worker->problem.text;
         status.workers[status.n_workers++] = &workers[i];
     }

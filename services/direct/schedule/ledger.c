@@ -50,7 +50,8 @@ static uint32_t target_of(const bn_ledger *ledger, const bn_lane *lane) {
 
 /* Doubling, while a pass stays short; but never so shallow that its results would fill the link.
  * 0 when time is up. */
-static uint32_t next_depth(const bn_ledger *ledger, const bn_lane *lane, bn_pace pace, double now_s) {
+static uint32_t next_depth(const bn_ledger *ledger, const bn_lane *lane, bn_pace pace,
+                           double now_s) {
     const bn_aim *aim = &ledger->aim;
     double samples_per_s = pace.all / pixels_of(&ledger->plan);
     double depth = fmin(lane->begun, PASS_S * samples_per_s);
@@ -72,7 +73,8 @@ static bool begin_pass(bn_ledger *ledger, bn_lane *lane, bn_pace pace, double no
     lane->out_of_time = lane->depth == 0;
     if (lane->out_of_time) return false;
     lane->begun += lane->depth;
-    lane->passes = bn_reserve(lane->passes, &lane->pass_capacity, lane->pass_count + 1, sizeof(bn_pass));
+    lane->passes =
+        bn_reserve(lane->passes, &lane->pass_capacity, lane->pass_count + 1, sizeof(bn_pass));
     lane->passes[lane->pass_count++] = (bn_pass){lane->begun, 1};
     lane->x = lane->y = 0;
     return true;
@@ -93,11 +95,13 @@ static uint32_t pixels_for(const bn_ledger *ledger, const bn_lane *lane, bn_pace
     double later = fmax((double)target_of(ledger, lane) - lane->begun, 0) * pixels_of(plan);
     double left_s = (uncut * lane->depth + later) / pace.all;
     double job_s = fmin(fmax(left_s / 3, SHORTEST_JOB_S), JOB_S);
-    return (uint32_t)fmin(job_s * pace.taker / lane->depth, BN_MAX_SUMS_BYTES / bytes_a_pixel(lane));
+    return (uint32_t)fmin(job_s * pace.taker / lane->depth,
+                          BN_MAX_SUMS_BYTES / bytes_a_pixel(lane));
 }
 
 static bool is_quiet(const bn_ledger *ledger, uint32_t x, uint32_t y) {
-    size_t cell = (size_t)(y / BN_CELL_SIDE) * bn_cells_along(ledger->plan.width) + x / BN_CELL_SIDE;
+    size_t cell =
+        (size_t)(y / BN_CELL_SIDE) * bn_cells_along(ledger->plan.width) + x / BN_CELL_SIDE;
     return ledger->aim.quiet && ledger->aim.quiet[cell];
 }
 
@@ -118,10 +122,11 @@ static bn_tile next_tile(const bn_ledger *ledger, const bn_lane *lane, uint32_t 
 static bool cut(bn_ledger *ledger, bn_lane *lane, bn_pace pace, bn_piece *out) {
     const bn_plan *plan = &ledger->plan;
     bn_tile tile = next_tile(ledger, lane, pixels_for(ledger, lane, pace));
-    *out = (bn_piece){{plan->width, plan->height, tile, plan->first_sample + lane->begun - lane->depth,
-                       lane->depth, lane->halves, plan->preview, plan->sparsity},
-                      (uint32_t)(lane - ledger->lanes),
-                      (uint32_t)lane->pass_count - 1};
+    *out =
+        (bn_piece){{plan->width, plan->height, tile, plan->first_sample + lane->begun - lane->depth,
+                    lane->depth, lane->halves, plan->preview, plan->sparsity},
+                   (uint32_t)(lane - ledger->lanes),
+                   (uint32_t)lane->pass_count - 1};
     bool quiet = is_quiet(ledger, tile.x, tile.y);
     lane->passes[out->pass].outstanding++;
     if (quiet) bn_ledger_finish(ledger, out);
@@ -150,8 +155,8 @@ void bn_ledger_finish(bn_ledger *ledger, const bn_piece *piece) {
 
 void bn_ledger_give_back(bn_ledger *ledger, const bn_piece *piece) {
     bn_lane *lane = &ledger->lanes[piece->lane];
-    lane->returned =
-        bn_reserve(lane->returned, &lane->returned_capacity, lane->returned_count + 1, sizeof *piece);
+    lane->returned = bn_reserve(lane->returned, &lane->returned_capacity, lane->returned_count + 1,
+                                sizeof *piece);
     lane->returned[lane->returned_count++] = *piece;
 }
 

@@ -21,14 +21,16 @@ static const patience WHEN_IDLE = {1.5, 0.02}, WHEN_BUSY = {4, 0.5}, UNTIL_LOST 
 void bn_scheduler_free(bn_scheduler *scheduler) { free(scheduler->hands); }
 
 void bn_scheduler_join(bn_scheduler *scheduler, bn_hand *hand, bool is_worker, uint32_t threads) {
-    *hand = (bn_hand){.is_worker = is_worker, .rates = {threads * GUESSED_RATE, threads * GUESSED_RATE}};
+    *hand = (bn_hand){.is_worker = is_worker,
+                      .rates = {threads * GUESSED_RATE, threads * GUESSED_RATE}};
     scheduler->hands = bn_reserve(scheduler->hands, &scheduler->hand_capacity,
                                   scheduler->hand_count + 1, sizeof(bn_hand *));
     scheduler->hands[scheduler->hand_count++] = hand;
 }
 
 void bn_scheduler_leave(bn_scheduler *scheduler, bn_hand *hand) {
-    for (size_t i = 0; i < BN_LEASES_PER_WORKER; i++) bn_scheduler_give_back(scheduler, &hand->leases[i]);
+    for (size_t i = 0; i < BN_LEASES_PER_WORKER; i++)
+        bn_scheduler_give_back(scheduler, &hand->leases[i]);
     size_t at = 0;
     while (scheduler->hands[at] != hand) at++;
     scheduler->hands[at] = scheduler->hands[--scheduler->hand_count];
@@ -46,7 +48,8 @@ uint32_t bn_hand_load(const bn_hand *hand) {
     return load;
 }
 
-static bn_pace pace_for(const bn_scheduler *scheduler, const bn_hand *taker, const bn_ledger *ledger) {
+static bn_pace pace_for(const bn_scheduler *scheduler, const bn_hand *taker,
+                        const bn_ledger *ledger) {
     bool draft = ledger->plan.draft;
     uint32_t lane = bn_ledger_lane_for(ledger, taker->is_worker);
     bn_pace pace = {.taker = taker->rates[draft]};
@@ -82,12 +85,13 @@ static bool holds_task(const bn_hand *hand, uint64_t task) {
 static bn_lease *find_laggard(const bn_scheduler *scheduler, const bn_hand *hand,
                               const bn_ledger *ledger, bool idle, double now_s) {
     uint32_t lane = bn_ledger_lane_for(ledger, hand->is_worker);
-    FOR_EACH_LEASE (lease, scheduler) {
+    FOR_EACH_LEASE(lease, scheduler) {
         if (lease->ledger != ledger || lease->copied || lease->piece.lane != lane ||
             holds_task(hand, lease->task))
             continue;
         if (is_late(lease, idle ? WHEN_IDLE : WHEN_BUSY, now_s)) return lease;
-        double here_s = idle ? due_from(hand, &lease->piece, lease->draft, now_s) - now_s : INFINITY;
+        double here_s =
+            idle ? due_from(hand, &lease->piece, lease->draft, now_s) - now_s : INFINITY;
         if (2 * here_s + WHEN_IDLE.more_s < lease->due_s - now_s) return lease;
     }
     return NULL;
@@ -99,7 +103,8 @@ const bn_lease *bn_scheduler_deal(bn_scheduler *scheduler, bn_hand *hand, bn_led
     if (load == BN_LEASES_PER_WORKER || bn_ledger_is_complete(ledger)) return NULL;
     bn_lease lease = {.id = id, .ledger = ledger, .draft = ledger->plan.draft, .dealt_s = now_s};
     bn_lease *laggard = find_laggard(scheduler, hand, ledger, false, now_s);
-    if (!laggard && !bn_ledger_take(ledger, lane, pace_for(scheduler, hand, ledger), now_s, &lease.piece)) {
+    if (!laggard &&
+        !bn_ledger_take(ledger, lane, pace_for(scheduler, hand, ledger), now_s, &lease.piece)) {
         laggard = load == 0 ? find_laggard(scheduler, hand, ledger, true, now_s) : NULL;
         if (!laggard) return NULL;
     }
@@ -122,7 +127,8 @@ static void learn_speed(bn_hand *hand, const bn_lease *lease, bn_timing timing, 
     double traced_s = timing.traced_s > 0 ? fmin(timing.traced_s, away_s) : away_s;
     double held_s = fmin(fmax(timing.held_s, traced_s), away_s);
     double paths = (double)bn_job_paths(&lease->piece.job);
-    *rate = fmin(fmax((*rate * RATE_MEMORY_S + paths) / (RATE_MEMORY_S + traced_s), SLOWEST_RATE), FASTEST_RATE);
+    *rate = fmin(fmax((*rate * RATE_MEMORY_S + paths) / (RATE_MEMORY_S + traced_s), SLOWEST_RATE),
+                 FASTEST_RATE);
     hand->delay_s += 0.25 * (fmin(away_s - held_s, LONGEST_DELAY_S) - hand->delay_s);
 }
 
@@ -134,8 +140,8 @@ void bn_scheduler_finish(bn_scheduler *scheduler, bn_hand *hand, bn_lease *lease
         bn_ledger_finish(lease->ledger, &lease->piece);
         bn_tally_add(&hand->tally, job, now_s);
         if (job->halves & BN_INDIRECT_HALF) bn_tally_add(&scheduler->tally, job, now_s);
-        FOR_EACH_LEASE (twin, scheduler)
-            if (twin->task == lease->task) twin->ledger = NULL;
+        FOR_EACH_LEASE(twin, scheduler)
+        if (twin->task == lease->task) twin->ledger = NULL;
     }
     *lease = (bn_lease){0};
 }
@@ -145,7 +151,7 @@ void bn_scheduler_give_back(bn_scheduler *scheduler, bn_lease *lease) {
     *lease = (bn_lease){0};
     if (!ended.ledger) return;
     bool still_held = false;
-    FOR_EACH_LEASE (twin, scheduler) {
+    FOR_EACH_LEASE(twin, scheduler) {
         if (twin->task != ended.task) continue;
         twin->copied = false;
         still_held = true;
@@ -156,13 +162,13 @@ void bn_scheduler_give_back(bn_scheduler *scheduler, bn_lease *lease) {
 }
 
 void bn_scheduler_void(bn_scheduler *scheduler, const bn_ledger *ledger) {
-    FOR_EACH_LEASE (lease, scheduler)
-        if (lease->ledger == ledger) lease->ledger = NULL;
+    FOR_EACH_LEASE(lease, scheduler)
+    if (lease->ledger == ledger) lease->ledger = NULL;
 }
 
 /* The hand is taken to be slower, so that a piece that is merely long gets its time in the end. */
 void bn_scheduler_expire(bn_scheduler *scheduler, double now_s) {
-    FOR_EACH_LEASE (lease, scheduler) {
+    FOR_EACH_LEASE(lease, scheduler) {
         bn_hand *hand = scheduler->hands[hand_index];
         if (!lease->id || !hand->is_worker || !is_late(lease, UNTIL_LOST, now_s)) continue;
         hand->rates[lease->draft] = fmax(hand->rates[lease->draft] / 4, SLOWEST_RATE);
@@ -171,7 +177,7 @@ void bn_scheduler_expire(bn_scheduler *scheduler, double now_s) {
 }
 
 bool bn_scheduler_has_leases(const bn_scheduler *scheduler, bool void_ones) {
-    FOR_EACH_LEASE (lease, scheduler)
-        if (lease->id && !lease->ledger == void_ones) return true;
+    FOR_EACH_LEASE(lease, scheduler)
+    if (lease->id && !lease->ledger == void_ones) return true;
     return false;
 }

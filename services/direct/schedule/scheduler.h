@@ -1,8 +1,8 @@
 /* scheduler.h: who holds which piece of which ledger, so that each counts exactly once.
- * A piece that is late, or that an idle hand could finish sooner, is leased a second time. The first
- * result counts and voids the other, so nothing waits for a slow hand and no work is thrown away on
- * a guess. It knows no socket and no clock.
- * Ownership: it borrows hands until they leave, and ledgers until they are voided. */
+ * A piece that is late, or that an idle hand could finish sooner, is leased a second time. The
+ * first result counts and voids the other, so nothing waits for a slow hand and no work is thrown
+ * away on a guess. It knows no socket and no clock. Ownership: it borrows hands until they leave,
+ * and ledgers until they are voided. */
 #pragma once
 
 #include "services/direct/schedule/tally.h"
@@ -44,7 +44,8 @@ void bn_scheduler_free(bn_scheduler *scheduler);
 void bn_scheduler_join(bn_scheduler *scheduler, bn_hand *hand, bool is_worker, uint32_t threads);
 void bn_scheduler_leave(bn_scheduler *scheduler, bn_hand *hand);
 
-/* Leases the hand a piece under `id`, which is not 0. NULL if there is none, or the hand is full. */
+/* Leases the hand a piece under `id`, which is not 0. NULL if there is none, or the hand is full.
+ */
 const bn_lease *bn_scheduler_deal(bn_scheduler *scheduler, bn_hand *hand, bn_ledger *ledger,
                                   uint64_t id, double now_s);
 bn_lease *bn_hand_find(bn_hand *hand, uint64_t id); /* NULL if it holds no such lease. */

@@ -18,7 +18,8 @@ static inline double bn_tally_recent(const bn_tally *tally, double now_s) {
 
 static inline void bn_tally_add(bn_tally *tally, const bn_job *job, double now_s) {
     uint64_t direct = job->halves & BN_DIRECT_HALF ? bn_job_paths(job) : 0;
-    uint64_t indirect = job->halves & BN_INDIRECT_HALF ? bn_job_paths(job) / (job->sparsity ?: 1) : 0;
+    uint64_t indirect =
+        job->halves & BN_INDIRECT_HALF ? bn_job_paths(job) / (job->sparsity ?: 1) : 0;
     tally->paths[BN_HALF_DIRECT] += direct;
     tally->paths[BN_HALF_INDIRECT] += indirect;
     tally->recent = bn_tally_recent(tally, now_s) + (double)(indirect ?: direct);

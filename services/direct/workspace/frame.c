@@ -12,7 +12,8 @@ static bool encode(const bn_frame_order *order, bn_easel *easel, bn_pool *pool,
     if (!bn_encode_jpeg(bitmap, order->quality, &out->jpeg, err)) return false;
     if (!order->with_small) return true;
     double scale = fmin(sqrt((double)SMALL_PIXELS / bitmap->width / bitmap->height), 1);
-    bn_bitmap_resize(&easel->small, (uint32_t)ceil(bitmap->width * scale), (uint32_t)ceil(bitmap->height * scale));
+    bn_bitmap_resize(&easel->small, (uint32_t)ceil(bitmap->width * scale),
+                     (uint32_t)ceil(bitmap->height * scale));
     bn_bitmap_resample(pool, bitmap, &easel->small);
     return bn_encode_jpeg(&easel->small, SMALL_QUALITY, &out->small_jpeg, err);
 }
@@ -32,8 +33,8 @@ static void move_halfway(bn_bitmap *bitmap, const bn_bitmap *towards) {
 
 static void paint(bn_frame_order *order, bn_easel *easel, bn_pool *pool) {
     Bn__Pass pass = order->display->pass;
-    order->exposure_stops =
-        bn_exposure_adapt(&order->exposure, order->display, pass, &easel->light, order->exposure_share);
+    order->exposure_stops = bn_exposure_adapt(&order->exposure, order->display, pass, &easel->light,
+                                              order->exposure_share);
     bool whole = easel->light.width == order->width && easel->light.height == order->height;
     swap(&easel->shown, &easel->earlier);
     order->legend = bn_display(pool, &easel->light, pass, order->display, order->exposure_stops,
@@ -51,7 +52,8 @@ bool bn_frame_make(bn_frame_order *order, bn_easel *easel, bn_pool *pool, const 
                     cancel, &easel->light, err))
         return false;
     paint(order, easel, pool);
-    bool fade = order->fade && easel->earlier.width == order->width && easel->earlier.height == order->height;
+    bool fade = order->fade && easel->earlier.width == order->width &&
+                easel->earlier.height == order->height;
     while (fade && order->step_count < BN_FADE_STEPS - 1 && !atomic_load(cancel)) {
         move_halfway(&easel->earlier, &easel->shown);
         if (!encode(order, easel, pool, &easel->earlier, &order->steps[order->step_count++], err))

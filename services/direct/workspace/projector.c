@@ -11,7 +11,8 @@
 
 enum { MOVING_QUALITY = 75, CLEARING_QUALITY = 85, FINISHED_QUALITY = 94 };
 
-static const float CARRIED_SAMPLES = 12; /* More would be cleaner, but smear as they are resampled. */
+static const float CARRIED_SAMPLES =
+    12; /* More would be cleaner, but smear as they are resampled. */
 static const float MOVING_EXPOSURE_SHARE = 0.25f, RESTING_EXPOSURE_SHARE = 0.6f;
 static const double FADE_STEP_S = 0.05;
 /* At rest, frames take at most one part in this many of the time... */
@@ -51,13 +52,16 @@ void bn_projector_set_audience(bn_projector *projector, uint32_t viewers, bool s
     projector->slow_viewers = slow;
 }
 
-void bn_projector_follow_view(bn_projector *projector, const Bn__View *before, const Bn__View *view) {
+void bn_projector_follow_view(bn_projector *projector, const Bn__View *before,
+                              const Bn__View *view) {
     bn_exposure was = projector->exposure;
     if (before) bn_exposure_follow_view(&projector->exposure, before, view);
-    projector->exposure_changes += was.holding != projector->exposure.holding || !projector->exposure.known;
+    projector->exposure_changes +=
+        was.holding != projector->exposure.holding || !projector->exposure.known;
     /* A quick frame is left to end while a slider is dragged, or none might ever be shown. */
     bn_showing *resting = projector->resting;
-    if (!resting || (resting->source.epoch == view->epoch && resting->easel == &projector->quick_easel))
+    if (!resting ||
+        (resting->source.epoch == view->epoch && resting->easel == &projector->quick_easel))
         return;
     atomic_store(&resting->errand.cancel, true);
     projector->resting = NULL;
@@ -97,8 +101,9 @@ static void finish(bn_errand *errand) {
     if (!atomic_load(&errand->cancel)) {
         projector->shown = s->source;
         projector->problem = s->made ? (bn_error){0} : s->problem;
-        projector->next_frame_s = now_s + fmax(FRAME_COST_RATIO * s->cost_s,
-                                               fmin(fmax(age_s / AGE_RATIO, SHORTEST_PAUSE_S), LONGEST_PAUSE_S));
+        projector->next_frame_s =
+            now_s + fmax(FRAME_COST_RATIO * s->cost_s,
+                         fmin(fmax(age_s / AGE_RATIO, SHORTEST_PAUSE_S), LONGEST_PAUSE_S));
         if (s->made) adopt(projector, s, now_s);
         if (s->moving) bn_motion_learn(&projector->motion, age_s);
     }
@@ -109,10 +114,15 @@ static void finish(bn_errand *errand) {
     free(s);
 }
 
-static bn_showing *prepare(bn_projector *projector, bn_take *take, const Bn__View *view, bool last) {
-    bn_frame_source source = {take->view->epoch, view->revisions->display, take->results,
+static bn_showing *prepare(bn_projector *projector, bn_take *take, const Bn__View *view,
+                           bool last) {
+    bn_frame_source source = {take->view->epoch,
+                              view->revisions->display,
+                              take->results,
                               take->ledger.plan.draft ? 0 : take->samples[BN_HALF_INDIRECT],
-                              take->film->width, take->film->height, last};
+                              take->film->width,
+                              take->film->height,
+                              last};
     bn_showing *s = bn_alloc(1, sizeof *s);
     *s = (bn_showing){
         .errand = {make, finish},
@@ -149,8 +159,10 @@ void bn_projector_show_draft(bn_projector *projector, bn_take *draft, bn_take *h
     bn_showing *s = prepare(projector, draft, view, false);
     s->history = history;
     if (history) s->past = bn_take_lend(history);
-    /* A draft's sparse samples are no picture without a gather, and it cannot wait for a denoiser. */
-    if (s->order.gather.mode != BN__GATHER__MODE__EXACT) s->order.gather.mode = BN__GATHER__MODE__SMOOTH;
+    /* A draft's sparse samples are no picture without a gather, and it cannot wait for a denoiser.
+     */
+    if (s->order.gather.mode != BN__GATHER__MODE__EXACT)
+        s->order.gather.mode = BN__GATHER__MODE__SMOOTH;
     s->moving = moving;
     projector->moving_frames += moving;
     if (moving) {
@@ -162,7 +174,8 @@ void bn_projector_show_draft(bn_projector *projector, bn_take *draft, bn_take *h
     submit(projector, s);
 }
 
-void bn_projector_show_take(bn_projector *projector, bn_take *take, const Bn__View *view, double now_s) {
+void bn_projector_show_take(bn_projector *projector, bn_take *take, const Bn__View *view,
+                            double now_s) {
     if (projector->viewers == 0 || projector->resting || projector->moving_frames > 0 ||
         !bn_take_can_lend(take) || take->samples[BN_HALF_DIRECT] == 0)
         return;
@@ -186,7 +199,9 @@ double bn_projector_frames_per_s(const bn_projector *projector, double now_s) {
     return idle_s > 2 * LONGEST_PAUSE_S ? 0 : projector->recent_frames * exp(-idle_s);
 }
 
-static ProtobufCBinaryData data_of(bn_bytes bytes) { return (ProtobufCBinaryData){bytes.size, bytes.data}; }
+static ProtobufCBinaryData data_of(bn_bytes bytes) {
+    return (ProtobufCBinaryData){bytes.size, bytes.data};
+}
 
 void bn_projector_advance(bn_projector *projector, double now_s) {
     if (projector->next_step == projector->step_count || now_s < projector->next_step_s) return;

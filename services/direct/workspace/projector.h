@@ -49,13 +49,15 @@ typedef struct {
 void bn_projector_free(bn_projector *projector);
 void bn_projector_set_audience(bn_projector *projector, uint32_t viewers, bool slow);
 /* Call it for each new view, with the one before. */
-void bn_projector_follow_view(bn_projector *projector, const Bn__View *before, const Bn__View *view);
+void bn_projector_follow_view(bn_projector *projector, const Bn__View *before,
+                              const Bn__View *view);
 /* Shows a draft that will get no more samples, after adding to its film the light of `history` (may
  * be NULL). Unless the camera is `moving`, the next view cancels it. */
 void bn_projector_show_draft(bn_projector *projector, bn_take *draft, bn_take *history,
                              const Bn__View *view, bool moving);
 /* Makes a frame of the full-sized take, if one is due. */
-void bn_projector_show_take(bn_projector *projector, bn_take *take, const Bn__View *view, double now_s);
+void bn_projector_show_take(bn_projector *projector, bn_take *take, const Bn__View *view,
+                            double now_s);
 /* Sends what is due. */
 void bn_projector_advance(bn_projector *projector, double now_s);
 

@@ -58,7 +58,8 @@ void bn_take_release(bn_take *take) {
 }
 
 static uint32_t cell_extent(uint32_t cell, uint32_t pixels) {
-    return pixels - cell * BN_CELL_SIDE < BN_CELL_SIDE ? pixels - cell * BN_CELL_SIDE : BN_CELL_SIDE;
+    return pixels - cell * BN_CELL_SIDE < BN_CELL_SIDE ? pixels - cell * BN_CELL_SIDE
+                                                       : BN_CELL_SIDE;
 }
 
 static void pool(bn_take *take, const bn_job *job, const float *sums) {
@@ -69,9 +70,9 @@ static void pool(bn_take *take, const bn_job *job, const float *sums) {
     bn_tile tile = job->tile;
     for (uint32_t y = tile.y / BN_CELL_SIDE; y < bn_cells_along(tile.y + tile.height); y++)
         for (uint32_t x = tile.x / BN_CELL_SIDE; x < bn_cells_along(tile.x + tile.width); x++)
-            take->noises[(size_t)y * bn_cells_along(film->width) + x] =
-                bn_noise_of(film, (bn_tile){x * BN_CELL_SIDE, y * BN_CELL_SIDE,
-                                            cell_extent(x, film->width), cell_extent(y, film->height)});
+            take->noises[(size_t)y * bn_cells_along(film->width) + x] = bn_noise_of(
+                film, (bn_tile){x * BN_CELL_SIDE, y * BN_CELL_SIDE, cell_extent(x, film->width),
+                                cell_extent(y, film->height)});
 }
 
 static void count_samples(bn_take *take) {
@@ -116,14 +117,16 @@ void bn_take_aim(bn_take *take, const Bn__Goal *goal, bool watched) {
     float noise = bn_take_noise(take);
     if (noise <= goal->noise) aim->samples = bn_ledger_samples_begun(&take->ledger);
     if (!take->ledger.plan.preview) return;
-    for (size_t i = 0; i < cell_count(take); i++) take->quiet[i] = take->noises[i] < QUIET_SHARE * noise;
+    for (size_t i = 0; i < cell_count(take); i++)
+        take->quiet[i] = take->noises[i] < QUIET_SHARE * noise;
     aim->quiet = take->quiet;
 }
 
 bn_negative bn_take_lend(bn_take *take) {
     bn_take_retain(take)->borrowers++;
     const Bn__Manifest *manifest = bn_stage_manifest(take->stage);
-    return (bn_negative){take->film, take->guides, bn_manifest_origin(manifest), bn_manifest_size(manifest)};
+    return (bn_negative){take->film, take->guides, bn_manifest_origin(manifest),
+                         bn_manifest_size(manifest)};
 }
 
 void bn_take_return(bn_take *take) {
@@ -139,7 +142,9 @@ void bn_take_return(bn_take *take) {
     bn_take_release(take);
 }
 
-bool bn_take_accepts_results(const bn_take *take) { return take->backlog_bytes < MAX_BACKLOG_BYTES; }
+bool bn_take_accepts_results(const bn_take *take) {
+    return take->backlog_bytes < MAX_BACKLOG_BYTES;
+}
 
 bool bn_take_is_finished(const bn_take *take) {
     return bn_take_can_lend(take) && bn_ledger_is_complete(&take->ledger);

@@ -6,7 +6,7 @@
 #include "shared/base/message.h"
 #include "shared/wire/view.h"
 
-static const double REST_S = 0.15;           /* Without a new view, before the full size is begun. */
+static const double REST_S = 0.15; /* Without a new view, before the full size is begun. */
 static const double DRAFT_PATIENCE_S = 0.15; /* For workers, once a draft has its direct light. */
 static const double WORKERS_PATIENCE_S = 15; /* For those that a still was told to expect. */
 
@@ -76,20 +76,23 @@ static bn_plan plan_for(const bn_workspace *workspace, const Bn__View *view, boo
     return (bn_plan){
         .width = view->sampling->width,
         .height = view->sampling->height,
-        .preview = draft ? quality != BN__GOAL__QUALITY__FINAL : quality == BN__GOAL__QUALITY__PREVIEW,
+        .preview =
+            draft ? quality != BN__GOAL__QUALITY__FINAL : quality == BN__GOAL__QUALITY__PREVIEW,
         .strict = config->strict,
         .link_bytes_per_s = config->link_bytes_per_s,
     };
 }
 
 static void begin_draft(bn_workspace *workspace, bn_plan plan, double now_s) {
-    workspace->draft = bn_take_create(workspace->staging.view, workspace->staging.stage, plan, now_s);
+    workspace->draft =
+        bn_take_create(workspace->staging.view, workspace->staging.stage, plan, now_s);
     workspace->draft_deadline_s = INFINITY;
 }
 
 static bool is_same_light(const bn_take *a, const bn_take *b) {
     const Bn__Sampling *first = a->view->sampling, *second = b->view->sampling;
-    return a->stage == b->stage && first->bounces == second->bounces && first->meter == second->meter;
+    return a->stage == b->stage && first->bounces == second->bounces &&
+           first->meter == second->meter;
 }
 
 /* Under strict roles it is shown without indirect light rather than freeze the camera. */
@@ -101,8 +104,8 @@ static void end_draft_if_due(bn_workspace *workspace, double now_s) {
     if (!bn_take_is_finished(draft) && now_s < workspace->draft_deadline_s) return;
     bn_take *history = workspace->history;
     bn_projector_show_draft(workspace->projector, draft,
-                            history && is_same_light(history, draft) ? history : NULL, workspace->view,
-                            workspace->moving);
+                            history && is_same_light(history, draft) ? history : NULL,
+                            workspace->view, workspace->moving);
     set_history(workspace, close_take(workspace, &workspace->draft));
 }
 
@@ -111,7 +114,8 @@ static void follow_motion(bn_workspace *workspace, double now_s) {
     const Bn__View *view = workspace->staging.view;
     if (workspace->draft) end_draft_if_due(workspace, now_s);
     if (workspace->take) return;
-    bool undrafted = is_watched(workspace) && workspace->staging.stage && view->epoch != workspace->drafted_epoch;
+    bool undrafted = is_watched(workspace) && workspace->staging.stage &&
+                     view->epoch != workspace->drafted_epoch;
     workspace->moving = undrafted || workspace->draft ||
                         (is_watched(workspace) && now_s < workspace->changed_s + REST_S);
     if (!undrafted || workspace->draft || workspace->projector->moving_frames > 1) return;
@@ -130,7 +134,8 @@ static bool check_memory(const bn_workspace *workspace, bn_error *err) {
            bn_fail(err,
                    "a picture of %ux%u of this scene needs %.0f MB, and the direct process may use "
                    "%.0f MB: choose a smaller one, or raise direct.resources.limits.memory",
-                   sampling->width, sampling->height, ceil((double)needed / 1e6), (double)limit / 1e6);
+                   sampling->width, sampling->height, ceil((double)needed / 1e6),
+                   (double)limit / 1e6);
 }
 
 static bool awaits_workers(const bn_workspace *workspace, double now_s) {
@@ -147,11 +152,13 @@ static void begin_take_if_due(bn_workspace *workspace, double now_s) {
         return;
     workspace->take = bn_take_create(view, staging->stage, plan_for(workspace, view, false), now_s);
     bn_plan bridge = plan_for(workspace, view, true);
-    if (is_watched(workspace) && bn_motion_plan_bridge(&workspace->projector->motion, view->sampling, &bridge))
+    if (is_watched(workspace) &&
+        bn_motion_plan_bridge(&workspace->projector->motion, view->sampling, &bridge))
         begin_draft(workspace, bridge, now_s);
 }
 
-void bn_workspace_advance(bn_workspace *workspace, bn_workforce workforce, bn_stage *donor, double now_s) {
+void bn_workspace_advance(bn_workspace *workspace, bn_workforce workforce, bn_stage *donor,
+                          double now_s) {
     workspace->workforce = workforce;
     bn_staging_follow(&workspace->staging, workspace->rig, workspace->view, donor, now_s);
     if (workspace->projector) follow_motion(workspace, now_s);

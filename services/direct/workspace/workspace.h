@@ -10,7 +10,8 @@
 #include "services/direct/workspace/projector.h"
 #include "services/direct/workspace/staging.h"
 
-#define BN_NEEDS_A_WORKER "no worker is connected, and under strict roles only workers trace indirect light"
+#define BN_NEEDS_A_WORKER                                                                          \
+    "no worker is connected, and under strict roles only workers trace indirect light"
 
 /* The workers, as one workspace sees them. */
 typedef struct {
@@ -40,7 +41,8 @@ void bn_workspace_destroy(bn_workspace *workspace);
 /* The view has passed bn_view_check. */
 void bn_workspace_show(bn_workspace *workspace, const Bn__View *view, double now_s);
 /* Starts and ends takes and frames. `donor` is as in bn_staging_follow. */
-void bn_workspace_advance(bn_workspace *workspace, bn_workforce workforce, bn_stage *donor, double now_s);
+void bn_workspace_advance(bn_workspace *workspace, bn_workforce workforce, bn_stage *donor,
+                          double now_s);
 
 /* What workers need to know for its jobs. */
 const Bn__View *bn_workspace_view_in_work(const bn_workspace *workspace);

@@ -13,7 +13,8 @@ bn_workspace *bn_workspaces_find(const bn_workspaces *workspaces, const char *na
     return NULL;
 }
 
-bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__View *view, double now_s, bn_error *err) {
+bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__View *view, double now_s,
+                        bn_error *err) {
     if (!bn_view_check(view, err)) return false;
     bn_workspace *workspace = bn_workspaces_find(workspaces, view->workspace);
     workspaces->stage_changes += !workspace || !bn_view_same_stage(workspace->view, view);
@@ -52,7 +53,8 @@ static size_t add_if_open(bn_take *take, bn_take **takes, size_t count) {
     return count;
 }
 
-size_t bn_workspaces_open_takes(const bn_workspaces *workspaces, bn_take *takes[BN_MAX_OPEN_TAKES]) {
+size_t bn_workspaces_open_takes(const bn_workspaces *workspaces,
+                                bn_take *takes[BN_MAX_OPEN_TAKES]) {
     const bn_workspace *live = bn_workspaces_find(workspaces, BN_LIVE_WORKSPACE);
     size_t count = add_if_open(live ? live->draft : NULL, takes, 0);
     if (live && live->moving) return count;

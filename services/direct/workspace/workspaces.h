@@ -15,7 +15,8 @@ typedef struct {
 
 bn_workspace *bn_workspaces_find(const bn_workspaces *workspaces, const char *name); /* Or NULL. */
 /* Checks the view, and creates its workspace if need be. */
-bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__View *view, double now_s, bn_error *err);
+bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__View *view, double now_s,
+                        bn_error *err);
 void bn_workspaces_drop(bn_workspaces *workspaces, const char *name);
 /* Another workspace's stage of the same scene, or NULL. */
 bn_stage *bn_workspaces_donor_for(const bn_workspaces *workspaces, const bn_workspace *workspace);

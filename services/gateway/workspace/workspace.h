@@ -4,9 +4,8 @@
 #pragma once
 
 #include "proto/view.pb-c.h"
-#include "shared/wire/view.h"
 #include "services/gateway/workspace/project.h"
-
+#include "shared/wire/view.h"
 
 typedef struct bn_workspace bn_workspace;
 

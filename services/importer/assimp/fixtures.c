@@ -29,7 +29,8 @@ static void add_camera(bn_draft *draft, const struct aiCamera *lens, const bn_af
     *camera->target = bn_vec3_message(target.at[0], target.at[1], target.at[2]);
     *camera->up = message_of(bn_affine_direction(world, bn_vec3_of_assimp(lens->mUp)));
     float half_width = tanf(lens->mLookAt.x != 0 ? lens->mHorizontalFOV : lens->mHorizontalFOV / 2);
-    camera->yfov_deg = 2 * DEGREES * atanf(half_width / (lens->mAspect > 0 ? lens->mAspect : 16.0f / 9));
+    camera->yfov_deg =
+        2 * DEGREES * atanf(half_width / (lens->mAspect > 0 ? lens->mAspect : 16.0f / 9));
 }
 
 void bn_assimp_add_fixtures(bn_draft *draft, const struct aiScene *scene, const struct aiNode *node,

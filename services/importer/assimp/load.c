@@ -46,8 +46,9 @@ static struct aiFile *open_file(struct aiFileIO *io, const char *name, const cha
     const only_file *file = (const only_file *)io->UserData;
     if (strcmp(name, file->name) != 0) return NULL;
     stream *s = bn_alloc(1, sizeof *s);
-    *s = (stream){{.ReadProc = read_items, .TellProc = tell, .FileSizeProc = size_of, .SeekProc = seek},
-                  file->content};
+    *s = (stream){
+        {.ReadProc = read_items, .TellProc = tell, .FileSizeProc = size_of, .SeekProc = seek},
+        file->content};
     return &s->face;
 }
 

@@ -12,10 +12,14 @@ static const struct {
     bn_phong_slot slot;
 } MAPS[] = {
     /* A later one replaces an earlier one. */
-    {aiTextureType_DIFFUSE, BN_PHONG_COLOR},     {aiTextureType_BASE_COLOR, BN_PHONG_COLOR},
-    {aiTextureType_OPACITY, BN_PHONG_ALPHA},     {aiTextureType_EMISSIVE, BN_PHONG_EMISSION},
-    {aiTextureType_HEIGHT, BN_PHONG_BUMP},       {aiTextureType_NORMALS, BN_PHONG_BUMP},
-    {aiTextureType_METALNESS, BN_PHONG_METAL},   {aiTextureType_DIFFUSE_ROUGHNESS, BN_PHONG_ROUGHNESS},
+    {aiTextureType_DIFFUSE, BN_PHONG_COLOR},
+    {aiTextureType_BASE_COLOR, BN_PHONG_COLOR},
+    {aiTextureType_OPACITY, BN_PHONG_ALPHA},
+    {aiTextureType_EMISSIVE, BN_PHONG_EMISSION},
+    {aiTextureType_HEIGHT, BN_PHONG_BUMP},
+    {aiTextureType_NORMALS, BN_PHONG_BUMP},
+    {aiTextureType_METALNESS, BN_PHONG_METAL},
+    {aiTextureType_DIFFUSE_ROUGHNESS, BN_PHONG_ROUGHNESS},
 };
 
 typedef struct {
@@ -27,8 +31,10 @@ typedef struct {
 /* A copy, since the draft outlives assimp's scene. Those with a height are not files, and rare. */
 static int32_t add_embedded(bn_draft *draft, const struct aiTexture *texture) {
     if (texture->mHeight > 0) return BN_NO_IMAGE;
-    uint8_t *copy = memcpy(bn_draft_alloc(draft, texture->mWidth, 1), texture->pcData, texture->mWidth);
-    return bn_draft_add_image(draft, (bn_image_source){texture->mFilename.data, copy, texture->mWidth});
+    uint8_t *copy =
+        memcpy(bn_draft_alloc(draft, texture->mWidth, 1), texture->pcData, texture->mWidth);
+    return bn_draft_add_image(draft,
+                              (bn_image_source){texture->mFilename.data, copy, texture->mWidth});
 }
 
 static int32_t image_named(const reading *r, const char *path) {
@@ -42,7 +48,8 @@ static int32_t image_named(const reading *r, const char *path) {
 static void read_map(const reading *r, const struct aiMaterial *material, enum aiTextureType type,
                      bn_phong_map *map) {
     struct aiString path;
-    if (aiGetMaterialString(material, AI_MATKEY_TEXTURE(type, 0), &path) != aiReturn_SUCCESS) return;
+    if (aiGetMaterialString(material, AI_MATKEY_TEXTURE(type, 0), &path) != aiReturn_SUCCESS)
+        return;
     map->image = image_named(r, path.data);
     struct aiUVTransform uv;
     if (aiGetMaterialUVTransform(material, AI_MATKEY_UVTRANSFORM(type, 0), &uv) != aiReturn_SUCCESS)

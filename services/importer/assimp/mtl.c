@@ -80,12 +80,18 @@ static void read_statement(reading *r, const char *keyword, char *rest) {
         bn_vec3 *color;
         float *number;
     } values[] = {
-        {"Kd", &p->diffuse},           {"Ks", &p->specular},
-        {"Ke", &p->emission},          {"Tf", &p->filter},
-        {"Ka", .number = &r->ambient}, {"Ns", .number = &p->shininess},
-        {"Ni", .number = &p->ior},     {"Pr", .number = &p->roughness},
-        {"d", .number = &r->dissolve}, {"Tr", .number = &r->transparency},
-        {"Pm", .number = &p->metallic}, {"illum", .number = &r->illumination},
+        {"Kd", &p->diffuse},
+        {"Ks", &p->specular},
+        {"Ke", &p->emission},
+        {"Tf", &p->filter},
+        {"Ka", .number = &r->ambient},
+        {"Ns", .number = &p->shininess},
+        {"Ni", .number = &p->ior},
+        {"Pr", .number = &p->roughness},
+        {"d", .number = &r->dissolve},
+        {"Tr", .number = &r->transparency},
+        {"Pm", .number = &p->metallic},
+        {"illum", .number = &r->illumination},
     };
     for (size_t i = 0; i < BN_COUNT(values); i++) {
         if (!is(keyword, values[i].keyword)) continue;
@@ -100,7 +106,8 @@ static void read_statement(reading *r, const char *keyword, char *rest) {
 static void undo_blender(reading *r) {
     bn_phong *p = &r->phong;
     if (isnan(p->roughness) && p->shininess >= 0) p->roughness = 1 - sqrtf(p->shininess / 1000);
-    if (isnan(p->metallic) && (r->illumination == 3 || r->illumination == 6)) p->metallic = r->ambient;
+    if (isnan(p->metallic) && (r->illumination == 3 || r->illumination == 6))
+        p->metallic = r->ambient;
     p->mirrors = p->refracts = false;
 }
 
@@ -108,7 +115,8 @@ static void finish_material(reading *r) {
     bn_phong *p = &r->phong;
     if (!p->name) return;
     /* Alone, a Tr of 1 is from an exporter that means opacity by it. */
-    p->opacity = !isnan(r->dissolve) ? r->dissolve : (r->transparency < 1 ? 1 - r->transparency : 1);
+    p->opacity =
+        !isnan(r->dissolve) ? r->dissolve : (r->transparency < 1 ? 1 - r->transparency : 1);
     p->mirrors = r->illumination == 3 || r->illumination == 5 || r->illumination == 8;
     p->refracts = r->illumination == 6 || r->illumination == 7;
     if (r->from_blender) undo_blender(r);

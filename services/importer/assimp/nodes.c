@@ -14,7 +14,8 @@ typedef struct {
 } reading;
 
 static bn_vec3 *copy_vectors(const struct aiVector3D *vectors, size_t count) {
-    return vectors ? memcpy(bn_alloc(count, sizeof(bn_vec3)), vectors, count * sizeof(bn_vec3)) : NULL;
+    return vectors ? memcpy(bn_alloc(count, sizeof(bn_vec3)), vectors, count * sizeof(bn_vec3))
+                   : NULL;
 }
 
 /* These formats count v from the bottom of an image. */
@@ -28,7 +29,8 @@ static bn_vertex_color *copy_colors(const struct aiColor4D *srgb, size_t count) 
     bn_vertex_color *copy = srgb ? bn_alloc(count, sizeof *copy) : NULL;
     for (size_t i = 0; copy && i < count; i++)
         copy[i] = bn_vertex_color_of(
-            bn_v3(bn_srgb_decode(srgb[i].r), bn_srgb_decode(srgb[i].g), bn_srgb_decode(srgb[i].b)), 1);
+            bn_v3(bn_srgb_decode(srgb[i].r), bn_srgb_decode(srgb[i].g), bn_srgb_decode(srgb[i].b)),
+            1);
     return copy;
 }
 

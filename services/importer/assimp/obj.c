@@ -116,7 +116,8 @@ bool bn_obj_read(bn_draft *draft, const bn_blob *file, bn_error *err) {
     if (t.faces == 0)
         bn_error_set(err, "the file has no faces: it is truncated, or not an OBJ");
     else if (bn_limit_check(draft->options, BN_LIMIT_TRIANGLES, (double)t.faces, err))
-        scene = bn_assimp_load(text, "obj", t.smooth && !t.has_normals ? aiProcess_GenSmoothNormals : 0, err);
+        scene = bn_assimp_load(text, "obj",
+                               t.smooth && !t.has_normals ? aiProcess_GenSmoothNormals : 0, err);
     free(text.data);
     bool ok = scene && add_scene(&t, scene, err);
     aiReleaseImport(scene);

@@ -4,7 +4,8 @@ static const float PLAIN_GREY = 0.7f, PLAIN_SHININESS = 30, PLAIN_IOR = 1.5f;
 static const float PLAIN_SPECULAR = 0.5f; /* What exporters write for a reflectance of 4%. */
 
 bn_phong bn_phong_blank(const char *name) {
-    bn_phong phong = {name, bn_splat(NAN), bn_splat(0), bn_splat(NAN), bn_splat(1), NAN, NAN, NAN, NAN, 1};
+    bn_phong phong = {name, bn_splat(NAN), bn_splat(0), bn_splat(NAN), bn_splat(1),
+                      NAN,  NAN,           NAN,         NAN,           1};
     for (int i = 0; i < BN_PHONG_MAP_COUNT; i++)
         phong.maps[i] = (bn_phong_map){BN_NO_IMAGE, .scale = {1, 1}, .strength = 1};
     return phong;
@@ -15,13 +16,15 @@ static float given_or(float value, float otherwise) { return isnan(value) ? othe
 /* `second` is BN_PHONG_MAP_COUNT for a recipe of one image. NULL if there is neither. */
 static Bn__TextureUse *texture(bn_draft *draft, const bn_phong *phong, bn_recipe_kind kind,
                                bn_phong_slot first, bn_phong_slot second) {
-    bn_recipe recipe = {kind, {phong->maps[first].image,
-                               second < BN_PHONG_MAP_COUNT ? phong->maps[second].image : BN_NO_IMAGE}};
+    bn_recipe recipe = {kind,
+                        {phong->maps[first].image,
+                         second < BN_PHONG_MAP_COUNT ? phong->maps[second].image : BN_NO_IMAGE}};
     if (recipe.images[0] == BN_NO_IMAGE && recipe.images[1] == BN_NO_IMAGE) return NULL;
     const bn_phong_map *map = &phong->maps[recipe.images[0] == BN_NO_IMAGE ? second : first];
     Bn__TextureUse *use = bn_draft_use_texture(draft, recipe);
     if (map->clamped) use->wrap_u = use->wrap_v = BN__TEXTURE_USE__WRAP__CLAMP;
-    const float rows[6] = {map->scale.x, 0, map->offset.x, 0, map->scale.y, 1 - map->scale.y - map->offset.y};
+    const float rows[6] = {
+        map->scale.x, 0, map->offset.x, 0, map->scale.y, 1 - map->scale.y - map->offset.y};
     bn_draft_transform_texture(draft, use, rows);
     return use;
 }
@@ -45,7 +48,8 @@ static void set_paint(bn_draft *draft, const bn_phong *phong, Bn__Material *m) {
     if (cut_out || m->alpha < 1) m->alpha_mode = BN__MATERIAL__ALPHA_MODE__BLEND;
 
     float lobe_alpha = sqrtf(2 / (bn_max(given_or(phong->shininess, PLAIN_SHININESS), 0) + 2));
-    m->roughness = has_map(phong, BN_PHONG_ROUGHNESS) ? 1 : given_or(phong->roughness, sqrtf(lobe_alpha));
+    m->roughness =
+        has_map(phong, BN_PHONG_ROUGHNESS) ? 1 : given_or(phong->roughness, sqrtf(lobe_alpha));
     m->metallic = has_map(phong, BN_PHONG_METAL) ? 1 : given_or(phong->metallic, 0);
     m->metallic_roughness_texture =
         texture(draft, phong, BN_RECIPE_ROUGH_AND_METAL, BN_PHONG_ROUGHNESS, BN_PHONG_METAL);
@@ -61,10 +65,12 @@ static void set_mirror(const bn_phong *phong, Bn__Material *m) {
     m->roughness = given_or(phong->roughness, 0);
 }
 
-/* Files disagree on whether the filter is what passes or what is stopped, so only its hue counts. */
+/* Files disagree on whether the filter is what passes or what is stopped, so only its hue counts.
+ */
 static void set_glass(const bn_phong *phong, Bn__Material *m) {
     float brightest = bn_max_component(phong->filter);
-    *m->color = bn_rgb_message(brightest > 0 ? bn_scale(phong->filter, 1 / brightest) : bn_splat(1));
+    *m->color =
+        bn_rgb_message(brightest > 0 ? bn_scale(phong->filter, 1 / brightest) : bn_splat(1));
     m->transmission = 1;
     m->metallic = 0;
     m->roughness = given_or(phong->roughness, 0);
@@ -89,7 +95,8 @@ uint32_t bn_phong_add(bn_draft *draft, const bn_phong *phong) {
     bn_vec3 nits = factor_for(phong, BN_PHONG_EMISSION, phong->emission, 0);
     bool emits = bn_max_component(nits) > 0;
     if (emits) m->emission = bn_draft_rgb(draft, nits);
-    m->emission_texture = texture(draft, phong, BN_RECIPE_EMISSION, BN_PHONG_EMISSION, BN_PHONG_MAP_COUNT);
+    m->emission_texture =
+        texture(draft, phong, BN_RECIPE_EMISSION, BN_PHONG_EMISSION, BN_PHONG_MAP_COUNT);
     /* These formats have no say on sides, and their winding is often careless; a lamp's is not. */
     m->double_sided = !emits || m->emission_texture;
     return index;

@@ -56,7 +56,8 @@ bool bn_dae_read(bn_draft *draft, const bn_blob *file, bn_error *err) {
 /* For formats without materials: light grey paint, or white under the vertices' own colours. */
 static bool read_bare(bn_draft *draft, const bn_blob *file, const char *extension, unsigned steps,
                       bn_error *err) {
-    const struct aiScene *scene = load(file, extension, aiProcess_ValidateDataStructure | steps, err);
+    const struct aiScene *scene =
+        load(file, extension, aiProcess_ValidateDataStructure | steps, err);
     if (!scene) return false;
     bn_phong paint = bn_phong_blank("Default");
     paint.roughness = 0.5f;

@@ -47,8 +47,10 @@ static Bn__Camera *frame_model(const bn_compiling *c) {
     float slope = tanf(bn_radians(FRAMING_YFOV_DEG / 2)) / FRAMING_MARGIN;
     float distance = bn_manifest_size(manifest) / 2;
     for (int i = 0; i < 8; i++) {
-        bn_vec3 corner = bn_mul(size, bn_v3(i & 1 ? 0.5f : -0.5f, i & 2 ? 0.5f : -0.5f, i & 4 ? 0.5f : -0.5f));
-        float off_axis = bn_max(fabsf(bn_dot(corner, up)), fabsf(bn_dot(corner, right)) / FRAMING_ASPECT);
+        bn_vec3 corner =
+            bn_mul(size, bn_v3(i & 1 ? 0.5f : -0.5f, i & 2 ? 0.5f : -0.5f, i & 4 ? 0.5f : -0.5f));
+        float off_axis =
+            bn_max(fabsf(bn_dot(corner, up)), fabsf(bn_dot(corner, right)) / FRAMING_ASPECT);
         distance = bn_max(distance, bn_dot(corner, back) + off_axis / slope);
     }
     Bn__Camera *camera = bn_draft_add_camera(c->draft, "Overview", &BN_AFFINE_IDENTITY);
@@ -68,7 +70,8 @@ void bn_compile_cameras(bn_compiling *c) {
         if (settle(c, camera))
             manifest->cameras[manifest->n_cameras++] = camera;
         else
-            bn_draft_note(draft, "Dropped the camera \"%s\": its lens or transform is out of range.",
+            bn_draft_note(draft,
+                          "Dropped the camera \"%s\": its lens or transform is out of range.",
                           camera->name);
     }
     if (manifest->n_cameras > 0) return;

@@ -53,7 +53,8 @@ static bool place(placing *p, bn_placement *placement, Bn__Instance *out) {
     *transform = bn_affine_multiply(&p->c->to_world, transform);
     bn_affine_thicken(transform);
     double *rows = (double *)transform;
-    if (!bn_transform_is_usable(rows) || !bn_instance_is_in_reach(rows, p->boxes[placement->mesh])) {
+    if (!bn_transform_is_usable(rows) ||
+        !bn_instance_is_in_reach(rows, p->boxes[placement->mesh])) {
         bn_draft_note(p->c->draft, "Dropped objects whose transform is zero, NaN or too large.");
         return false;
     }
@@ -76,7 +77,8 @@ static bn_bytes pack_mesh(void *context, size_t index) {
 }
 
 static bool refuse_empty(const bn_draft *draft, bn_error *err) {
-    const char *note = json_string_value(json_array_get(draft->notes, json_array_size(draft->notes) - 1));
+    const char *note =
+        json_string_value(json_array_get(draft->notes, json_array_size(draft->notes) - 1));
     return bn_fail(err, "the scene has no triangles to show%s%s", note ? ". " : "", note ?: "");
 }
 

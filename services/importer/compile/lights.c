@@ -21,7 +21,8 @@ static bool lights_itself(const bn_compiling *c) {
     const Bn__Manifest *manifest = c->manifest;
     float ornament_nits = c->draft->cameras.count > 0 ? 0 : 1;
     for (size_t i = 0; i < manifest->n_materials; i++)
-        if (bn_max_component(bn_rgb_or(manifest->materials[i]->emission, bn_splat(0))) > ornament_nits)
+        if (bn_max_component(bn_rgb_or(manifest->materials[i]->emission, bn_splat(0))) >
+            ornament_nits)
             return true;
     for (size_t i = 0; i < manifest->n_lamps; i++)
         if (manifest->lamps[i]->intensity > 0) return true;
@@ -37,7 +38,8 @@ void bn_compile_lights(bn_compiling *c) {
         if (settle(c, lamp))
             manifest->lamps[manifest->n_lamps++] = lamp;
         else
-            bn_draft_note(draft, "Dropped the lamp \"%s\": its transform is zero or NaN.", lamp->name);
+            bn_draft_note(draft, "Dropped the lamp \"%s\": its transform is zero or NaN.",
+                          lamp->name);
     }
     manifest->environment = &draft->environment;
     if (lights_itself(c)) return;

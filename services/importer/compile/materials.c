@@ -5,8 +5,9 @@
 static const float MAX_FACTOR = 1000;
 
 static void tame(Bn__Material *m) {
-    float *fractions[] = {&m->alpha,        &m->metallic,  &m->roughness,           &m->specular,
-                          &m->transmission, &m->clearcoat, &m->clearcoat_roughness, &m->sheen_roughness};
+    float *fractions[] = {
+        &m->alpha,        &m->metallic,  &m->roughness,           &m->specular,
+        &m->transmission, &m->clearcoat, &m->clearcoat_roughness, &m->sheen_roughness};
     for (size_t i = 0; i < sizeof fractions / sizeof *fractions; i++)
         *fractions[i] = bn_tamed(*fractions[i], 0, 1, 1);
     bn_tame_rgb(m->color, 1);

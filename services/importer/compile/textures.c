@@ -109,7 +109,8 @@ static bn_bytes make_texture(void *context, size_t index) {
     const bn_recipe *recipe = &t->recipes[index];
     bn_image images[2] = {0};
     for (int i = 0; i < 2; i++) {
-        image_state *image = recipe->images[i] == BN_NO_IMAGE ? NULL : &t->images[recipe->images[i]];
+        image_state *image =
+            recipe->images[i] == BN_NO_IMAGE ? NULL : &t->images[recipe->images[i]];
         if (image && image->width && !bn_image_decode(&image->source, &images[i]))
             atomic_store(&image->damaged, true);
     }

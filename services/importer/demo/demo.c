@@ -41,16 +41,19 @@ static void add_window(bn_workshop *shop) {
     const float bar = 0.02f, x = LEFT - WALL / 2;
     for (int i = 0; i <= PANES_ACROSS; i++) {
         float z = bn_lerp(WINDOW_BACK, WINDOW_FRONT, (float)i / PANES_ACROSS);
-        add_block(shop, BN_IRON, bn_v3(x - 0.03f, SILL, z - bar), bn_v3(x + 0.03f, LINTEL, z + bar));
+        add_block(shop, BN_IRON, bn_v3(x - 0.03f, SILL, z - bar),
+                  bn_v3(x + 0.03f, LINTEL, z + bar));
     }
     for (int i = 0; i <= PANES_UP; i++) {
         float y = bn_lerp(SILL, LINTEL, (float)i / PANES_UP);
-        add_block(shop, BN_IRON, bn_v3(x - bar, y - bar, WINDOW_BACK), bn_v3(x + bar, y + bar, WINDOW_FRONT));
+        add_block(shop, BN_IRON, bn_v3(x - bar, y - bar, WINDOW_BACK),
+                  bn_v3(x + bar, y + bar, WINDOW_FRONT));
     }
-    bn_shape_sheet(shop, BN_PANE, bn_v3(x, SILL, WINDOW_BACK), bn_v3(0, 0, WINDOW_FRONT - WINDOW_BACK),
-                   bn_v3(0, LINTEL - SILL, 0));
+    bn_shape_sheet(shop, BN_PANE, bn_v3(x, SILL, WINDOW_BACK),
+                   bn_v3(0, 0, WINDOW_FRONT - WINDOW_BACK), bn_v3(0, LINTEL - SILL, 0));
     for (int i = 0; i < 2; i++) {
-        shop->frame = bn_pose(bn_v3(LEFT + 0.09f, 0.02f, i ? WINDOW_FRONT : WINDOW_BACK - 0.6f), 0, 0);
+        shop->frame =
+            bn_pose(bn_v3(LEFT + 0.09f, 0.02f, i ? WINDOW_FRONT : WINDOW_BACK - 0.6f), 0, 0);
         bn_shape_curtain(shop, BN_LINEN, 0.6f, CEILING - 0.02f);
     }
 }

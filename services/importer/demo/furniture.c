@@ -12,7 +12,8 @@ static void move_within(bn_workshop *shop, const bn_affine *pose, bn_affine part
 static void add_legs(bn_workshop *shop, uint32_t material, float x, float z, float height) {
     const bn_vec2 taper[] = {{0.012f, 0}, {0.024f, height}};
     for (int i = 0; i < 4; i++)
-        bn_shape_turned(shop, material, bn_v3(i & 1 ? x : -x, 0, i & 2 ? z : -z), taper, BN_COUNT(taper));
+        bn_shape_turned(shop, material, bn_v3(i & 1 ? x : -x, 0, i & 2 ? z : -z), taper,
+                        BN_COUNT(taper));
 }
 
 void bn_add_seat(bn_workshop *shop, bn_affine pose, uint32_t fabric, int places) {
@@ -21,12 +22,14 @@ void bn_add_seat(bn_workshop *shop, bn_affine pose, uint32_t fabric, int places)
     add_legs(shop, BN_WALNUT, half + 0.05f, 0.34f, 0.17f);
     bn_shape_box(shop, fabric, bn_v3(-half, 0.16f, -0.40f), bn_v3(half, 0.31f, 0.41f), 0.02f);
     bn_shape_box(shop, fabric, bn_v3(-half, 0.16f, -0.43f), bn_v3(half, 0.76f, -0.30f), 0.04f);
-    bn_shape_box(shop, fabric, bn_v3(-half - arm, 0.15f, -0.43f), bn_v3(-half, 0.62f, 0.43f), 0.05f);
+    bn_shape_box(shop, fabric, bn_v3(-half - arm, 0.15f, -0.43f), bn_v3(-half, 0.62f, 0.43f),
+                 0.05f);
     bn_shape_box(shop, fabric, bn_v3(half, 0.15f, -0.43f), bn_v3(half + arm, 0.62f, 0.43f), 0.05f);
     for (int i = 0; i < places; i++) {
         float left = place * (float)i - half;
         shop->frame = pose;
-        bn_shape_box(shop, fabric, bn_v3(left, 0.31f, -0.28f), bn_v3(left + place, 0.46f, 0.45f), 0.05f);
+        bn_shape_box(shop, fabric, bn_v3(left, 0.31f, -0.28f), bn_v3(left + place, 0.46f, 0.45f),
+                     0.05f);
         move_within(shop, &pose, bn_pose(bn_v3(left, 0.44f, -0.24f), 0, 11));
         bn_shape_box(shop, fabric, bn_splat(0), bn_v3(place, 0.44f, 0.17f), 0.07f);
     }
@@ -40,18 +43,20 @@ void bn_add_cushion(bn_workshop *shop, bn_affine pose, uint32_t fabric) {
 static void add_books(bn_workshop *shop, const bn_affine *pose, bn_vec3 at, int count) {
     const uint32_t covers[] = {BN_NAVY, BN_CERAMIC, BN_RUST, BN_MUSTARD};
     for (int i = 0; i < count; i++) {
-        move_within(shop, pose, bn_pose(bn_add(at, bn_v3(0, 0.032f * (float)i, 0)), 9 * (float)(i * i % 3), 0));
+        move_within(shop, pose,
+                    bn_pose(bn_add(at, bn_v3(0, 0.032f * (float)i, 0)), 9 * (float)(i * i % 3), 0));
         float half = 0.14f - 0.012f * (float)i;
-        bn_shape_box(shop, covers[i % BN_COUNT(covers)], bn_v3(-half, 0, -0.1f), bn_v3(half, 0.031f, 0.1f), 0.003f);
+        bn_shape_box(shop, covers[i % BN_COUNT(covers)], bn_v3(-half, 0, -0.1f),
+                     bn_v3(half, 0.031f, 0.1f), 0.003f);
     }
     shop->frame = *pose;
 }
 
 void bn_add_coffee_table(bn_workshop *shop, bn_affine pose) {
     const float top = 0.40f;
-    const bn_vec2 carafe[] = {{0, 0},         {0.06f, 0},      {0.06f, 0},      {0.09f, 0.04f},
-                              {0.1f, 0.09f},  {0.085f, 0.15f}, {0.045f, 0.21f}, {0.03f, 0.26f},
-                              {0.04f, 0.33f}, {0.034f, 0.33f}, {0.024f, 0.26f}, {0.039f, 0.21f},
+    const bn_vec2 carafe[] = {{0, 0},          {0.06f, 0},      {0.06f, 0},      {0.09f, 0.04f},
+                              {0.1f, 0.09f},   {0.085f, 0.15f}, {0.045f, 0.21f}, {0.03f, 0.26f},
+                              {0.04f, 0.33f},  {0.034f, 0.33f}, {0.024f, 0.26f}, {0.039f, 0.21f},
                               {0.079f, 0.15f}, {0.094f, 0.09f}, {0.083f, 0.04f}, {0.05f, 0.02f},
                               {0, 0.02f}};
     shop->frame = pose;
@@ -64,7 +69,7 @@ void bn_add_coffee_table(bn_workshop *shop, bn_affine pose) {
 
 void bn_add_sideboard(bn_workshop *shop, bn_affine pose) {
     const float half = 0.66f, top = 0.74f, door = 2 * (half - 0.02f) / 3;
-    const bn_vec2 vase[] = {{0.05f, 0},      {0.085f, 0.06f}, {0.095f, 0.14f}, {0.07f, 0.22f},
+    const bn_vec2 vase[] = {{0.05f, 0},     {0.085f, 0.06f}, {0.095f, 0.14f}, {0.07f, 0.22f},
                             {0.03f, 0.27f}, {0.028f, 0.33f}, {0.036f, 0.35f}};
     shop->frame = pose;
     add_legs(shop, BN_IRON, half - 0.08f, 0.14f, 0.23f);
@@ -94,8 +99,8 @@ void bn_add_floor_lamp(bn_workshop *shop, bn_affine pose) {
 
 void bn_add_plant(bn_workshop *shop, bn_affine pose) {
     enum { LEAVES = 22 };
-    const bn_vec2 pot[] = {{0.14f, 0},     {0.19f, 0.15f}, {0.2f, 0.4f},   {0.2f, 0.4f}, {0.18f, 0.4f},
-                           {0.18f, 0.4f}, {0.18f, 0.34f}};
+    const bn_vec2 pot[] = {{0.14f, 0},    {0.19f, 0.15f}, {0.2f, 0.4f},  {0.2f, 0.4f},
+                           {0.18f, 0.4f}, {0.18f, 0.4f},  {0.18f, 0.34f}};
     shop->frame = pose;
     bn_shape_turned(shop, BN_CERAMIC, bn_splat(0), pot, BN_COUNT(pot));
     bn_shape_rod(shop, BN_IRON, bn_v3(0, 0.33f, 0), 0.182f, 0.02f);
@@ -116,5 +121,6 @@ void bn_add_mirror(bn_workshop *shop, bn_affine pose) {
 void bn_add_painting(bn_workshop *shop, bn_affine pose) {
     shop->frame = pose;
     bn_shape_box(shop, BN_TRIM, bn_v3(-0.68f, -0.47f, 0), bn_v3(0.68f, 0.47f, 0.03f), 0.004f);
-    bn_shape_sheet(shop, BN_PAINTING, bn_v3(-0.63f, -0.42f, 0.031f), bn_v3(1.26f, 0, 0), bn_v3(0, 0.84f, 0));
+    bn_shape_sheet(shop, BN_PAINTING, bn_v3(-0.63f, -0.42f, 0.031f), bn_v3(1.26f, 0, 0),
+                   bn_v3(0, 0.84f, 0));
 }

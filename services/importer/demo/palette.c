@@ -25,7 +25,8 @@ static bn_vec3 floorboards(float u, float v) {
     const float boards_across = 32, boards_along = 4;
     int column = (int)(u * boards_across);
     float along = v * boards_along + random_at(column, 0), tone = random_at(column, 1 + (int)along);
-    float grain = smooth_noise(u * 500 + 6 * smooth_noise(u * 40, v * 14 + 90 * tone), v * 9 + 50 * tone);
+    float grain =
+        smooth_noise(u * 500 + 6 * smooth_noise(u * 40, v * 14 + 90 * tone), v * 9 + 50 * tone);
     bool joint = fmodf(u * boards_across, 1) < 0.03f || fmodf(along, 1) < 0.004f;
     bn_vec3 oak = bn_mix(bn_v3(0.36f, 0.20f, 0.09f), bn_v3(0.55f, 0.36f, 0.19f), tone);
     return bn_scale(oak, joint ? 0.4f : 0.8f + 0.35f * grain);

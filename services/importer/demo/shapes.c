@@ -13,8 +13,8 @@ typedef vertex grid_vertex(const void *shape, uint32_t column, uint32_t row);
 
 bn_affine bn_pose(bn_vec3 position, float turn_deg, float lean_deg) {
     double turn = bn_radians(turn_deg) / 2, lean = -bn_radians(lean_deg) / 2;
-    const double rotation[4] = {cos(turn) * sin(lean), sin(turn) * cos(lean), -sin(turn) * sin(lean),
-                                cos(turn) * cos(lean)};
+    const double rotation[4] = {cos(turn) * sin(lean), sin(turn) * cos(lean),
+                                -sin(turn) * sin(lean), cos(turn) * cos(lean)};
     return bn_affine_compose(bn_point_of(position).at, rotation, (double[]){1, 1, 1});
 }
 
@@ -54,7 +54,8 @@ static vertex on_sheet(const void *shape, uint32_t column, uint32_t row) {
                     bn_cross(v[1], v[2])};
 }
 
-void bn_shape_sheet(bn_workshop *shop, uint32_t material, bn_vec3 corner, bn_vec3 across, bn_vec3 up) {
+void bn_shape_sheet(bn_workshop *shop, uint32_t material, bn_vec3 corner, bn_vec3 across,
+                    bn_vec3 up) {
     add_grid(shop, material, 1, 1, on_sheet, (bn_vec3[]){corner, across, up});
 }
 
@@ -76,8 +77,9 @@ static vertex on_box(const void *shape, uint32_t column, uint32_t row) {
         normal = bn_add_scaled(normal, axis, (float)(step - CORNER_STEPS - far) / CORNER_STEPS);
     }
     normal = bn_normalize(normal);
-    return (vertex){bn_add_scaled(bn_add(face->centre, bn_mul(corner, face->core)), normal, face->radius),
-                    normal};
+    return (vertex){
+        bn_add_scaled(bn_add(face->centre, bn_mul(corner, face->core)), normal, face->radius),
+        normal};
 }
 
 void bn_shape_box(bn_workshop *shop, uint32_t material, bn_vec3 low, bn_vec3 high, float radius) {
@@ -108,7 +110,8 @@ static vertex on_turned(const void *shape, uint32_t column, uint32_t row) {
 
 void bn_shape_turned(bn_workshop *shop, uint32_t material, bn_vec3 base, const bn_vec2 *outline,
                      size_t count) {
-    add_grid(shop, material, AROUND, (uint32_t)count - 1, on_turned, &(turning){base, outline, count});
+    add_grid(shop, material, AROUND, (uint32_t)count - 1, on_turned,
+             &(turning){base, outline, count});
 }
 
 void bn_shape_rod(bn_workshop *shop, uint32_t material, bn_vec3 base, float radius, float height) {
@@ -133,7 +136,8 @@ static vertex on_leaf(const void *shape, uint32_t column, uint32_t row) {
     const bn_vec2 *size = shape;
     const float arch = 1.2f, fold = 0.35f;
     float along = (float)row / LEAF_ROWS, side = (float)column - 1, angle = arch * along * along;
-    float half_width = size->x / 2 * (0.06f + sinf(BN_PI * along * along * along)) * (1 - along * along * 0.5f);
+    float half_width =
+        size->x / 2 * (0.06f + sinf(BN_PI * along * along * along)) * (1 - along * along * 0.5f);
     bn_vec3 spine = bn_scale(bn_v3(0, cosf(angle / 2), sinf(angle / 2)), size->y * along);
     bn_vec3 under = bn_v3(0, -sinf(angle), cosf(angle));
     return (vertex){bn_add_scaled(bn_add(spine, bn_v3(side * half_width, 0, 0)), under,
@@ -151,7 +155,8 @@ static vertex on_curtain(const void *shape, uint32_t column, uint32_t row) {
     const bn_vec2 *size = shape;
     float along = (float)column / CURTAIN_COLUMNS, phase = 2 * BN_PI * FOLDS * along;
     float depth = row ? 0.025f : 0.045f, slope = depth * 2 * BN_PI * FOLDS / size->x * cosf(phase);
-    return (vertex){bn_v3(depth * sinf(phase), size->y * (float)row, size->x * along), bn_v3(-1, 0, slope)};
+    return (vertex){bn_v3(depth * sinf(phase), size->y * (float)row, size->x * along),
+                    bn_v3(-1, 0, slope)};
 }
 
 void bn_shape_curtain(bn_workshop *shop, uint32_t material, float width, float height) {

@@ -16,7 +16,8 @@ bn_affine bn_pose(bn_vec3 position, float turn_deg, float lean_deg);
 
 /* The rectangle from `corner` along `across` and `up`, facing their cross product, with a whole
  * texture on it. */
-void bn_shape_sheet(bn_workshop *shop, uint32_t material, bn_vec3 corner, bn_vec3 across, bn_vec3 up);
+void bn_shape_sheet(bn_workshop *shop, uint32_t material, bn_vec3 corner, bn_vec3 across,
+                    bn_vec3 up);
 /* A box whose edges are rounded to `radius`, which is above 0. */
 void bn_shape_box(bn_workshop *shop, uint32_t material, bn_vec3 low, bn_vec3 high, float radius);
 /* Turns an outline of (radius, height) about the vertical through `base`. It runs upwards on the

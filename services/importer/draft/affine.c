@@ -76,8 +76,7 @@ double bn_affine_determinant(const bn_affine *a) {
 static double largest_entry(const bn_affine *a) {
     double largest = 0;
     for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 3; column++)
-            largest = fmax(largest, fabs(a->m[row][column]));
+        for (int column = 0; column < 3; column++) largest = fmax(largest, fabs(a->m[row][column]));
     return largest;
 }
 

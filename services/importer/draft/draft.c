@@ -83,7 +83,8 @@ void bn_draft_note(bn_draft *draft, const char *format, ...) {
     /* The cap is on each kind of note, so that a flood of one cannot hide another. */
     char *text = bn_text_printable(raw, MAX_NOTE_BYTES);
     json_int_t alike = count_up(draft, "note", text) == 1 ? count_up(draft, "kind", format) : 0;
-    if (alike > 0 && alike <= MAX_FILE_NOTES) json_array_append_new(draft->notes, json_string(text));
+    if (alike > 0 && alike <= MAX_FILE_NOTES)
+        json_array_append_new(draft->notes, json_string(text));
     if (alike == MAX_FILE_NOTES + 1)
         json_array_append_new(draft->notes, json_string("More notes like that are left out."));
     free(text);

@@ -1,6 +1,6 @@
-/* draft.h: a scene as a reader found it, in the file's own units and axes. Readers add to it without
- * checking numbers or names; bn_compile then makes it fit for a renderer.
- * Ownership: the draft owns all that it returns, and every geometry that is added to it. */
+/* draft.h: a scene as a reader found it, in the file's own units and axes. Readers add to it
+ * without checking numbers or names; bn_compile then makes it fit for a renderer. Ownership: the
+ * draft owns all that it returns, and every geometry that is added to it. */
 #pragma once
 
 #include <jansson.h>

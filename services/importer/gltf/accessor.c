@@ -96,7 +96,8 @@ static bool apply_sparse(bn_gltf *gltf, const json_t *sparse, strided values, it
 
 static void *read_accessor(bn_gltf *gltf, const json_t *accessor, size_t count, size_t width,
                            item_reader *read, bn_error *err) {
-    strided from = {.type = bn_gltf_size(accessor, "componentType", 0), .width = width_of(accessor)};
+    strided from = {.type = bn_gltf_size(accessor, "componentType", 0),
+                    .width = width_of(accessor)};
     if (from.width != width && !(width == 4 && from.width == 3)) {
         bn_error_set(err, "its type does not suit its use");
         return NULL;

@@ -37,9 +37,11 @@ bool bn_gltf_buffer_range(bn_gltf *gltf, const json_t *range, bn_span *out, bn_e
     if (!buffer || (!gltf->buffers[index].data && !load_buffer(gltf, buffer, index, err)))
         return false;
     bn_span whole = gltf->buffers[index];
-    size_t offset = bn_gltf_size(range, "byteOffset", 0), size = bn_gltf_size(range, "byteLength", 0);
+    size_t offset = bn_gltf_size(range, "byteOffset", 0),
+           size = bn_gltf_size(range, "byteLength", 0);
     if (offset + size > whole.size)
-        return bn_fail(err, "a view reaches past the %zu bytes of buffers[%zu], which may be truncated",
+        return bn_fail(err,
+                       "a view reaches past the %zu bytes of buffers[%zu], which may be truncated",
                        whole.size, index);
     *out = (bn_span){whole.data + offset, size};
     return true;

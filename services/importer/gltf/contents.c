@@ -39,7 +39,8 @@ static bool read_copies(bn_gltf *gltf, const json_t *node, copies *out, bn_error
 
 static bn_affine transform_of_copy(const copies *all, size_t i) {
     double translation[3] = {0}, rotation[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
-    for (size_t c = 0; all->translations && c < 3; c++) translation[c] = all->translations[3 * i + c];
+    for (size_t c = 0; all->translations && c < 3; c++)
+        translation[c] = all->translations[3 * i + c];
     for (size_t c = 0; all->rotations && c < 4; c++) rotation[c] = all->rotations[4 * i + c];
     for (size_t c = 0; all->scales && c < 3; c++) scale[c] = all->scales[3 * i + c];
     return bn_affine_compose(translation, rotation, scale);

@@ -41,7 +41,8 @@ static bool split_glb(const bn_blob *file, bn_span *json, bn_span *binary, bn_er
     if (file->size < GLB_HEADER_BYTES) return bn_fail(err, "the file is truncated");
     uint32_t version = word_at(file->data + 4);
     size_t size = word_at(file->data + 8);
-    if (version != 2) return bn_fail(err, "this is glTF version %u; export it as glTF 2.0", version);
+    if (version != 2)
+        return bn_fail(err, "this is glTF version %u; export it as glTF 2.0", version);
     if (size > file->size)
         return bn_fail(err, "the file is truncated: it has %zu of its %zu bytes", file->size, size);
     for (size_t at = GLB_HEADER_BYTES; at + CHUNK_HEADER_BYTES <= size;) {
@@ -72,7 +73,8 @@ static bool parse(bn_gltf *gltf, const bn_blob *file, bn_error *err) {
                        JSON_PARSER_MAX_DEPTH);
     bool cut = json_error_code(&fault) == json_error_premature_end_of_input;
     return bn_fail(err, "%s: malformed JSON at line %d: %s",
-                   cut ? "the file is truncated" : "this is not valid glTF", fault.line, fault.text);
+                   cut ? "the file is truncated" : "this is not valid glTF", fault.line,
+                   fault.text);
 }
 
 static bool check_version(const bn_gltf *gltf, bn_error *err) {
@@ -98,8 +100,10 @@ static bool check_extensions(const bn_gltf *gltf, bn_error *err) {
     json_array_foreach (json_object_get(gltf->root, "extensionsRequired"), i, extension) {
         const char *name = unsupported_name(extension);
         if (name)
-            return bn_fail(err, "it requires the extension %.100s, which Bounce does not support; "
-                                "export it without", name);
+            return bn_fail(err,
+                           "it requires the extension %.100s, which Bounce does not support; "
+                           "export it without",
+                           name);
     }
     json_array_foreach (json_object_get(gltf->root, "extensionsUsed"), i, extension) {
         const char *name = unsupported_name(extension);

@@ -25,7 +25,8 @@ static bool read_image(bn_gltf *gltf, size_t index, bn_error *err) {
     if (gltf->images[index] != BN_NO_IMAGE) return true;
     const char *uri = bn_gltf_text(image, "uri"), *name = bn_gltf_text(image, "name");
     bn_span bytes = {0};
-    if (strncasecmp(uri, "data:", 5) == 0 && !bn_gltf_data_uri(gltf, uri, &bytes, err)) return false;
+    if (strncasecmp(uri, "data:", 5) == 0 && !bn_gltf_data_uri(gltf, uri, &bytes, err))
+        return false;
     if (!*uri && !bn_gltf_view(gltf, bn_gltf_size(image, "bufferView", BN_GLTF_NONE), &bytes, err))
         return false;
     char number[32];
@@ -48,7 +49,8 @@ static uint32_t slot_for_uv_set(reading *r, size_t set) {
     for (uint32_t slot = 0; slot < r->uvs->uv_count; slot++)
         if (r->uvs->uv_sets[slot] == set) return slot;
     if (r->uvs->uv_count == BN_COUNT(r->uvs->uv_sets)) {
-        bn_draft_note(r->gltf->draft, "The material \"%s\" uses a third set of UVs, which is ignored.",
+        bn_draft_note(r->gltf->draft,
+                      "The material \"%s\" uses a third set of UVs, which is ignored.",
                       r->out->name);
         return 0;
     }
@@ -106,7 +108,8 @@ static void read_color(reading *r, const json_t *object, const char *factor, con
     *r->out->color = bn_rgb_message(bn_gltf_rgb(object, factor, 1));
     r->out->alpha = (float)rgba[3];
     bool opaque = r->out->alpha_mode == BN__MATERIAL__ALPHA_MODE__OPAQUE;
-    r->out->color_texture = texture(r, object, map, opaque ? BN_RECIPE_COLOR : BN_RECIPE_COLOR_ALPHA);
+    r->out->color_texture =
+        texture(r, object, map, opaque ? BN_RECIPE_COLOR : BN_RECIPE_COLOR_ALPHA);
 }
 
 static void read_metal_roughness(reading *r, const json_t *pbr, const json_t *specular) {
@@ -114,11 +117,13 @@ static void read_metal_roughness(reading *r, const json_t *pbr, const json_t *sp
     read_color(r, pbr, "baseColorFactor", "baseColorTexture");
     m->metallic = number(pbr, "metallicFactor", 1);
     m->roughness = number(pbr, "roughnessFactor", 1);
-    m->metallic_roughness_texture = texture(r, pbr, "metallicRoughnessTexture", BN_RECIPE_METAL_ROUGH);
+    m->metallic_roughness_texture =
+        texture(r, pbr, "metallicRoughnessTexture", BN_RECIPE_METAL_ROUGH);
     if (!specular) return;
     m->specular = number(specular, "specularFactor", 1);
     m->specular_texture = texture(r, specular, "specularTexture", BN_RECIPE_DATA);
-    m->specular_color = bn_draft_rgb(r->gltf->draft, bn_gltf_rgb(specular, "specularColorFactor", 1));
+    m->specular_color =
+        bn_draft_rgb(r->gltf->draft, bn_gltf_rgb(specular, "specularColorFactor", 1));
     m->specular_color_texture = texture(r, specular, "specularColorTexture", BN_RECIPE_COLOR);
 }
 

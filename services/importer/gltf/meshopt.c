@@ -35,7 +35,8 @@ bool bn_gltf_meshopt_decode(bn_gltf *gltf, const json_t *compression, bn_span *o
     if (!bn_gltf_buffer_range(gltf, compression, &packed, err)) return false;
     size_t count = bn_gltf_size(compression, "count", 0);
     size_t stride = bn_gltf_size(compression, "byteStride", 0);
-    if (stride == 0 || stride > 256) return bn_fail(err, "a meshopt view has an invalid byteStride");
+    if (stride == 0 || stride > 256)
+        return bn_fail(err, "a meshopt view has an invalid byteStride");
     gltf->unpacked_mb += (double)(count * stride) / BN_MEGABYTE;
     if (!bn_limit_check(gltf->draft->options, BN_LIMIT_UNPACKED_MB, gltf->unpacked_mb, err))
         return false;
@@ -43,8 +44,9 @@ bool bn_gltf_meshopt_decode(bn_gltf *gltf, const json_t *compression, bn_span *o
     uint8_t *data = bn_draft_alloc(gltf->draft, count, stride);
     if (!decode(bn_gltf_text(compression, "mode"), packed, count, stride, data) ||
         !unfilter(bn_gltf_text(compression, "filter"), count, stride, data))
-        return bn_fail(err, "its meshopt data is damaged, or in the newer form of "
-                            "KHR_meshopt_compression; export it with EXT_meshopt_compression or none");
+        return bn_fail(err,
+                       "its meshopt data is damaged, or in the newer form of "
+                       "KHR_meshopt_compression; export it with EXT_meshopt_compression or none");
     *out = (bn_span){data, count * stride};
     return true;
 }

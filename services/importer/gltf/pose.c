@@ -40,7 +40,8 @@ static bn_affine *read_joints(bn_gltf *gltf, const json_t *skin, size_t *count, 
     const json_t *nodes = json_object_get(skin, "joints");
     *count = json_array_size(nodes);
     size_t accessor = bn_gltf_size(skin, "inverseBindMatrices", BN_GLTF_NONE);
-    float *binds = accessor == BN_GLTF_NONE ? NULL : bn_gltf_floats(gltf, accessor, *count, 16, err);
+    float *binds =
+        accessor == BN_GLTF_NONE ? NULL : bn_gltf_floats(gltf, accessor, *count, 16, err);
     if (accessor != BN_GLTF_NONE && !binds) return NULL;
 
     bn_affine *joints = bn_alloc(*count, sizeof *joints);

@@ -68,7 +68,8 @@ static bool read_triangles(bn_gltf_primitive *primitive, size_t mode, bn_error *
         !bn_limit_check(gltf->draft->options, BN_LIMIT_TRIANGLES, (double)vertices / 3, err))
         return false;
 
-    uint32_t *listed = accessor == BN_GLTF_NONE ? NULL : bn_gltf_indices(gltf, accessor, count, err);
+    uint32_t *listed =
+        accessor == BN_GLTF_NONE ? NULL : bn_gltf_indices(gltf, accessor, count, err);
     if (accessor != BN_GLTF_NONE && !listed) return false;
     bn_geometry *geometry = &primitive->geometry;
     *geometry = (bn_geometry){.vertex_count = (uint32_t)vertices,

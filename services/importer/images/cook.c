@@ -33,7 +33,8 @@ static void copy_channel(bn_image *to, int to_channel, const bn_image *from, int
     for (size_t y = 0, i = 0; y < to->height; y++) {
         size_t row = y * from->height / to->height * from->width;
         for (size_t x = 0; x < to->width; x++, i++)
-            to->texels[i][to_channel] = from->texels[row + x * from->width / to->width][from_channel];
+            to->texels[i][to_channel] =
+                from->texels[row + x * from->width / to->width][from_channel];
     }
 }
 

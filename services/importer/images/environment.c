@@ -51,14 +51,16 @@ static bool read_radiance(const bn_blob *file, const bn_import_options *options,
                           bn_texture_level *map, bn_error *err) {
     int width = 0, height = 0, size = (int)fmin((double)file->size, INT_MAX);
     if (!stbi_is_hdr_from_memory(file->data, size))
-        return bn_fail(err, "this is not an environment map: Bounce reads Radiance .hdr and OpenEXR");
+        return bn_fail(err,
+                       "this is not an environment map: Bounce reads Radiance .hdr and OpenEXR");
     if (!stbi_info_from_memory(file->data, size, &width, &height, NULL) || width < 1 || height < 1)
         return bn_fail(err, "the header of the .hdr is damaged, or not of RGBE rows from the top");
     *map = (bn_texture_level){(uint32_t)width, (uint32_t)height};
     if (!check_side(options, *map, err)) return false;
     cursor input = {file};
-    map->texels = stbi_loadf_from_callbacks(&(stbi_io_callbacks){read_bytes, skip_bytes, has_overrun},
-                                            &input, &width, &height, NULL, 3);
+    map->texels =
+        stbi_loadf_from_callbacks(&(stbi_io_callbacks){read_bytes, skip_bytes, has_overrun}, &input,
+                                  &width, &height, NULL, 3);
     return (map->texels && !input.overran) || bn_fail(err, "the .hdr is truncated or damaged");
 }
 
@@ -74,7 +76,8 @@ static void mend(float *values, size_t count, json_t *notes) {
     }
     if (mended)
         json_array_append_new(notes, json_string("Negative, infinite or NaN pixels were clamped."));
-    if (!lit) json_array_append_new(notes, json_string("The map is all black, so it gives no light."));
+    if (!lit)
+        json_array_append_new(notes, json_string("The map is all black, so it gives no light."));
 }
 
 static bn_texture_level fit(bn_texture_level map, const bn_import_options *options, json_t *notes) {
@@ -83,9 +86,10 @@ static bn_texture_level fit(bn_texture_level map, const bn_import_options *optio
     while (bn_texture_bytes(BN_TEXELS_FLOAT, map.width, map.height) > budget)
         map = bn_texture_halve(BN_TEXELS_FLOAT, map, (void *)map.texels);
     if (map.width < width)
-        json_array_append_new(notes, json_sprintf("The map was halved to %u x %u pixels, to fit the "
-                                                  "renderers' memory limit of %u MB.",
-                                                  map.width, map.height, options->memory_mb));
+        json_array_append_new(notes,
+                              json_sprintf("The map was halved to %u x %u pixels, to fit the "
+                                           "renderers' memory limit of %u MB.",
+                                           map.width, map.height, options->memory_mb));
     return map;
 }
 
@@ -99,8 +103,9 @@ bool bn_environment_compile(const bn_blob *file, const bn_import_options *option
         mend((float *)map.texels, 3 * (size_t)map.width * map.height, notes);
         map = fit(map, options, notes);
         *texture = bn_texture_pack(BN_TEXELS_FLOAT, map);
-        json_object_update_new(report, json_pack("{ss si si so}", "format", exr ? "EXR" : "HDR", "width",
-                                                 map.width, "height", map.height, "notes", notes));
+        json_object_update_new(report,
+                               json_pack("{ss si si so}", "format", exr ? "EXR" : "HDR", "width",
+                                         map.width, "height", map.height, "notes", notes));
     }
     free((void *)map.texels);
     return ok;

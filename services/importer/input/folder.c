@@ -23,7 +23,8 @@ bn_blob *bn_folder_map(const char *path, const bn_import_options *options, bn_er
     if (stat(path, &info) != 0 || access(path, R_OK) != 0)
         bn_error_set(err, "%s", strerror(errno));
     else if (!S_ISREG(info.st_mode))
-        bn_error_set(err, "this is %s", S_ISDIR(info.st_mode) ? "a folder, not a file" : "not a regular file");
+        bn_error_set(err, "this is %s",
+                     S_ISDIR(info.st_mode) ? "a folder, not a file" : "not a regular file");
     else if (info.st_size == 0)
         return bn_blob_adopt((bn_bytes){bn_alloc(1, 1), 0});
     else if (bn_limit_check(options, BN_LIMIT_FILE_MB, (double)info.st_size / BN_MEGABYTE, err))
@@ -55,7 +56,8 @@ static void list_one(const char *top, const char *prefix, path_list *files, path
     DIR *listing = opendir(path);
     free(path);
     if (!listing) return;
-    for (const struct dirent *entry; files->count + folders->count < MAX_LISTED && (entry = readdir(listing));) {
+    for (const struct dirent *entry;
+         files->count + folders->count < MAX_LISTED && (entry = readdir(listing));) {
         if (entry->d_name[0] == '.') continue;
         struct stat info;
         if (fstatat(dirfd(listing), entry->d_name, &info, AT_SYMLINK_NOFOLLOW) != 0) continue;

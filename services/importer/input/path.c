@@ -24,12 +24,14 @@ int bn_path_depth(const char *path) {
 
 bool bn_path_is_url(const char *path) {
     size_t scheme = strcspn(path, ":/\\"); /* One letter is a drive. */
-    return scheme > 1 && strncmp(path + scheme, "://", 3) == 0 && strncasecmp(path, "file:", 5) != 0;
+    return scheme > 1 && strncmp(path + scheme, "://", 3) == 0 &&
+           strncasecmp(path, "file:", 5) != 0;
 }
 
 void bn_path_unescape(char *path) {
     for (const char *in = path; *in; in++) {
-        bool escape = in[0] == '%' && isxdigit((unsigned char)in[1]) && isxdigit((unsigned char)in[2]);
+        bool escape =
+            in[0] == '%' && isxdigit((unsigned char)in[1]) && isxdigit((unsigned char)in[2]);
         long code = escape ? strtol((char[]){in[1], in[2], 0}, NULL, 16) : 0;
         *path++ = (char)(code ? code : *in);
         if (code) in += 2;

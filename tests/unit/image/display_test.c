@@ -102,7 +102,7 @@ static void test_the_meter_exposes_for_the_subject(void **state) {
     assert_near(metered_model(7, 6, 0), 0.22, 0.04);
     assert_near(metered_model(7, 40, 70), 0.17, 0.06);
     metered_model(0, 0, 0);
-    assert_near(bn_exposure_meter(&picture), 0, 0);
+    assert_true(isnan(bn_exposure_meter(&picture)));
 }
 
 static void test_the_meter_ignores_a_small_bright_lamp(void **state) {

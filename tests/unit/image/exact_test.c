@@ -62,8 +62,8 @@ static void check_against_transcription(bn_studio *studio, Bn__Gather gather) {
 static void test_random_films_of_awkward_sizes(void **state) {
     const uint32_t sizes[][2] = {{1, 1}, {1, 9}, {3, 7}, {6, 1}, {11, 8}, {16, 5}, {37, 13}};
     const Bn__Gather settings[] = {
-        exact(0, 100, 9, 180),  exact(1, 100, 9, 180),    exact(1.5f, 6, 9, 180),
-        exact(5, 0, 9, 180),    exact(5, 31, 0.2f, 180),  exact(5, 1000, 9, 12),
+        exact(0, 100, 9, 180),   exact(1, 100, 9, 180),    exact(1.5f, 6, 9, 180),
+        exact(5, 0, 9, 180),     exact(5, 31, 0.2f, 180),  exact(5, 1000, 9, 12),
         exact(3, 20, 0.15f, 20), exact(2.3f, 100, 0, 180), exact(2, 100, 9, 0),
     };
     for (size_t i = 0; i < BN_COUNT(sizes); i++) {

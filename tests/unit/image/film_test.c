@@ -21,9 +21,8 @@ static void test_sums_land_in_their_tile_and_halves_count_apart(void **state) {
     for (size_t i = 0; i < FLOATS; i++) sums[i] = (float)i;
     bn_job indirect = JOB;
     indirect.halves = BN_INDIRECT_HALF;
-    bn_error err;
-    assert_true(bn_film_add(film, &JOB, sums, FLOATS, &err));
-    assert_true(bn_film_add(film, &indirect, sums, bn_job_floats(&indirect), &err));
+    bn_film_add(film, &JOB, sums);
+    bn_film_add(film, &indirect, sums);
     for (size_t i = 0; i < TILE_PIXELS; i++) {
         size_t pixel = (2 + i / 19) * WIDTH + 5 + i % 19;
         assert_near(film->sums[BN_DIRECT][pixel], BN_DIRECT * TILE_PIXELS + i, 0);
@@ -32,13 +31,6 @@ static void test_sums_land_in_their_tile_and_halves_count_apart(void **state) {
     assert_near(total(film->sums[0]), TILE_PIXELS * (TILE_PIXELS - 1) / 2.0, 0);
     assert_near(total(film->counts[BN_HALF_DIRECT]), 4 * TILE_PIXELS, 0);
     assert_near(total(film->counts[BN_HALF_INDIRECT]), 8 * TILE_PIXELS, 0);
-
-    bn_film *copy = bn_film_create(WIDTH, HEIGHT);
-    bn_film_copy(copy, film);
-    bn_film_clear(film);
-    assert_near(total(copy->counts[BN_HALF_INDIRECT]), 8 * TILE_PIXELS, 0);
-    assert_near(total(film->counts[BN_HALF_INDIRECT]), 0, 0);
-    bn_film_destroy(copy);
     bn_film_destroy(film);
 }
 
@@ -47,9 +39,8 @@ static void test_a_sparse_job_counts_only_the_pixels_that_it_covers(void **state
     const float sums[FLOATS] = {0};
     bn_job job = JOB;
     job.sparsity = 4;
-    bn_error err;
     for (job.first_sample = 0; job.first_sample < 4; job.first_sample++)
-        assert_true(bn_film_add(film, &job, sums, FLOATS, &err));
+        bn_film_add(film, &job, sums);
     for (size_t x = 5; x < 24; x++) {
         assert_near(film->counts[BN_HALF_DIRECT][3 * WIDTH + x], 16, 0);
         assert_near(film->counts[BN_HALF_INDIRECT][3 * WIDTH + x], 4, 0);
@@ -57,36 +48,26 @@ static void test_a_sparse_job_counts_only_the_pixels_that_it_covers(void **state
     bn_film_destroy(film);
 }
 
-static void check_refused(bn_job job, float last_sum, size_t floats, const char *cause) {
-    bn_film *film = bn_film_create(WIDTH, HEIGHT);
+static void check_refused(float last_sum, size_t floats, const char *cause) {
     float sums[FLOATS] = {1};
     sums[FLOATS - 1] = last_sum;
     bn_error err;
-    assert_false(bn_film_add(film, &job, sums, floats, &err));
+    assert_false(bn_job_check_sums(&JOB, sums, floats, &err));
     assert_contains(err.text, cause);
-    assert_near(total(film->sums[0]) + total(film->counts[0]), 0, 0);
-    bn_film_destroy(film);
 }
 
-static void test_bad_results_change_nothing(void **state) {
-    check_refused(JOB, NAN, FLOATS, "not finite");
-    check_refused(JOB, INFINITY, FLOATS, "not finite");
-    check_refused(JOB, -1, FLOATS, "negative");
-    check_refused(JOB, 0, FLOATS - 1, "wrong size");
-    bn_job jobs[] = {JOB, JOB, JOB, JOB};
-    jobs[0].width++;
-    jobs[1].tile.x = UINT32_MAX - 3;
-    jobs[2].halves = 0;
-    jobs[3].samples = 0;
-    const char *causes[] = {"41x6", "outside", "channels", "0 samples"};
-    for (size_t i = 0; i < BN_COUNT(jobs); i++) check_refused(jobs[i], 0, FLOATS, causes[i]);
+static void test_bad_results_are_refused(void **state) {
+    check_refused(NAN, FLOATS, "not finite");
+    check_refused(INFINITY, FLOATS, "not finite");
+    check_refused(-1, FLOATS, "negative");
+    check_refused(0, FLOATS - 1, "wrong size");
 }
 
 static void test_huge_sums_stay_finite_and_normals_may_be_negative(void **state) {
     bn_film *film = bn_film_create(WIDTH, HEIGHT);
     float sums[FLOATS] = {[0] = FLT_MAX, [BN_NORMAL * TILE_PIXELS] = -1};
-    bn_error err;
-    for (int i = 0; i < 2; i++) assert_true(bn_film_add(film, &JOB, sums, FLOATS, &err));
+    assert_true(bn_job_check_sums(&JOB, sums, FLOATS, &(bn_error){0}));
+    for (int i = 0; i < 2; i++) bn_film_add(film, &JOB, sums);
     assert_true(isfinite(total(film->sums[0])));
     assert_near(total(film->sums[BN_NORMAL]), -2, 0);
     bn_film_destroy(film);
@@ -110,7 +91,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_sums_land_in_their_tile_and_halves_count_apart),
         cmocka_unit_test(test_a_sparse_job_counts_only_the_pixels_that_it_covers),
-        cmocka_unit_test(test_bad_results_change_nothing),
+        cmocka_unit_test(test_bad_results_are_refused),
         cmocka_unit_test(test_huge_sums_stay_finite_and_normals_may_be_negative),
         cmocka_unit_test(test_noise_is_the_relative_standard_error),
     };

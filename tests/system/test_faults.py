@@ -1,0 +1,174 @@
+"""Whatever breaks, the picture is the undisturbed one, or the user is told why there is none."""
+
+import contextlib
+import os
+import random
+import signal
+import socket
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import farm, stand_in
+from support.programs import BIN, wait_for
+from support.stand_in import StandIn
+
+STRICT = "--roles", "strict", "--threads", 1
+
+
+@pytest.fixture
+def server(serve, room):
+    return farm.settle(serve(room, *STRICT, env=farm.WITH_SECRET), 1)
+
+
+@contextlib.contextmanager
+def paused(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("program", ["bounce-direct", "bounce-gateway"])
+def test_direct_or_gateway_may_be_killed_in_mid_frame(server, program):
+    server.api("PATCH", "edits", {"lamps": {"Absent": {"on": False}}})
+    with paused(*server.pids("bounce-indirect")):
+        farm.begin(server)
+        (victim,) = server.pids(program)
+        os.kill(victim, signal.SIGKILL)
+        wait_for(lambda: server.pids(program) not in ([], [victim]), "a new process")
+    farm.assert_finishes_undisturbed(server)
+    assert server.api("GET", "edits")["lamps"] == {"Absent": {"on": False}}
+
+
+class SendsNans(StandIn):
+    def results_for(self, job, **timing):
+        (result,) = super().results_for(job)
+        result.sums = result.sums[:-4] + struct.pack("<f", float("nan"))
+        return [result]
+
+
+class SendsTooLittle(StandIn):
+    def results_for(self, job, **timing):
+        (result,) = super().results_for(job)
+        result.sums = result.sums[:-3]
+        return [result]
+
+
+class SendsOtherLeases(StandIn):
+    def results_for(self, job, **timing):
+        (result,) = super().results_for(job)
+        leases = job.lease ^ 1, 0, *range(1, 40)
+        return [self.work.Result(lease=lease, sums=result.sums) for lease in leases]
+
+
+class SendsAfterHandingBack(StandIn):
+    def results_for(self, job, **timing):
+        return [self.work.Result(lease=job.lease), *super().results_for(job)]
+
+
+class SendsTwice(StandIn):
+    def results_for(self, job, **timing):
+        return super().results_for(job) * 2
+
+
+@pytest.mark.parametrize(
+    "rogue, complaint",
+    [
+        (SendsNans, "not finite"),
+        (SendsTooLittle, "wrong size"),
+        (SendsOtherLeases, None),
+        (SendsAfterHandingBack, None),
+    ],
+)
+def test_a_worker_with_bad_results_spoils_nothing(server, rogue, complaint):
+    worker = rogue(server.direct_port(), farm.SECRET, "rogue")
+    with stand_in.running(worker):
+        with paused(*server.pids("bounce-indirect")):
+            wait_for(lambda: worker.scenes, "the rogue to be ready")
+            farm.begin(server)
+            wait_for(lambda: worker.answered, "its result")
+        farm.assert_finishes_undisturbed(server)
+        if complaint:
+            problems = {p["name"]: p["problem"] for p in server.status()["processes"]}
+            assert complaint in problems["rogue"]
+
+
+def alone_with(server, worker):
+    server.api("PUT", "workers", {"requested": 0})
+    server.wait_for_status(lambda status: status["workers"] == 0, "the real worker to leave")
+    server.api("PATCH", "settings", farm.SETTINGS | {"seed": 1})
+    return stand_in.running(worker(server.direct_port(), farm.SECRET))
+
+
+def test_a_result_sent_twice_counts_once(server):
+    with alone_with(server, SendsTwice):
+        server.wait_converged()
+        assert (server.picture("samples") == farm.SAMPLES).all()
+
+
+def test_with_only_a_broken_worker_the_user_is_told(server):
+    with alone_with(server, SendsNans):
+        status = server.wait_for_status(lambda status: status["state"] == "failed", "the failure")
+        assert "not finite" in status["problem"]
+
+
+def test_strangers_and_other_releases_are_refused_with_the_reason(server):
+    port = server.direct_port()
+    stranger, newer = StandIn(port, "a guess"), StandIn(port, farm.SECRET, protocol=2)
+    with stand_in.running(newer):
+        assert "protocol 2" in wait_for(lambda: newer.refusal, "a refusal")
+    with stand_in.running(stranger):
+        assert "secret" in wait_for(lambda: stranger.refusal, "a refusal")
+    assert server.status()["workers"] == 1 and not stranger.scenes
+    assert "protocol 2" in server.log()
+
+
+def test_workers_past_the_limit_are_refused(tmp_path, server):
+    address = f"127.0.0.1:{server.direct_port()}"
+    server.stop()  # its ports are known to be free
+    command = [BIN / "bounce-direct", "--listen", address, "--store", tmp_path, "--max-workers=2"]
+    with subprocess.Popen(command, env=farm.WITH_SECRET) as direct:
+        try:
+            subprocess.run([*command[:3], "--probe"], check=True)
+            crowd = [StandIn(int(address.split(":")[1]), farm.SECRET) for _ in range(3)]
+            with stand_in.running(*crowd):
+                wait_for(lambda: all(w.session or w.refusal for w in crowd), "three answers")
+        finally:
+            direct.terminate()
+    assert ["limit of 2" in w.refusal for w in crowd if not w.session] == [True]
+
+
+def test_garbage_and_oversized_messages_on_every_socket(server):
+    rng, port = random.Random(1), server.direct_port()
+    protocols = stand_in.REQ, stand_in.PUSH, stand_in.SUB, stand_in.REQ, stand_in.SUB
+    farm.begin(server)
+    for offset, protocol in enumerate(protocols):
+        hello = stand_in.greeting(protocol)
+        bodies = [b"\x80\0\0\1\x08\x01" + rng.randbytes(size) for size in range(0, 2000, 50)]
+        framed = b"".join(struct.pack(">Q", len(body)) + body for body in bodies)
+        huge, cut = struct.pack(">Q", 1 << 40) + bytes(1000), struct.pack(">Q", 900) + bytes(9)
+        for data in rng.randbytes(5000), hello + framed, hello + huge, hello + cut, hello[:3]:
+            with socket.create_connection(("127.0.0.1", port + offset)) as connection:
+                with contextlib.suppress(ConnectionError):
+                    connection.sendall(data)
+                    connection.recv(8)
+    pids = server.pids("bounce-direct")
+    farm.assert_finishes_undisturbed(server)
+    assert server.pids("bounce-direct") == pids and "restart" not in server.log()
+
+
+@pytest.mark.unsanitized
+def test_a_silent_partition_heals(room, tmp_path):
+    if subprocess.run(["unshare", "-rn", "true"]).returncode != 0:
+        pytest.skip("network namespaces cannot be made here")
+    script = Path(__file__).with_name("partition.py")
+    path = f"{os.environ['PATH']}:/usr/sbin:/sbin"
+    variables = os.environ | {"PYTHONPATH": str(script.parents[1]), "PATH": path}
+    command = ["unshare", "-rn", sys.executable, "-B", script, room, tmp_path / "data"]
+    subprocess.run(command, env=variables, check=True, timeout=120)

@@ -1,0 +1,65 @@
+#include "shared/base/rng.h"
+#include "shared/render/light/tree.h"
+#include "tests/unit/check.h"
+
+enum { LIGHTS = 1000, CHOICES = 20000 };
+
+static bn_glow glows[LIGHTS];
+static bn_light_tree tree;
+static const bn_receiver FLOOR = {{3, 0, 4}, {0, 1, 0}};
+
+/* Bulbs of unequal strength around head height in a hall of 40 m, a few of them under the floor. */
+static int hang_lights(void **state) {
+    bn_rng rng = bn_rng_seed(1);
+    for (bn_glow *glow = glows; glow < glows + LIGHTS; glow++) {
+        bn_vec2 at = bn_rng_vec2(&rng), more = bn_rng_vec2(&rng);
+        *glow = (bn_glow){bn_v3(40 * at.x, 3 * more.x - 0.3f, 40 * at.y), .axis = {0, -1, 0},
+                          .spread = BN_PI, .intensity = 1 + 9 * more.y};
+    }
+    tree = bn_light_tree_build(glows, LIGHTS);
+    return 0;
+}
+
+static int take_down(void **state) {
+    bn_light_tree_free(&tree);
+    return 0;
+}
+
+static double lux_from(const bn_glow *glow) {
+    bn_vec3 way = bn_sub(glow->center, FLOOR.position);
+    return glow->intensity * fmax(way.y, 0) / pow(bn_length(way), 3);
+}
+
+static void test_choices_follow_their_chances(void **state) {
+    double seen[LIGHTS] = {0};
+    for (int i = 0; i < CHOICES; i++) {
+        bn_light_choice choice = {FLOOR, ((float)i + 0.5f) / CHOICES};
+        bn_light_tree_choose(&tree, &choice, 1);
+        if (choice.light == BN_NO_LIGHT) continue;
+        seen[choice.light]++;
+        assert_near(choice.chance / bn_light_tree_chance(&tree, &FLOOR, choice.light), 1, 1e-4);
+    }
+    for (uint32_t i = 0; i < LIGHTS; i++)
+        assert_near(seen[i], CHOICES * bn_light_tree_chance(&tree, &FLOOR, i), 1.5);
+}
+
+static void test_it_is_far_less_noisy_than_choosing_by_power(void **state) {
+    double power = 0, lux = 0, by_tree = 0, by_power = 0;
+    for (uint32_t i = 0; i < LIGHTS; i++) power += glows[i].intensity;
+    for (uint32_t i = 0; i < LIGHTS; i++) {
+        double given = lux_from(&glows[i]);
+        if (given == 0) continue;
+        lux += given;
+        by_tree += given * given / bn_light_tree_chance(&tree, &FLOOR, i);
+        by_power += given * given * power / glows[i].intensity;
+    }
+    assert_true(by_tree - lux * lux < (by_power - lux * lux) / 10);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_choices_follow_their_chances),
+        cmocka_unit_test(test_it_is_far_less_noisy_than_choosing_by_power),
+    };
+    return cmocka_run_group_tests(tests, hang_lights, take_down);
+}
