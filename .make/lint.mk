@@ -12,7 +12,7 @@ lint: ## Install the linters, and run them all
 	@$(PARALLEL_MAKE) --output-sync --keep-going $(LINTERS)
 
 format: ## Lay out the C code
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 lint-c: $(TIDY_STAMPS)
 	@clang-format --dry-run --Werror $(C_FILES)

@@ -137,7 +137,7 @@ bool bn_direct_run(const bn_direct_config *config, int stop_fd, bn_error *err) {
     bn_runner_destroy(d.rig.slow_darkroom);
     bn_runner_destroy(d.rig.loader);
     bn_switchboard_close(d.commands);
-    nng_close(d.workspaces.projector.updates);
+    bn_socket_close(d.workspaces.projector.updates);
     bn_farm_close(&d.farm);
     bn_projector_free(&d.workspaces.projector);
     bn_scheduler_free(&d.rig.scheduler);
@@ -158,6 +158,6 @@ bool bn_direct_probe(const bn_address *address, bn_error *err) {
         bn_socket_ask(socket, &nothing, &bn__answer__descriptor, PROBE_TIMEOUT_S, NULL, err);
     bool answered = answer != NULL;
     bn_message_free(answer);
-    nng_close(socket);
+    bn_socket_close(socket);
     return answered;
 }

@@ -41,9 +41,9 @@ bn_session *bn_session_create(const bn_address *address, const char *name, uint3
 }
 
 static void close_sockets(bn_session *session) {
-    nng_close(session->requests);
-    nng_close(session->deliveries);
-    nng_close(session->recalls);
+    bn_socket_close(session->requests);
+    bn_socket_close(session->deliveries);
+    bn_socket_close(session->recalls);
     session->phase = CLOSED;
     session->id = session->generation = 0;
 }

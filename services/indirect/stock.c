@@ -128,7 +128,7 @@ bn_blob_source bn_stock_open(bn_stock *stock, uint64_t session, const atomic_boo
 }
 
 void bn_stock_close(bn_stock *stock) {
-    if (stock->dialled) nng_close(stock->socket);
+    if (stock->dialled) bn_socket_close(stock->socket);
     stock->dialled = false;
 }
 

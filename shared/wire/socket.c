@@ -4,7 +4,10 @@
 #include <nng/protocol/pubsub0/sub.h>
 #include <nng/protocol/reqrep0/req.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/time.h>
+#include <unistd.h>
 
 #include "shared/base/clock.h"
 #include "shared/base/memory.h"
@@ -32,7 +35,7 @@ static bool open_socket(const bn_socket_config *config, bool dial, nng_socket *o
     if (!cause && !dial) cause = nng_listen(socket, url, NULL, 0);
     if (cause) {
         bn_error_set(err, "%s %s: %s", dial ? "dial" : "listen on", url, nng_strerror(cause));
-        nng_close(socket);
+        bn_socket_close(socket);
     } else {
         *out = socket;
     }
@@ -46,6 +49,15 @@ bool bn_socket_listen(const bn_socket_config *config, nng_socket *out, bn_error 
 
 bool bn_socket_dial(const bn_socket_config *config, nng_socket *out, bn_error *err) {
     return open_socket(config, true, out, err);
+}
+
+static void give_up(int signal_number) { _exit(0); }
+
+void bn_socket_close(nng_socket socket) {
+    signal(SIGALRM, give_up);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {1, 500000}}, NULL);
+    nng_close(socket);
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
 }
 
 int bn_socket_fd(nng_socket socket) {

@@ -113,7 +113,6 @@ static bool complete(bn_call *call) {
     nng_pipe pipe = nng_msg_get_pipe(call->request);
     call->connection = pipe.id;
     if (count_calls(call->board, pipe.id) <= call->board->max_calls) return true;
-    nng_pipe_close(pipe);
     bn_call_drop(call);
     return false;
 }
@@ -159,7 +158,7 @@ void bn_switchboard_close(bn_switchboard *board) {
         nng_aio_free(call->aio);
         free(call);
     }
-    nng_close(board->socket);
+    bn_socket_close(board->socket);
     pthread_mutex_destroy(&board->lock);
     free(board->calls);
     free(board->taken.items);

@@ -13,7 +13,7 @@ typedef struct {
     bn_call *call;       /* NULL when the connection has closed. */
 } bn_switchboard_event;
 
-/* A connection is closed when it has over `max_calls` unanswered requests and unread replies.
+/* A connection is ignored while it has `max_calls` unanswered requests and unread replies.
  * `wake_fd` is an eventfd, signalled while there are events. */
 bn_switchboard *bn_switchboard_open(const bn_address *address, bn_port port, size_t max_bytes,
                                     uint32_t max_calls, int wake_fd, bn_error *err);

@@ -24,8 +24,8 @@ bool bn_farm_open(bn_farm *farm, bn_rig *rig, bn_error *err) {
 void bn_farm_close(bn_farm *farm) {
     bn_roster_free(&farm->roster);
     bn_switchboard_close(farm->requests);
-    nng_close(farm->deliveries);
-    nng_close(farm->recalls);
+    bn_socket_close(farm->deliveries);
+    bn_socket_close(farm->recalls);
 }
 
 void bn_farm_recall(bn_farm *farm) {

@@ -184,9 +184,9 @@ void bn_link_stop(bn_link *link) {
     unlock_and_announce(link);
     eventfd_write(link->stop_fd, 1);
     if (link->started) pthread_join(link->hearer, NULL);
-    nng_close(link->updates);
-    nng_close(link->questions);
-    nng_close(link->commands);
+    bn_socket_close(link->updates);
+    bn_socket_close(link->questions);
+    bn_socket_close(link->commands);
     if (link->started) pthread_join(link->teller, NULL);
 }
 
