@@ -8,6 +8,5 @@ BOUNCE_OIDN ?= $(abspath $(BUILD)/lib/bounce/oidn/lib/libOpenImageDenoise.so.2)
 
 bench: all oidn ## Measure speed and quality beside Cycles (BLENDER) on the public SCENES
 	@.make/packages test bench
-	@$(PARALLEL_MAKE) test-tools
 	@BOUNCE_BIN=$(abspath $(BUILD)/bin) BOUNCE_OIDN=$(BOUNCE_OIDN) PYTHONPATH=tests $(PYTHON) -B -m bench \
 		--scenes "$(SCENES)" --blender "$(BLENDER)" --output $(BUILD)/bench $(ARGS)

@@ -8,7 +8,7 @@ SHELL_FILES = $(shell grep -rlE '^\#!.*(/| )(ba)?sh$$' .ci .make tests)
 LINTERS += lint-c lint-python lint-shell
 
 lint: ## Install the linters, and run them all
-	@.make/packages build test lint
+	@.make/packages build test lint node
 	@$(PARALLEL_MAKE) --output-sync --keep-going $(LINTERS)
 
 format: ## Lay out the C code

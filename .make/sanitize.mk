@@ -8,17 +8,17 @@ TSAN_MAKE = $(SANITIZED) BUILD=$(BUILD)/tsan SANITIZE=thread
 
 sanitized-programs:
 	@.make/packages build test
-	@$(ASAN_MAKE) programs test-tools unit-programs
-	@$(TSAN_MAKE) programs test-tools
+	@$(ASAN_MAKE) programs unit-programs
+	@$(TSAN_MAKE) programs
 
 test-asan: ## Run the unit and system tests under AddressSanitizer and UBSan
 	@.make/packages build test
-	@$(ASAN_MAKE) programs test-tools test-unit
+	@$(ASAN_MAKE) programs test-unit
 	@$(ASAN_MAKE) --output-sync=none test-system PYTEST_ARGS='-m "not unsanitized" $(PYTEST_ARGS)'
 
 # ThreadSanitizer cannot place its shadow memory under the wide address randomisation of new kernels.
 test-tsan: export TSAN_OPTIONS = halt_on_error=1 suppressions=$(abspath tests/tsan.supp)
 test-tsan: ## Run the tests that are marked `threads` under ThreadSanitizer
 	@.make/packages build test
-	@$(TSAN_MAKE) programs test-tools
+	@$(TSAN_MAKE) programs
 	@setarch -R $(TSAN_MAKE) --output-sync=none test-system PYTEST_ARGS='-m threads $(PYTEST_ARGS)'

@@ -1,7 +1,7 @@
 # Tests. Each tests/unit/**/*_test.c is a program; the other sources there are their helpers.
 
 PYTHON ?= /usr/bin/python3
-PYTEST = BOUNCE_BIN=$(abspath $(BUILD)/bin) $(PYTHON) -B -m pytest -c tests/pytest.ini -n 2 $(PYTEST_ARGS)
+PYTEST = BOUNCE_BIN=$(abspath $(BUILD)/bin) $(PYTHON) -B -m pytest -c tests/pytest.ini $(PYTEST_ARGS)
 
 UNIT_SOURCES := $(call sources_in,tests/unit)
 # ONLY=word runs the unit tests whose path has that word.
@@ -9,18 +9,18 @@ UNIT_TESTS := $(foreach source,$(filter %_test.c,$(UNIT_SOURCES)),\
 	$(if $(findstring $(or $(ONLY),_test),$(source)),$(BUILD)/$(source:.c=)))
 UNIT_HELPERS := $(BUILD)/lib/unit.a
 
-.PHONY: test test-unit test-system test-browser test-tools unit-programs
+.PHONY: test test-unit test-system test-browser unit-programs
 
 test: all ## Install what the tests need, and run the unit, system and browser tests
 	@.make/packages test
-	@$(PARALLEL_MAKE) --output-sync test-unit test-tools
-	$(PYTEST) tests/system tests/browser
+	@$(PARALLEL_MAKE) --output-sync test-unit
+	$(PYTEST) -n 2 tests/browser tests/system
 
 unit-programs: $(UNIT_TESTS)
 test-unit: $(UNIT_TESTS:=.run)
 
-test-system test-browser: test-%: programs test-tools
-	$(PYTEST) tests/$*
+test-system test-browser: test-%: programs
+	$(PYTEST) -n 2 tests/$*
 
 $(BUILD)/tests/unit/%_test.run: $(BUILD)/tests/unit/%_test
 	@$<
@@ -33,3 +33,8 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/obj/tests/unit/%_test.o $(UNIT_HELPERS) $(S
 $(UNIT_HELPERS): $(call objects_of,$(filter-out %_test.c,$(UNIT_SOURCES)))
 	@mkdir -p $(@D) && rm -f $@
 	@$(AR) qcs $@ $^
+
+.PHONY: soak
+soak: all ## Ten minutes of moves, edits, scene switches and worker churn
+	@.make/packages test
+	BOUNCE_BIN=$(abspath $(BUILD)/bin) PYTHONPATH=tests $(PYTHON) -B tests/system/soak.py $(ARGS)

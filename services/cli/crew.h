@@ -19,6 +19,8 @@ typedef struct {
     int http_fd;
     uint32_t workers;
     uint32_t threads;              /* 0 leaves it to each process. */
+    uint32_t memory_mb;            /* The same. */
+    uint32_t link_mbit;            /* 0 for that of loopback. */
     int roles;                     /* A bn_roles. */
     uint32_t metrics_port;         /* 0 for none. */
     const char *bind, *token_file; /* Either may be NULL. */
@@ -35,6 +37,8 @@ typedef struct {
      .whole = &(config).threads, .min = 1, .max = BN_MAX_THREADS},                                 \
     {"roles", "shared|strict", "strict leaves all indirect light to the workers (shared)",         \
      .choice = &(config).roles},                                                                   \
+    {"memory-mb", "MB", "Fit scenes into this much a renderer (this machine's memory)",            \
+     .whole = &(config).memory_mb, .min = 1, .max = 1 << 24},                                      \
     {"verbose", NULL, "Log routine events too", .on = &(config).verbose}
 // clang-format on
 

@@ -54,6 +54,7 @@ pid_t bn_launch_gateway(const bn_launch *launch, bn_error *err) {
     add_number(&line, "--max-workers",
                config->workers > LOCAL_MAX_WORKERS ? config->workers : LOCAL_MAX_WORKERS);
     if (config->metrics_port) add_number(&line, "--metrics-port", config->metrics_port);
+    if (config->memory_mb) add_number(&line, "--scene-memory-mb", config->memory_mb);
     if (config->stills_only) add(&line, bn_strdup("--stills-only"));
     bn_inherited_fd fds[] = {{config->http_fd, HTTP_FD}, {launch->supervisor_fd, SUPERVISOR_FD}};
     return start(&line, fds, BN_COUNT(fds), err);
@@ -66,7 +67,7 @@ pid_t bn_launch_direct(const bn_launch *launch, bn_error *err) {
     add_text(&line, "--listen", launch->address);
     add(&line, bn_strdup("--store"));
     add(&line, bn_format("%s/cache", config->data));
-    add_number(&line, "--link-mbit", LOOPBACK_MBIT);
+    add_number(&line, "--link-mbit", config->link_mbit ?: LOOPBACK_MBIT);
     add_text(&line, "--roles", config->roles == BN_ROLES_STRICT ? "strict" : "shared");
     if (config->threads) add_number(&line, "--threads", config->threads);
     return start(&line, NULL, 0, err);
@@ -77,6 +78,7 @@ pid_t bn_launch_worker(const bn_launch *launch, const char *name, bn_error *err)
     add(&line, bn_strdup("bounce-indirect"));
     add_text(&line, "--direct", launch->address);
     add_text(&line, "--name", name);
+    if (launch->config.memory_mb) add_number(&line, "--memory-mb", launch->config.memory_mb);
     if (launch->config.threads) add_number(&line, "--threads", launch->config.threads);
     return start(&line, NULL, 0, err);
 }

@@ -78,6 +78,8 @@ int bn_command_serve(int argc, char **argv) {
          .text = &config.token_file},
         {"metrics-port", "PORT", "Serve Prometheus metrics here", .whole = &config.metrics_port,
          .min = 1, .max = UINT16_MAX},
+        {"link-mbit", "MBIT", "Deal jobs as for a network of this speed (10000)",
+         .whole = &config.link_mbit, .min = 1, .max = 1000000},
         BN_CREW_FLAGS(config),
     };
     const bn_command_line line = {

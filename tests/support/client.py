@@ -23,6 +23,7 @@ class Response:
 class Frame:
     epoch: int
     spp: int
+    rendered: tuple
     jpeg: bytes
 
 
@@ -38,7 +39,8 @@ class Stream:
             assert line, "the stream ended"
         headers = http.client.parse_headers(self.response)
         jpeg = self.response.read(int(headers["Content-Length"]))
-        return Frame(int(headers["X-Bounce-Epoch"]), int(headers["X-Bounce-Spp"]), jpeg)
+        rendered = tuple(map(int, headers["X-Bounce-Rendered"].split("x")))
+        return Frame(int(headers["X-Bounce-Epoch"]), int(headers["X-Bounce-Spp"]), rendered, jpeg)
 
     def frame_of(self, epoch):
         """The first frame of that epoch or a later one."""

@@ -44,12 +44,13 @@ def signed(data, key=b""):
 class Link:
     """One direction of a simulated network, shared by all who send on it."""
 
-    def __init__(self, bits_per_s=float("inf"), delay_s=0):
-        self.bytes_per_s, self.delay_s, self.free_s = bits_per_s / 8, delay_s, 0
+    def __init__(self, bits_per_s=float("inf")):
+        self.bytes_per_s, self.free_s, self.carried = bits_per_s / 8, 0, 0
 
-    async def carry(self, size):
+    async def carry(self, size, delay_s):
+        self.carried += size
         self.free_s = max(self.free_s, time.monotonic()) + size / self.bytes_per_s
-        await asyncio.sleep(self.free_s - time.monotonic() + self.delay_s)
+        await asyncio.sleep(self.free_s - time.monotonic() + delay_s)
 
 
 class Socket:
@@ -77,9 +78,9 @@ class StandIn:
         self.port, self.secret, self.name = port, secret, name
         self.threads, self.paths_per_s = threads, paths_per_s
         self.up, self.down = options.get("up", Link()), options.get("down", Link())
-        self.protocol, self.fetches = options.get("protocol", PROTOCOL), options.get("fetches")
+        self.protocol, self.fetches, self.delay_s = options.get("protocol", PROTOCOL), False, 0
         self.work, self.sockets = messages("work"), []
-        self.session, self.generation, self.scenes = 0, 0, set()
+        self.session, self.generation, self.wanted, self.scenes = 0, 0, set(), set()
         self.refusal, self.answered = None, 0
 
     def results_for(self, job, **timing):
@@ -121,7 +122,7 @@ class StandIn:
         request = self.work.Request(protocol=self.protocol, session=self.session, **fields)
         socket.send(b"\x80\0\0\1" + request.SerializeToString())
         body = await socket.receive()
-        await self.down.carry(len(body))
+        await self.down.carry(len(body), self.delay_s)
         reply = self.work.Reply.FromString(body[4:])
         if reply.refusal:
             raise PermissionError(reply.refusal)
@@ -135,7 +136,8 @@ class StandIn:
     def _follow(self, reply):
         self._recall(reply.generation)
         for view in reply.agenda.views:
-            if view.scene.hash not in self.scenes:
+            if view.scene.hash not in self.wanted:
+                self.wanted.add(view.scene.hash)
                 self._start(self._load(view.scene))
         for job in reply.jobs:
             self.jobs.put_nowait((job, reply.generation, time.monotonic()))
@@ -156,7 +158,7 @@ class StandIn:
     async def _deliver(self, **content):
         delivery = self.work.Delivery(protocol=self.protocol, session=self.session, **content)
         body = delivery.SerializeToString()
-        await self.up.carry(len(body))
+        await self.up.carry(len(body), self.delay_s)
         self.deliveries.send(body)
 
     async def _report(self):

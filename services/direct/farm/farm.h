@@ -20,6 +20,7 @@ void bn_farm_close(bn_farm *farm);
 
 /* Answers requests, pools results, and notices who has gone (intake.c). */
 void bn_farm_receive(bn_farm *farm, double now_s);
+void bn_farm_take_delivery(bn_farm *farm, const Bn__Delivery *delivery, double now_s);
 
 /* Makes workers abandon every job that they hold. */
 void bn_farm_recall(bn_farm *farm);

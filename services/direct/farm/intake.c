@@ -97,30 +97,35 @@ static void take_result(bn_farm *farm, bn_worker *worker, const Bn__Result *resu
     free(expanded);
 }
 
-static void take_delivery(bn_farm *farm, nng_msg *packed, double now_s) {
+void bn_farm_take_delivery(bn_farm *farm, const Bn__Delivery *delivery, double now_s) {
+    bn_worker *worker = bn_roster_find(&farm->roster, delivery->session);
+    if (!worker) return;
+    worker->heard_s = now_s;
+    if (delivery->content_case == BN__DELIVERY__CONTENT_RESULT)
+        take_result(farm, worker, delivery->result, now_s);
+    if (delivery->content_case == BN__DELIVERY__CONTENT_READINESS)
+        bn_worker_note_readiness(worker, delivery->readiness);
+}
+
+/* False when none waits. */
+static bool receive_delivery(bn_farm *farm, double now_s) {
+    nng_msg *packed = NULL;
+    if (nng_recvmsg(farm->deliveries, &packed, NNG_FLAG_NONBLOCK) != 0) return false;
     bn_error err;
     farm->bytes_in += nng_msg_len(packed);
     Bn__Delivery *delivery = bn_socket_unpack(&bn__delivery__descriptor, packed, &err);
-    if (!delivery) complain(farm, err.text, now_s);
-    bn_worker *worker = delivery ? bn_roster_find(&farm->roster, delivery->session) : NULL;
-    if (worker) {
-        worker->heard_s = now_s;
-        if (delivery->content_case == BN__DELIVERY__CONTENT_RESULT)
-            take_result(farm, worker, delivery->result, now_s);
-        if (delivery->content_case == BN__DELIVERY__CONTENT_READINESS)
-            bn_worker_note_readiness(worker, delivery->readiness);
-    }
+    if (delivery)
+        bn_farm_take_delivery(farm, delivery, now_s);
+    else
+        complain(farm, err.text, now_s);
     bn_message_free(delivery);
+    nng_msg_free(packed);
+    return true;
 }
 
 void bn_farm_receive(bn_farm *farm, double now_s) {
     int taken = 0;
-    for (nng_msg *packed = NULL; taken < DELIVERIES_A_TURN &&
-                                 nng_recvmsg(farm->deliveries, &packed, NNG_FLAG_NONBLOCK) == 0;
-         taken++) {
-        take_delivery(farm, packed, now_s);
-        nng_msg_free(packed);
-    }
+    while (taken < DELIVERIES_A_TURN && receive_delivery(farm, now_s)) taken++;
     for (bn_switchboard_event event; bn_switchboard_next(farm->requests, &event);) {
         if (event.call)
             take_request(farm, event, now_s);

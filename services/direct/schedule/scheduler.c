@@ -4,7 +4,7 @@
 
 #include "shared/base/memory.h"
 
-static const double GUESSED_RATE = 5e5; /* Of a thread, until it is measured. */
+static const double GUESSED_RATE = 5e5;  /* Of a thread, until it is measured. */
 static const double TRIAL_SHARE = 0.125; /* Of a job, for a hand whose speed is only a guess. */
 static const double SLOWEST_RATE = 100, FASTEST_RATE = 1e10;
 static const double RATE_MEMORY_S = 0.2, LONGEST_DELAY_S = 1;
@@ -53,7 +53,8 @@ static bn_pace pace_for(const bn_scheduler *scheduler, const bn_hand *taker,
                         const bn_ledger *ledger) {
     bool draft = ledger->plan.draft;
     uint32_t lane = bn_ledger_lane_for(ledger, taker->is_worker);
-    bn_pace pace = {.taker = taker->rates[draft] * (taker->measured_s[draft] > 0 ? 1 : TRIAL_SHARE)};
+    bn_pace pace = {.taker =
+                        taker->rates[draft] * (taker->measured_s[draft] > 0 ? 1 : TRIAL_SHARE)};
     for (size_t i = 0; i < scheduler->hand_count; i++) {
         const bn_hand *hand = scheduler->hands[i];
         if ((hand->benched && hand != taker) || bn_ledger_lane_for(ledger, hand->is_worker) != lane)
@@ -129,7 +130,8 @@ static void learn_speed(bn_hand *hand, const bn_lease *lease, bn_timing timing, 
     double held_s = fmin(fmax(timing.held_s, traced_s), away_s);
     double paths = (double)bn_job_paths(&lease->piece.job);
     double *memory_s = &hand->measured_s[lease->draft];
-    *rate = fmin(fmax((*rate * *memory_s + paths) / (*memory_s + traced_s), SLOWEST_RATE), FASTEST_RATE);
+    *rate = fmin(fmax((*rate * *memory_s + paths) / (*memory_s + traced_s), SLOWEST_RATE),
+                 FASTEST_RATE);
     *memory_s = fmin(*memory_s + traced_s, RATE_MEMORY_S);
     hand->delay_s += 0.25 * (fmin(away_s - held_s, LONGEST_DELAY_S) - hand->delay_s);
 }

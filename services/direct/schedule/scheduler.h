@@ -20,10 +20,10 @@ typedef struct {
 /* Something that traces: a worker, or the direct process. */
 typedef struct {
     bool is_worker;
-    bool benched;    /* It can take nothing now, so its speed is not counted on. */
-    double rates[2]; /* Paths a second, by whether they are a draft's. */
+    bool benched;         /* It can take nothing now, so its speed is not counted on. */
+    double rates[2];      /* Paths a second, by whether they are a draft's. */
     double measured_s[2]; /* The tracing that those rest on. */
-    double delay_s;  /* That a job and its result spend on the way. */
+    double delay_s;       /* That a job and its result spend on the way. */
     bn_lease leases[BN_LEASES_PER_WORKER];
     bn_tally tally;
 } bn_hand;

@@ -113,12 +113,13 @@ static void end_draft_if_due(bn_workspace *workspace, double now_s) {
 static void follow_motion(bn_workspace *workspace, double now_s) {
     const Bn__View *view = workspace->staging.view;
     if (workspace->draft) end_draft_if_due(workspace, now_s);
-    if (workspace->take) return;
+    if (workspace->take && bn_take_has_picture(workspace->take)) return;
     bool undrafted = is_watched(workspace) && workspace->staging.stage &&
                      view->epoch != workspace->drafted_epoch;
-    workspace->moving = undrafted || workspace->draft ||
-                        (is_watched(workspace) && now_s < workspace->changed_s + REST_S);
+    bool expects_more = is_watched(workspace) && now_s < workspace->changed_s + REST_S;
+    workspace->moving = !workspace->take && (undrafted || workspace->draft || expects_more);
     if (!undrafted || workspace->draft || workspace->projector->moving_frames > 1) return;
+    workspace->rig->recall_wanted |= !workspace->moving; /* A viewer has come in mid-picture. */
     bn_plan plan = plan_for(workspace, view, true);
     bn_motion_plan(&workspace->projector->motion, view->sampling, &plan);
     begin_draft(workspace, plan, now_s);
@@ -168,7 +169,7 @@ void bn_workspace_advance(bn_workspace *workspace, bn_workforce workforce, bn_st
     if (!take) begin_take_if_due(workspace, now_s);
     if (!(take = workspace->take)) return;
 
-    bn_take_aim(take, workspace->view->goal, is_watched(workspace));
+    bn_take_aim(take, workspace->view->goal, workspace->projector != NULL);
     /* Direct light alone would be a step back from a draft, unless no more is coming. */
     bool has_picture = take->samples[BN_HALF_INDIRECT] > 0 || workforce.ready == 0;
     if (workspace->projector && !workspace->draft && has_picture)

@@ -208,8 +208,9 @@ static bn_blob *make_part(const Bn__Frame *frame, ProtobufCBinaryData jpeg) {
     size_t size = (size_t)sprintf(part,
                                   "--" BOUNDARY "\r\nContent-Type: image/jpeg\r\n"
                                   "Content-Length: %zu\r\nX-Bounce-Epoch: %" PRIu64 "\r\n"
-                                  "X-Bounce-Spp: %u\r\n\r\n",
-                                  jpeg.len, frame->epoch, frame->spp);
+                                  "X-Bounce-Spp: %u\r\nX-Bounce-Rendered: %ux%u\r\n\r\n",
+                                  jpeg.len, frame->epoch, frame->spp, frame->rendered_width,
+                                  frame->rendered_height);
     memcpy(part + size, jpeg.data, jpeg.len);
     size += jpeg.len;
     size += (size_t)sprintf(part + size, "\r\n");

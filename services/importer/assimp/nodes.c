@@ -37,7 +37,7 @@ static bn_vertex_color *copy_colors(const struct aiColor4D *srgb, size_t count) 
 static bool add_mesh(const reading *r, const struct aiMesh *mesh, bn_error *err) {
     if (!bn_draft_expect_triangles(r->draft, mesh->mNumFaces, err)) return false;
     size_t count = mesh->mVertices ? mesh->mNumVertices : 0;
-    bn_geometry geometry = {
+    bn_raw_mesh geometry = {
         .vertex_count = (uint32_t)count,
         .indices = bn_alloc(mesh->mNumFaces, 3 * sizeof(uint32_t)),
         .positions = copy_vectors(mesh->mVertices, count),

@@ -8,7 +8,7 @@
 typedef enum { SOUND, MISSING_VERTEX, NOT_A_NUMBER, NO_AREA, VERDICT_COUNT } verdict;
 
 typedef struct {
-    bn_geometry *meshes;
+    bn_raw_mesh *meshes;
     atomic_uint_least64_t dropped[VERDICT_COUNT];
 } cleaning;
 
@@ -17,17 +17,17 @@ static bool is_in_reach(bn_vec3 p) {
            fabsf(p.z) <= BN_MAX_COORDINATE;
 }
 
-static verdict judge(const bn_geometry *mesh, size_t triangle) {
+static verdict judge(const bn_raw_mesh *mesh, size_t triangle) {
     for (const uint32_t *corner = &mesh->indices[3 * triangle], *end = corner + 3; corner < end;
          corner++) {
         if (*corner >= mesh->vertex_count) return MISSING_VERTEX;
         if (!is_in_reach(mesh->positions[*corner])) return NOT_A_NUMBER;
     }
-    bn_point area = bn_geometry_area_vector(mesh, triangle);
+    bn_point area = bn_raw_mesh_area_vector(mesh, triangle);
     return area.at[0] == 0 && area.at[1] == 0 && area.at[2] == 0 ? NO_AREA : SOUND;
 }
 
-static void drop_triangles(bn_geometry *mesh, cleaning *c) {
+static void drop_triangles(bn_raw_mesh *mesh, cleaning *c) {
     uint64_t counts[VERDICT_COUNT] = {0};
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         verdict found = judge(mesh, i);
@@ -42,17 +42,17 @@ static void drop_triangles(bn_geometry *mesh, cleaning *c) {
 static bool is_zero(bn_vec3 v) { return v.x == 0 && v.y == 0 && v.z == 0; }
 
 /* A normal without a direction takes that of a triangle that it belongs to. */
-static void mend_normals(bn_geometry *mesh) {
+static void mend_normals(bn_raw_mesh *mesh) {
     for (size_t i = 0; i < mesh->vertex_count; i++)
         mesh->normals[i] = bn_unit_or_zero(bn_point_of(mesh->normals[i]));
     for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
         bn_vec3 *normal = &mesh->normals[mesh->indices[i]];
-        if (is_zero(*normal)) *normal = bn_unit_or_zero(bn_geometry_area_vector(mesh, i / 3));
+        if (is_zero(*normal)) *normal = bn_unit_or_zero(bn_raw_mesh_area_vector(mesh, i / 3));
     }
 }
 
 /* Without them the renderer follows the UVs, so one bad tangent drops them all. */
-static void mend_tangents(bn_geometry *mesh) {
+static void mend_tangents(bn_raw_mesh *mesh) {
     bool usable = mesh->normals != NULL;
     for (bn_tangent *t = mesh->tangents; usable && t < mesh->tangents + mesh->vertex_count; t++) {
         *t = (bn_tangent){bn_unit_or_zero(bn_point_of(t->direction)), t->sign < 0 ? -1 : 1};
@@ -71,9 +71,9 @@ static void mend_uvs(bn_vec2 *uvs, size_t count) {
 
 static void clean(void *context, size_t index, uint32_t thread) {
     cleaning *c = context;
-    bn_geometry *mesh = &c->meshes[index];
+    bn_raw_mesh *mesh = &c->meshes[index];
     drop_triangles(mesh, c);
-    bn_geometry_compact(mesh);
+    bn_raw_mesh_compact(mesh);
     if (mesh->normals) mend_normals(mesh);
     if (mesh->tangents) mend_tangents(mesh);
     mend_uvs(mesh->uvs[0], mesh->vertex_count);

@@ -25,7 +25,7 @@ static uint64_t hash_of_point(bn_vec3 p) {
     return bn_mix64(bn_mix64((uint64_t)bits[0] << 32 | bits[1]) + bits[2]);
 }
 
-static void add_triangle(table *t, const bn_geometry *mesh, size_t triangle, uint32_t material) {
+static void add_triangle(table *t, const bn_raw_mesh *mesh, size_t triangle, uint32_t material) {
     const uint32_t *corners = &mesh->indices[3 * triangle];
     uint64_t a = hash_of_point(mesh->positions[corners[0]]);
     uint64_t b = hash_of_point(mesh->positions[corners[1]]);
@@ -55,7 +55,7 @@ void bn_compile_find_doubled_faces(bn_compiling *c) {
     t.slots = bn_alloc(t.size, sizeof *t.slots);
     bool *seen = bn_alloc(draft->meshes.count, sizeof *seen);
     for (const bn_placement *p = placements; p < placements + draft->placements.count; p++) {
-        const bn_geometry *mesh = &draft->meshes.items[p->mesh];
+        const bn_raw_mesh *mesh = &draft->meshes.items[p->mesh];
         for (size_t i = 0; !seen[p->mesh] && i < mesh->triangle_count; i++)
             add_triangle(&t, mesh, i, p->material);
         seen[p->mesh] = true;

@@ -9,13 +9,13 @@ typedef struct {
     bn_mesh_box *boxes; /* Of the draft's meshes. */
     /* For each of the draft's, 1 + its index in the manifest, or 0. */
     uint32_t *mesh_numbers, *material_numbers;
-    bn_geometry **meshes; /* As the manifest's. */
+    bn_raw_mesh **meshes; /* As the manifest's. */
     bn_point low, high;
 } placing;
 
 static uint32_t use_mesh(placing *p, uint32_t index) {
     Bn__Manifest *manifest = p->c->manifest;
-    bn_geometry *mesh = &p->c->draft->meshes.items[index];
+    bn_raw_mesh *mesh = &p->c->draft->meshes.items[index];
     manifest->triangles += mesh->triangle_count;
     if (!p->mesh_numbers[index]) {
         p->meshes[manifest->n_meshes++] = mesh;
@@ -69,10 +69,10 @@ static bool place(placing *p, bn_placement *placement, Bn__Instance *out) {
 
 /* The draft's copy goes at once, so that a large scene is not held twice. */
 static bn_bytes pack_mesh(void *context, size_t index) {
-    bn_geometry *geometry = ((placing *)context)->meshes[index];
-    bn_mesh mesh = bn_geometry_view(geometry);
+    bn_raw_mesh *geometry = ((placing *)context)->meshes[index];
+    bn_mesh mesh = bn_raw_mesh_view(geometry);
     bn_bytes blob = bn_mesh_pack(&mesh);
-    bn_geometry_free(geometry);
+    bn_raw_mesh_free(geometry);
     return blob;
 }
 
@@ -90,12 +90,12 @@ bool bn_compile_instances(bn_compiling *c, bn_error *err) {
         .boxes = bn_draft_alloc(draft, draft->meshes.count, sizeof(bn_mesh_box)),
         .mesh_numbers = bn_draft_alloc(draft, draft->meshes.count, sizeof(uint32_t)),
         .material_numbers = bn_draft_alloc(draft, draft->materials.count, sizeof(uint32_t)),
-        .meshes = bn_draft_alloc(draft, draft->meshes.count, sizeof(bn_geometry *)),
+        .meshes = bn_draft_alloc(draft, draft->meshes.count, sizeof(bn_raw_mesh *)),
         .low = {{INFINITY, INFINITY, INFINITY}},
         .high = {{-INFINITY, -INFINITY, -INFINITY}},
     };
     for (size_t i = 0; i < draft->meshes.count; i++) {
-        bn_mesh mesh = bn_geometry_view(&draft->meshes.items[i]);
+        bn_mesh mesh = bn_raw_mesh_view(&draft->meshes.items[i]);
         p.boxes[i] = bn_mesh_bounds(&mesh);
     }
     Bn__Instance *instances = bn_draft_alloc(draft, draft->placements.count, sizeof *instances);

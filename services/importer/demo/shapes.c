@@ -19,17 +19,17 @@ bn_affine bn_pose(bn_vec3 position, float turn_deg, float lean_deg) {
 }
 
 /* Cells that have shrunk to a line, as at a pole, are left out. */
-static void add_triangle(bn_geometry *mesh, uint32_t a, uint32_t b, uint32_t c) {
+static void add_triangle(bn_raw_mesh *mesh, uint32_t a, uint32_t b, uint32_t c) {
     uint32_t *corners = &mesh->indices[3 * mesh->triangle_count];
     corners[0] = a, corners[1] = b, corners[2] = c;
-    bn_vec3 area = bn_point_narrow(bn_geometry_area_vector(mesh, mesh->triangle_count));
+    bn_vec3 area = bn_point_narrow(bn_raw_mesh_area_vector(mesh, mesh->triangle_count));
     mesh->triangle_count += bn_length(area) > 1e-9f;
 }
 
 static void add_grid(bn_workshop *shop, uint32_t material, uint32_t columns, uint32_t rows,
                      grid_vertex *vertex_at, const void *shape) {
     uint32_t stride = columns + 1, count = stride * (rows + 1);
-    bn_geometry mesh = {.vertex_count = count,
+    bn_raw_mesh mesh = {.vertex_count = count,
                         .indices = bn_alloc(6 * columns * rows, sizeof(uint32_t)),
                         .positions = bn_alloc(count, sizeof(bn_vec3)),
                         .normals = bn_alloc(count, sizeof(bn_vec3)),

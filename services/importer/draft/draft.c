@@ -28,7 +28,7 @@ bn_draft *bn_draft_create(const bn_import_options *options, bn_files *files) {
 }
 
 void bn_draft_destroy(bn_draft *draft) {
-    for (size_t i = 0; i < draft->meshes.count; i++) bn_geometry_free(&draft->meshes.items[i]);
+    for (size_t i = 0; i < draft->meshes.count; i++) bn_raw_mesh_free(&draft->meshes.items[i]);
     for (size_t i = 0; i < draft->owned.count; i++) free(draft->owned.items[i]);
     void *lists[] = {draft->meshes.items,  draft->placements.items, draft->materials.items,
                      draft->recipes.items, draft->images.items,     draft->lamps.items,
@@ -95,7 +95,7 @@ bool bn_draft_expect_triangles(bn_draft *draft, uint64_t count, bn_error *err) {
     return bn_limit_check(draft->options, BN_LIMIT_TRIANGLES, (double)draft->triangles, err);
 }
 
-uint32_t bn_draft_add_mesh(bn_draft *draft, bn_geometry geometry) {
+uint32_t bn_draft_add_mesh(bn_draft *draft, bn_raw_mesh geometry) {
     APPEND(draft->meshes, geometry);
     return (uint32_t)draft->meshes.count - 1;
 }

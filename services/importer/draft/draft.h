@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "services/importer/draft/geometry.h"
+#include "services/importer/draft/raw_mesh.h"
 #include "services/importer/draft/recipe.h"
 #include "services/importer/input/files.h"
 #include "shared/scene/values.h"
@@ -27,7 +27,7 @@ typedef struct {
 
     double unit_metres;
     bn_up_axis up;
-    BN_LIST(bn_geometry) meshes;
+    BN_LIST(bn_raw_mesh) meshes;
     BN_LIST(bn_placement) placements;
     BN_LIST(Bn__Material *) materials; /* Their textures are indices of recipes. */
     BN_LIST(bn_recipe) recipes;
@@ -59,7 +59,7 @@ void bn_draft_note(bn_draft *draft, const char *format, ...) __attribute__((form
 
 /* Counts triangles against their limit. Call it before spending time or memory on them. */
 bool bn_draft_expect_triangles(bn_draft *draft, uint64_t count, bn_error *err);
-uint32_t bn_draft_add_mesh(bn_draft *draft, bn_geometry geometry);
+uint32_t bn_draft_add_mesh(bn_draft *draft, bn_raw_mesh geometry);
 bool bn_draft_place(bn_draft *draft, bn_placement placement, bn_error *err);
 
 /* Names are made printable and unique; an empty or NULL one is made up. */

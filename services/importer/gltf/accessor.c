@@ -64,7 +64,7 @@ static bool locate(bn_gltf *gltf, const json_t *object, size_t count, strided *a
     size_t index = bn_gltf_size(object, "bufferView", BN_GLTF_NONE);
     size_t item_bytes = component_bytes(array->type) * array->width;
     if (item_bytes == 0) return bn_fail(err, "it has an invalid type or componentType");
-    bn_span view;
+    bn_slice view;
     if (!bn_gltf_view(gltf, index, &view, err)) return false;
     const json_t *view_json = bn_gltf_item(gltf, "bufferViews", index, err);
     array->stride = bn_gltf_size(view_json, "byteStride", 0) ?: item_bytes;

@@ -7,7 +7,7 @@
 typedef struct {
     const uint8_t *data;
     size_t size;
-} bn_span;
+} bn_slice;
 
 /* The compiled scene has two sets of UVs. Each material says which of the file's they are. */
 typedef struct {
@@ -19,11 +19,11 @@ typedef struct {
 typedef struct {
     bn_draft *draft;
     json_t *root;
-    bn_span binary_chunk;
+    bn_slice binary_chunk;
     double unpacked_mb;
 
     /* Filled on first use, and as long as the file's arrays. */
-    bn_span *buffers, *views;
+    bn_slice *buffers, *views;
     int32_t *images;
     bn_gltf_material *materials; /* With one more, for primitives that have none. */
     bn_affine *world;            /* Of each node. */
@@ -51,11 +51,11 @@ const json_t *bn_gltf_item(const bn_gltf *gltf, const char *table, size_t index,
 /* ---- Bytes (buffer.c, meshopt.c) ---- */
 
 /* `uri` starts with "data:". */
-bool bn_gltf_data_uri(bn_gltf *gltf, const char *uri, bn_span *out, bn_error *err);
+bool bn_gltf_data_uri(bn_gltf *gltf, const char *uri, bn_slice *out, bn_error *err);
 /* The bytes that an object's buffer, byteOffset and byteLength name. */
-bool bn_gltf_buffer_range(bn_gltf *gltf, const json_t *range, bn_span *out, bn_error *err);
-bool bn_gltf_view(bn_gltf *gltf, size_t index, bn_span *out, bn_error *err);
-bool bn_gltf_meshopt_decode(bn_gltf *gltf, const json_t *compression, bn_span *out, bn_error *err);
+bool bn_gltf_buffer_range(bn_gltf *gltf, const json_t *range, bn_slice *out, bn_error *err);
+bool bn_gltf_view(bn_gltf *gltf, size_t index, bn_slice *out, bn_error *err);
+bool bn_gltf_meshopt_decode(bn_gltf *gltf, const json_t *compression, bn_slice *out, bn_error *err);
 
 /* ---- Accessors (accessor.c). Release the arrays with free(). ---- */
 
@@ -77,7 +77,7 @@ typedef struct {
     bn_gltf *gltf;
     const json_t *json;
     bn_draco_mesh *draco; /* NULL unless it is compressed. */
-    bn_geometry geometry;
+    bn_raw_mesh geometry;
 } bn_gltf_primitive;
 
 /* Sets *out to `width` floats for each vertex, or to NULL if there is no such attribute. */

@@ -37,7 +37,7 @@ static uint32_t word_at(const uint8_t *data) {
     return word;
 }
 
-static bool split_glb(const bn_blob *file, bn_span *json, bn_span *binary, bn_error *err) {
+static bool split_glb(const bn_blob *file, bn_slice *json, bn_slice *binary, bn_error *err) {
     if (file->size < GLB_HEADER_BYTES) return bn_fail(err, "the file is truncated");
     uint32_t version = word_at(file->data + 4);
     size_t size = word_at(file->data + 8);
@@ -47,7 +47,7 @@ static bool split_glb(const bn_blob *file, bn_span *json, bn_span *binary, bn_er
         return bn_fail(err, "the file is truncated: it has %zu of its %zu bytes", file->size, size);
     for (size_t at = GLB_HEADER_BYTES; at + CHUNK_HEADER_BYTES <= size;) {
         const uint8_t *type = file->data + at + 4;
-        bn_span chunk = {file->data + at + CHUNK_HEADER_BYTES, word_at(file->data + at)};
+        bn_slice chunk = {file->data + at + CHUNK_HEADER_BYTES, word_at(file->data + at)};
         at += CHUNK_HEADER_BYTES + chunk.size;
         if (at > size) return bn_fail(err, "the file is truncated: a chunk runs past its end");
         if (!json->data && memcmp(type, "JSON", 4) == 0) *json = chunk;
@@ -57,9 +57,9 @@ static bool split_glb(const bn_blob *file, bn_span *json, bn_span *binary, bn_er
 }
 
 static bool parse(bn_gltf *gltf, const bn_blob *file, bn_error *err) {
-    bn_span json = {0};
+    bn_slice json = {0};
     if (file->size < 4 || memcmp(file->data, "glTF", 4) != 0)
-        json = (bn_span){file->data, file->size};
+        json = (bn_slice){file->data, file->size};
     else if (!split_glb(file, &json, &gltf->binary_chunk, err))
         return false;
 

@@ -24,7 +24,7 @@ static bool read_image(bn_gltf *gltf, size_t index, bn_error *err) {
     if (!image) return false;
     if (gltf->images[index] != BN_NO_IMAGE) return true;
     const char *uri = bn_gltf_text(image, "uri"), *name = bn_gltf_text(image, "name");
-    bn_span bytes = {0};
+    bn_slice bytes = {0};
     if (strncasecmp(uri, "data:", 5) == 0 && !bn_gltf_data_uri(gltf, uri, &bytes, err))
         return false;
     if (!*uri && !bn_gltf_view(gltf, bn_gltf_size(image, "bufferView", BN_GLTF_NONE), &bytes, err))

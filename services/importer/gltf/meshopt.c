@@ -6,7 +6,7 @@
 
 /* The library asserts what these two check, so they must come first. */
 
-static bool decode(const char *mode, bn_span packed, size_t count, size_t stride, void *out) {
+static bool decode(const char *mode, bn_slice packed, size_t count, size_t stride, void *out) {
     if (strcmp(mode, "ATTRIBUTES") == 0)
         return stride % 4 == 0 &&
                meshopt_decodeVertexBuffer(out, count, stride, packed.data, packed.size) == 0;
@@ -30,8 +30,9 @@ static bool unfilter(const char *filter, size_t count, size_t stride, void *data
     return true;
 }
 
-bool bn_gltf_meshopt_decode(bn_gltf *gltf, const json_t *compression, bn_span *out, bn_error *err) {
-    bn_span packed;
+bool bn_gltf_meshopt_decode(bn_gltf *gltf, const json_t *compression, bn_slice *out,
+                            bn_error *err) {
+    bn_slice packed;
     if (!bn_gltf_buffer_range(gltf, compression, &packed, err)) return false;
     size_t count = bn_gltf_size(compression, "count", 0);
     size_t stride = bn_gltf_size(compression, "byteStride", 0);
@@ -47,6 +48,6 @@ bool bn_gltf_meshopt_decode(bn_gltf *gltf, const json_t *compression, bn_span *o
         return bn_fail(err,
                        "its meshopt data is damaged, or in the newer form of "
                        "KHR_meshopt_compression; export it with EXT_meshopt_compression or none");
-    *out = (bn_span){data, count * stride};
+    *out = (bn_slice){data, count * stride};
     return true;
 }

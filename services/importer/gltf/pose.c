@@ -21,7 +21,7 @@ static bool add_target(bn_gltf_primitive *primitive, const json_t *target, const
 }
 
 bool bn_gltf_morph(bn_gltf_primitive *primitive, const json_t *weights, bn_error *err) {
-    bn_geometry *g = &primitive->geometry;
+    bn_raw_mesh *g = &primitive->geometry;
     size_t i = 0;
     const json_t *target = NULL;
     json_array_foreach (json_object_get(primitive->json, "targets"), i, target) {
@@ -90,7 +90,7 @@ static bool add_influences(const bn_gltf_primitive *primitive, int set, const bn
     return ok;
 }
 
-static void move_vertex(bn_geometry *geometry, size_t i, blend by) {
+static void move_vertex(bn_raw_mesh *geometry, size_t i, blend by) {
     if (by.weight == 0) return;
     for (int k = 0; k < 12; k++) by.sum.m[k / 4][k % 4] /= by.weight;
     bn_point moved = bn_affine_point(&by.sum, bn_point_of(geometry->positions[i]));

@@ -34,8 +34,8 @@ bool bn_gltf_attribute(const bn_gltf_primitive *primitive, const char *name, siz
 }
 
 static bool read_draco_triangles(bn_gltf_primitive *primitive, bn_error *err) {
-    bn_geometry *geometry = &primitive->geometry;
-    bn_span data;
+    bn_raw_mesh *geometry = &primitive->geometry;
+    bn_slice data;
     size_t view = bn_gltf_size(draco_of(primitive->json), "bufferView", BN_GLTF_NONE);
     if (!bn_gltf_view(primitive->gltf, view, &data, err)) return false;
     primitive->draco =
@@ -71,8 +71,8 @@ static bool read_triangles(bn_gltf_primitive *primitive, size_t mode, bn_error *
     uint32_t *listed =
         accessor == BN_GLTF_NONE ? NULL : bn_gltf_indices(gltf, accessor, count, err);
     if (accessor != BN_GLTF_NONE && !listed) return false;
-    bn_geometry *geometry = &primitive->geometry;
-    *geometry = (bn_geometry){.vertex_count = (uint32_t)vertices,
+    bn_raw_mesh *geometry = &primitive->geometry;
+    *geometry = (bn_raw_mesh){.vertex_count = (uint32_t)vertices,
                               .triangle_count = (uint32_t)triangles,
                               .indices = listed,
                               .needs_welding = !listed};
@@ -87,7 +87,7 @@ static bool read_triangles(bn_gltf_primitive *primitive, size_t mode, bn_error *
 }
 
 static bool read_colors(bn_gltf_primitive *primitive, bn_error *err) {
-    bn_geometry *geometry = &primitive->geometry;
+    bn_raw_mesh *geometry = &primitive->geometry;
     float *rgba = NULL;
     bool ok = bn_gltf_attribute(primitive, "COLOR_0", 4, &rgba, err);
     if (ok && rgba) {
@@ -111,7 +111,7 @@ static bool read_into(bn_gltf_primitive *primitive, const char *name, size_t wid
 
 static bool read_vertices(bn_gltf_primitive *primitive, const bn_gltf_material *material,
                           bn_error *err) {
-    bn_geometry *geometry = &primitive->geometry;
+    bn_raw_mesh *geometry = &primitive->geometry;
     for (uint32_t slot = 0; slot < material->uv_count; slot++) {
         char name[32];
         snprintf(name, sizeof name, "TEXCOORD_%zu", material->uv_sets[slot]);
@@ -135,7 +135,7 @@ static bool add_mesh(bn_gltf *gltf, const json_t *json, const bn_gltf_material *
     if (ok)
         *mesh = bn_draft_add_mesh(gltf->draft, primitive.geometry);
     else
-        bn_geometry_free(&primitive.geometry);
+        bn_raw_mesh_free(&primitive.geometry);
     return ok;
 }
 

@@ -1,4 +1,4 @@
-#include "services/importer/draft/geometry.h"
+#include "services/importer/draft/raw_mesh.h"
 
 #include <meshoptimizer.h>
 #include <stdlib.h>
@@ -6,18 +6,18 @@
 
 #include "shared/base/memory.h"
 
-static const size_t ATTRIBUTE_BYTES[BN_GEOMETRY_ATTRIBUTES] = {
+static const size_t ATTRIBUTE_BYTES[BN_RAW_MESH_ATTRIBUTES] = {
     sizeof(bn_vec3), sizeof(bn_vec3), sizeof(bn_tangent),
     sizeof(bn_vec2), sizeof(bn_vec2), sizeof(bn_vertex_color),
 };
 
-void bn_geometry_free(bn_geometry *geometry) {
-    for (int a = 0; a < BN_GEOMETRY_ATTRIBUTES; a++) free(geometry->attributes[a]);
+void bn_raw_mesh_free(bn_raw_mesh *geometry) {
+    for (int a = 0; a < BN_RAW_MESH_ATTRIBUTES; a++) free(geometry->attributes[a]);
     free(geometry->indices);
-    *geometry = (bn_geometry){0};
+    *geometry = (bn_raw_mesh){0};
 }
 
-bn_mesh bn_geometry_view(const bn_geometry *geometry) {
+bn_mesh bn_raw_mesh_view(const bn_raw_mesh *geometry) {
     return (bn_mesh){
         .vertex_count = geometry->vertex_count,
         .triangle_count = geometry->triangle_count,
@@ -37,7 +37,7 @@ bn_vertex_color bn_vertex_color_of(bn_vec3 linear, float alpha) {
                              quantize(alpha)};
 }
 
-bn_point bn_geometry_area_vector(const bn_geometry *geometry, size_t triangle) {
+bn_point bn_raw_mesh_area_vector(const bn_raw_mesh *geometry, size_t triangle) {
     const uint32_t *corners = &geometry->indices[3 * triangle];
     bn_vec3 first = geometry->positions[corners[0]];
     bn_vec3 u = bn_sub(geometry->positions[corners[1]], first);
@@ -46,8 +46,8 @@ bn_point bn_geometry_area_vector(const bn_geometry *geometry, size_t triangle) {
                        (double)u.x * v.y - (double)u.y * v.x}};
 }
 
-void bn_geometry_gather(bn_geometry *geometry, const uint32_t *sources, uint32_t count) {
-    for (int a = 0; a < BN_GEOMETRY_ATTRIBUTES; a++) {
+void bn_raw_mesh_gather(bn_raw_mesh *geometry, const uint32_t *sources, uint32_t count) {
+    for (int a = 0; a < BN_RAW_MESH_ATTRIBUTES; a++) {
         uint8_t *old = geometry->attributes[a];
         if (!old) continue;
         size_t size = ATTRIBUTE_BYTES[a];
@@ -59,21 +59,21 @@ void bn_geometry_gather(bn_geometry *geometry, const uint32_t *sources, uint32_t
     geometry->vertex_count = count;
 }
 
-void bn_geometry_split(bn_geometry *geometry) {
-    bn_geometry_gather(geometry, geometry->indices, 3 * geometry->triangle_count);
+void bn_raw_mesh_split(bn_raw_mesh *geometry) {
+    bn_raw_mesh_gather(geometry, geometry->indices, 3 * geometry->triangle_count);
     for (uint32_t i = 0; i < geometry->vertex_count; i++) geometry->indices[i] = i;
     geometry->needs_welding = true;
 }
 
 /* Gives each vertex its new number, or UINT32_MAX if it is unused, and returns how many remain. */
-static size_t renumber(const bn_geometry *geometry, uint32_t *numbers) {
+static size_t renumber(const bn_raw_mesh *geometry, uint32_t *numbers) {
     size_t corners = 3 * (size_t)geometry->triangle_count;
     if (!geometry->needs_welding)
         return meshopt_optimizeVertexFetchRemap(numbers, geometry->indices, corners,
                                                 geometry->vertex_count);
-    struct meshopt_Stream streams[BN_GEOMETRY_ATTRIBUTES];
+    struct meshopt_Stream streams[BN_RAW_MESH_ATTRIBUTES];
     size_t count = 0;
-    for (int a = 0; a < BN_GEOMETRY_ATTRIBUTES; a++)
+    for (int a = 0; a < BN_RAW_MESH_ATTRIBUTES; a++)
         if (geometry->attributes[a])
             streams[count++] = (struct meshopt_Stream){geometry->attributes[a], ATTRIBUTE_BYTES[a],
                                                        ATTRIBUTE_BYTES[a]};
@@ -81,9 +81,9 @@ static size_t renumber(const bn_geometry *geometry, uint32_t *numbers) {
                                             geometry->vertex_count, streams, count);
 }
 
-void bn_geometry_compact(bn_geometry *geometry) {
+void bn_raw_mesh_compact(bn_raw_mesh *geometry) {
     if (geometry->triangle_count == 0) {
-        bn_geometry_free(geometry);
+        bn_raw_mesh_free(geometry);
         return;
     }
     uint32_t *numbers = bn_resize(NULL, geometry->vertex_count, sizeof *numbers);
@@ -95,7 +95,7 @@ void bn_geometry_compact(bn_geometry *geometry) {
             sources[numbers[old]] = old;
             geometry->indices[i] = numbers[old];
         }
-        bn_geometry_gather(geometry, sources, (uint32_t)count);
+        bn_raw_mesh_gather(geometry, sources, (uint32_t)count);
         free(sources);
     }
     free(numbers);

@@ -1,10 +1,10 @@
-/* geometry.h: a mesh that can still be changed. It owns its arrays. */
+/* raw_mesh.h: a mesh that can still be changed. It owns its arrays. */
 #pragma once
 
 #include "services/importer/draft/affine.h"
 #include "shared/scene/mesh.h"
 
-enum { BN_GEOMETRY_ATTRIBUTES = 6 };
+enum { BN_RAW_MESH_ATTRIBUTES = 6 };
 
 /* As bn_mesh, but until it is cleaned any index or number may be wrong. */
 typedef struct {
@@ -17,22 +17,22 @@ typedef struct {
             bn_vec2 *uvs[2];
             bn_vertex_color *colors;
         };
-        void *attributes[BN_GEOMETRY_ATTRIBUTES];
+        void *attributes[BN_RAW_MESH_ATTRIBUTES];
     };
     bool needs_welding; /* Triangles that meet have copies of their vertices. */
-} bn_geometry;
+} bn_raw_mesh;
 
-void bn_geometry_free(bn_geometry *geometry);
-bn_mesh bn_geometry_view(const bn_geometry *geometry);
+void bn_raw_mesh_free(bn_raw_mesh *geometry);
+bn_mesh bn_raw_mesh_view(const bn_raw_mesh *geometry);
 bn_vertex_color bn_vertex_color_of(bn_vec3 linear, float alpha);
 
 /* The rest need indices that are in range. */
 
 /* Points to the triangle's front, with twice its area as length. */
-bn_point bn_geometry_area_vector(const bn_geometry *geometry, size_t triangle);
+bn_point bn_raw_mesh_area_vector(const bn_raw_mesh *geometry, size_t triangle);
 /* Replaces the vertices by the `count` that `sources` lists. The indices are left to the caller. */
-void bn_geometry_gather(bn_geometry *geometry, const uint32_t *sources, uint32_t count);
+void bn_raw_mesh_gather(bn_raw_mesh *geometry, const uint32_t *sources, uint32_t count);
 /* Gives every corner of every triangle a vertex of its own, numbered as the corners are. */
-void bn_geometry_split(bn_geometry *geometry);
+void bn_raw_mesh_split(bn_raw_mesh *geometry);
 /* Drops unused vertices and, if it needs welding, merges equal ones. */
-void bn_geometry_compact(bn_geometry *geometry);
+void bn_raw_mesh_compact(bn_raw_mesh *geometry);

@@ -1,0 +1,67 @@
+/* The API's request bodies and names. Whatever they accept must make a view that direct accepts. */
+#include <stdlib.h>
+
+#include "services/gateway/data/name.h"
+#include "services/gateway/edits/edits.h"
+#include "services/gateway/workspace/camera.h"
+#include "services/gateway/workspace/settings.h"
+#include "services/importer/compile/compile.h"
+#include "services/importer/demo/demo.h"
+#include "shared/base/limits.h"
+#include "shared/base/message.h"
+#include "shared/wire/view.h"
+#include "tests/fuzz/fuzz.h"
+
+static const Bn__Manifest *demo(void) {
+    static bn_import_options options;
+    static bn_draft *draft;
+    static const Bn__Manifest *manifest;
+    if (manifest) return manifest;
+    options = bn_import_defaults();
+    draft = bn_draft_create(&options, NULL);
+    bn_error err;
+    if (!bn_demo_build(draft, &err) || !(manifest = bn_compile(draft, NULL, &err))) abort();
+    return manifest;
+}
+
+static void check_view(const json_t *camera, const json_t *settings, const json_t *edits) {
+    Bn__BlobRef blob = bn_blob_ref(&(bn_hash){0}, 1);
+    Bn__Sampling sampling = bn_settings_sampling(settings);
+    Bn__Goal goal = bn_settings_goal(settings, BN_MAX_WORKERS);
+    Bn__Gather gather;
+    Bn__Display display = bn_settings_display(settings, &gather);
+    Bn__View view = BN__VIEW__INIT;
+    view.camera = bn_camera_message(camera);
+    view.lighting = bn_edits_lighting(edits, demo(), &blob);
+    view.sampling = &sampling;
+    view.goal = &goal;
+    view.display = &display;
+    if (!bn_view_check(&view, &(bn_error){0})) abort();
+    bn_message_free(view.camera);
+    bn_message_free(view.lighting);
+}
+
+static void try_body(const json_t *body) {
+    bn_error err;
+    json_auto_t *none = json_object(), *first_camera = bn_camera_json(demo()->cameras[0]);
+    json_auto_t *defaults = bn_settings_change(NULL, none, BN_MAX_LIVE_PIXELS, &err);
+    json_auto_t *camera = bn_camera_change(first_camera, body, demo(), &err);
+    json_auto_t *settings = bn_settings_change(defaults, body, BN_MAX_LIVE_PIXELS, &err);
+    json_auto_t *edits = bn_edits_patch(none, body, &err);
+    check_view(camera ?: first_camera, settings ?: defaults, edits ?: none);
+    if (!edits) return;
+    json_auto_t *setup = bn_edits_setup(edits), *applied = bn_edits_with_setup(edits, setup);
+    json_auto_t *described = bn_edits_describe(edits, demo());
+    if (!described || !bn_edits_check(applied, &err)) abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    bn_error err;
+    json_auto_t *body = bn_json_parse_object(data, size, &err);
+    if (body) try_body(body);
+    char *path = memcpy(bn_alloc(size + 1, 1), data, size), *name = bn_file_name_of(path);
+    if (!bn_file_name_check(name, &err)) abort();
+    free(name);
+    free(path);
+    return 0;
+}

@@ -1,0 +1,62 @@
+/* What direct and the workers do with a message: the input is tried as each kind. */
+#include <stdlib.h>
+
+#include "services/direct/farm/farm.h"
+#include "shared/base/message.h"
+#include "shared/wire/view.h"
+#include "tests/fuzz/fuzz.h"
+
+/* From a worker that holds lease 1, of a picture of one pixel. */
+static void deliver(const Bn__Delivery *delivery) {
+    bn_rig rig = {.config.max_workers = 1};
+    bn_farm farm = {.roster = {&rig}};
+    bn_key challenge = bn_roster_challenge(&farm.roster, 1);
+    bn_key proof = bn_work_proof(challenge.bytes, BN_KEY_BYTES);
+    Bn__Join join = {.proof = {BN_KEY_BYTES, proof.bytes}, .name = "fuzz"};
+    bn_worker *worker = bn_roster_admit(&farm.roster, &join, 1, 0, &(bn_error){0});
+    worker->session = 1;
+    bn_plan plan = {1, 1, .draft = delivery->protocol == 2, .link_bytes_per_s = 1e9};
+    bn_take take = {.ledger = bn_ledger_make(plan, (bn_aim){1, INFINITY}),
+                    .film = bn_film_create(1, 1),
+                    .noises = &(float){0}};
+    bn_scheduler_deal(&rig.scheduler, &worker->hand, &take.ledger, 1, 0);
+
+    bn_farm_take_delivery(&farm, delivery, 0.1);
+    for (size_t plane = 0; plane < BN_PLANE_COUNT; plane++)
+        if (!isfinite(take.film->sums[plane][0])) abort();
+    if (take.film->counts[0][0] != bn_ledger_is_complete(&take.ledger)) abort();
+    if (!(worker->hand.rates[plan.draft] > 0 && worker->hand.delay_s >= 0)) abort();
+
+    bn_roster_free(&farm.roster);
+    bn_scheduler_free(&rig.scheduler);
+    bn_ledger_free(&take.ledger);
+    bn_film_destroy(take.film);
+}
+
+static void check_view(const Bn__View *view) {
+    if (!bn_view_check(view, &(bn_error){0})) return;
+    bn_camera camera = bn_camera_make(view->camera, view->camera->target, view->sampling->width,
+                                      view->sampling->height);
+    if (!isfinite(bn_length(bn_camera_ray(&camera, (bn_vec2){0, 0}).direction))) abort();
+}
+
+static void hear(const Bn__Reply *reply) {
+    for (size_t i = 0; reply->agenda && i < reply->agenda->n_views; i++)
+        check_view(reply->agenda->views[i]);
+    for (size_t i = 0; i < reply->n_jobs; i++) {
+        bn_job job;
+        if (bn_job_from_message(reply->jobs[i], &job, &(bn_error){0}) && job.tile.x >= job.width)
+            abort();
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Bn__Delivery *delivery = bn_message_unpack(&bn__delivery__descriptor, data, size);
+    Bn__Reply *reply = bn_message_unpack(&bn__reply__descriptor, data, size);
+    if (delivery) deliver(delivery);
+    if (reply) hear(reply);
+    bn_message_free(delivery);
+    bn_message_free(reply);
+    bn_message_free(bn_message_unpack(&bn__request__descriptor, data, size));
+    return 0;
+}
