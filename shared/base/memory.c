@@ -1,15 +1,17 @@
 #include "shared/base/memory.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "shared/base/error.h"
 #include "shared/base/log.h"
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static void *or_exit(void *memory) {
     if (memory) return memory;
@@ -17,7 +19,17 @@ static void *or_exit(void *memory) {
     _exit(BN_EXIT_FAILURE);
 }
 
-void *bn_alloc(size_t count, size_t size) { return or_exit(calloc(count ? count : 1, size)); }
+/* Films and sheets are swept many planes at once, which small pages make several times slower. */
+static void *in_huge_pages(void *memory, size_t bytes) {
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (bytes >= skipped + HUGE_PAGE)
+        madvise((char *)memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return memory;
+}
+
+void *bn_alloc(size_t count, size_t size) {
+    return in_huge_pages(or_exit(calloc(count ? count : 1, size)), count * size);
+}
 
 void *bn_alloc_aligned(size_t count, size_t size) {
     size_t bytes = 0;
@@ -25,7 +37,7 @@ void *bn_alloc_aligned(size_t count, size_t size) {
     if (__builtin_mul_overflow(count ? count : 1, size, &bytes) ||
         posix_memalign(&memory, CACHE_LINE, bytes) != 0)
         memory = NULL;
-    return memset(or_exit(memory), 0, bytes);
+    return memset(in_huge_pages(or_exit(memory), bytes), 0, bytes);
 }
 
 void *bn_resize(void *items, size_t count, size_t size) {

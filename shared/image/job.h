@@ -28,8 +28,9 @@ static inline size_t bn_job_floats(const bn_job *job) {
     return (planes.end - planes.first) * bn_tile_pixels(job->tile);
 }
 
-/* Whether the picture's pixel gets the indirect half. The pattern moves with `first_sample`. */
+/* Whether the picture's pixel gets the indirect half. The pattern moves with `first_sample`.
+ * The sparsity is a power of two. */
 static inline bool bn_job_covers(const bn_job *job, uint32_t x, uint32_t y) {
     if (job->sparsity <= 1) return true;
-    return (x + y * (job->sparsity / 2) + job->first_sample) % job->sparsity == 0;
+    return (x + y * (job->sparsity * 3 / 8 | 1) + 3 * job->first_sample) % job->sparsity == 0;
 }

@@ -49,6 +49,8 @@ static void survey_row_of_blocks(void *context, size_t row, uint32_t thread) {
             spans[i] = bn_camera_span(camera, (bn_vec2){(float)x + 0.5f, (float)y + 0.5f});
         }
         bn_bvh_nearest_packet(work->stage->geometry->bvh, spans, hits);
+        for (uint32_t i = 0; i < BN_PACKET; i++)
+            bn_surface_prefetch(work->stage->geometry, &hits[i]);
         for (uint32_t i = 0; i < BN_PACKET; i++) {
             uint32_t x = left + i % BN_BLOCK_SIDE, y = top + i / BN_BLOCK_SIDE;
             if (x < camera->width && y < camera->height)

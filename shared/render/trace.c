@@ -14,7 +14,6 @@ typedef struct {
     const atomic_bool *cancel;
     uint32_t left, top, columns; /* Of the blocks that the tile touches. */
     size_t packet_count;
-    bn_batch **batches; /* For each thread, once it needs one. */
     pthread_mutex_t sums_lock;
     float *sums;
 } tracing;
@@ -68,6 +67,18 @@ static void add_batch(tracing *work, bn_batch *batch, const bn_packet *packets, 
     }
 }
 
+static pthread_key_t batch_key;
+static void create_batch_key(void) { pthread_key_create(&batch_key, free); }
+
+/* Each thread keeps one, since clearing a new one would slow the brief jobs of a moving camera. */
+static bn_batch *own_batch(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_batch_key);
+    if (!pthread_getspecific(batch_key))
+        pthread_setspecific(batch_key, bn_alloc_aligned(1, sizeof(bn_batch)));
+    return pthread_getspecific(batch_key);
+}
+
 static void trace_batch(void *context, size_t index, uint32_t thread) {
     tracing *work = context;
     if (work->cancel && atomic_load(work->cancel)) return;
@@ -76,9 +87,9 @@ static void trace_batch(void *context, size_t index, uint32_t thread) {
     for (size_t at = index * BN_BATCH_PACKETS; count < BN_BATCH_PACKETS && at < work->packet_count;
          at++)
         packets[count++] = packet_at(work, at);
-    if (!work->batches[thread]) work->batches[thread] = bn_alloc_aligned(1, sizeof(bn_batch));
-    bn_batch_trace(work->batches[thread], &work->shot, packets, count);
-    add_batch(work, work->batches[thread], packets, count);
+    bn_batch *batch = own_batch();
+    bn_batch_trace(batch, &work->shot, packets, count);
+    add_batch(work, batch, packets, count);
 }
 
 static uint32_t blocks_across(uint32_t start, uint32_t length) {
@@ -96,7 +107,6 @@ bool bn_trace_job(bn_stage *stage, bn_pool *pool, const Bn__View *view, const bn
         .left = tile.x / BN_BLOCK_SIDE,
         .top = tile.y / BN_BLOCK_SIDE,
         .columns = blocks_across(tile.x, tile.width),
-        .batches = bn_alloc(bn_pool_threads(pool), sizeof(bn_batch *)),
         .sums_lock = PTHREAD_MUTEX_INITIALIZER,
         .sums = sums,
     };
@@ -105,7 +115,5 @@ bool bn_trace_job(bn_stage *stage, bn_pool *pool, const Bn__View *view, const bn
     memset(sums, 0, bn_job_floats(job) * sizeof *sums);
     bn_pool_run(pool, (work.packet_count + BN_BATCH_PACKETS - 1) / BN_BATCH_PACKETS, trace_batch,
                 &work);
-    for (uint32_t i = 0; i < bn_pool_threads(pool); i++) free(work.batches[i]);
-    free(work.batches);
     return !(cancel && atomic_load(cancel));
 }

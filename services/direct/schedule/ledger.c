@@ -12,7 +12,7 @@ enum {
     MAX_DEPTH = 4096,
 };
 
-static const double JOB_S = 0.15, SHORTEST_JOB_S = 0.004, PASS_S = 2;
+static const double JOB_S = 0.15, SHORTEST_JOB_S = 0.007, PASS_S = 2;
 
 static uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 static double pixels_of(const bn_plan *plan) { return (double)plan->width * plan->height; }

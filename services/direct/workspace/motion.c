@@ -7,7 +7,7 @@ enum {
     FEWEST_STEPS = -2,
     MOST_STEPS = 4,
     DRAFTS_TO_JUDGE = 4,
-    SPARSITY = 4,
+    SPARSITY = 8,
     DISTINCT_SAMPLES = 1024,
 };
 

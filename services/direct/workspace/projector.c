@@ -9,7 +9,7 @@
 #include "shared/image/history.h"
 #include "shared/wire/socket.h"
 
-enum { MOVING_QUALITY = 75, CLEARING_QUALITY = 85, FINISHED_QUALITY = 94 };
+enum { MOVING_QUALITY = 75, CLEARING_QUALITY = 85, FINISHED_QUALITY = 94, MOVING_RADIUS_PX = 15 };
 
 static const float CARRIED_SAMPLES =
     12; /* More would be cleaner, but smear as they are resampled. */
@@ -80,7 +80,8 @@ static void make(bn_errand *errand, bn_pool *pool) {
 static void adopt(bn_projector *projector, bn_showing *s, double now_s) {
     if (s->exposure_changes == projector->exposure_changes) projector->exposure = s->order.exposure;
     projector->exposure_stops = s->order.exposure_stops;
-    projector->gather = s->order.gather;
+    if (!s->take->ledger.plan.draft || !projector->gather.has_mode)
+        projector->gather = s->order.gather;
     projector->legend = s->order.legend;
     projector->frame_s = s->cost_s;
     drop_steps(projector);
@@ -163,6 +164,9 @@ void bn_projector_show_draft(bn_projector *projector, bn_take *draft, bn_take *h
      */
     if (s->order.gather.mode != BN__GATHER__MODE__EXACT)
         s->order.gather.mode = BN__GATHER__MODE__SMOOTH;
+    if (moving && !s->order.gather.has_radius_px &&
+        s->order.gather.mode == BN__GATHER__MODE__SMOOTH)
+        BN_SET(&s->order.gather, radius_px, MOVING_RADIUS_PX);
     s->moving = moving;
     projector->moving_frames += moving;
     if (moving) {

@@ -31,7 +31,8 @@ void bn_gather_smooth(const bn_gathering *gathering, bn_rows rows) {
         const bn_sheet *filled = band.to;
         band.to = band.from;
         band.from = filled;
-        bn_pool_run(gathering->pool, staged.end - staged.first, kernels->smooth_filter_row, &band);
+        size_t groups = (staged.end - staged.first - 1) / (band.step_px * BN_ROWS_A_TASK) + 1;
+        bn_pool_run(gathering->pool, groups * band.step_px, kernels->smooth_filter_rows, &band);
         reach -= band.step_px;
         for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++)
             band.gap_costs[kind] *= bn_smooth_habits[kind].gap_growth;

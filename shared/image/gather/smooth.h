@@ -38,6 +38,9 @@ typedef struct {
 
 extern const bn_light_habits bn_smooth_habits[BN_LIGHT_KINDS];
 
+/* A task filters rows that are one step apart, so that it needs only one new row for each. */
+enum { BN_ROWS_A_TASK = 12 };
+
 typedef struct {
     const bn_gathering *gathering;
     const bn_sheet *surfaces, *from, *to;

@@ -6,6 +6,8 @@
 
 #define ALBEDO_FLOOR 0.007f /* Keeps the division tame on black. */
 #define UNKNOWN_VARIANCE 1e20f
+#define IDLE (-1e-30f)    /* For a variance: the surface has no such light, to give or to take. */
+#define LAST_RESORT 0.03f /* The likeness of any neighbour, to a pixel that has no sample. */
 /* What leaving the tangent plane costs, and another normal or depth beyond a mirror. */
 #define OFF_PLANE_COST 1.0f
 #define BEYOND_NORMAL_COST 0.2f
@@ -16,6 +18,7 @@ enum { TAPS = 8 };
 typedef struct {
     triples light, albedo, incident;
     floats count;
+    ints idle;
 } own_samples;
 
 INLINE own_samples own_samples_of(const bn_film *film, bn_light_kind kind, size_t pixel) {
@@ -27,8 +30,9 @@ INLINE own_samples own_samples_of(const bn_film *film, bn_light_kind kind, size_
     triples albedo = kind == BN_LIGHT_DIFFUSE  ? diffuse
                      : kind == BN_LIGHT_GLOSSY ? glossy
                                                : plus(diffuse, glossy);
-    own.albedo = plus(scaled(albedo, per(load(film->counts[BN_HALF_DIRECT] + pixel))),
-                      grey(all(ALBEDO_FLOOR)));
+    floats seen = load(film->counts[BN_HALF_DIRECT] + pixel);
+    own.idle = pick(seen > 0, luminance(plus(albedo, own.light)), all(1)) == 0;
+    own.albedo = plus(scaled(albedo, per(seen)), grey(all(ALBEDO_FLOOR)));
     own.incident = clamped(over(own.light, own.albedo), 0, 1e9f);
     return own;
 }
@@ -84,8 +88,8 @@ KERNEL void smooth_stage_row(void *context, size_t index, uint32_t thread) {
             if (kind == BN_LIGHT_DIRECT && any(own.count == 1))
                 variance *= pick(own.count == 1, disagreement(film, x, y), all(1));
             store_strided(to + BN_ESTIMATE_COLOR * stride, stride, own.incident);
-            store(to + BN_ESTIMATE_VARIANCE * stride, variance);
-            store(to + BN_ESTIMATE_SET_SIZE * stride, own.count);
+            store(to + BN_ESTIMATE_VARIANCE * stride, pick(own.idle, all(IDLE), variance));
+            store(to + BN_ESTIMATE_SET_SIZE * stride, pick(own.idle, all(0), own.count));
         }
     }
 }
@@ -141,7 +145,8 @@ INLINE void borrow(const bn_smooth_band *band, bn_light_kind kind, size_t x, siz
     floats variance = load(own + BN_ESTIMATE_VARIANCE * stride),
            size = load(own + BN_ESTIMATE_SET_SIZE * stride);
     floats brightness = luminance(color), offered = all(0), noise = all(0);
-    for (size_t tap = 0; tap < around->count; tap++) {
+    floats least = where(size == 0, all(LAST_RESORT));
+    for (size_t tap = 0, taps = any(variance >= 0) ? around->count : 0; tap < taps; tap++) {
         const float *other = around->light[tap] + first;
         triples other_color = load_strided(other, stride);
         floats other_variance = load(other + BN_ESTIMATE_VARIANCE * stride),
@@ -149,14 +154,16 @@ INLINE void borrow(const bn_smooth_band *band, bn_light_kind kind, size_t x, siz
         floats unlike = kind == BN_LIGHT_GLOSSY ? around->unlike_beyond[tap] : around->unlike[tap];
         floats bias = gap_cost * squared(other_brightness - brightness) +
                       surface_cost * unlike * brightness * other_brightness;
-        floats likeness = at_least(1 - unlike - bias / (variance + other_variance + 1e-30f), 0);
+        floats likeness = greater(1 - unlike - bias / (variance + other_variance + 1e-29f), least);
         floats weight = around->tent[tap] * load(other + BN_ESTIMATE_SET_SIZE * stride) *
                         squared(squared(likeness));
         sum = plus(sum, scaled(other_color, weight));
         offered += weight;
         noise += squared(weight) * other_variance;
     }
-    floats taken = lesser(offered, at_least((float)band->gathering->settings.samples - size, 0));
+    floats taken =
+        where(variance >= 0,
+              lesser(offered, at_least((float)band->gathering->settings.samples - size, 0)));
     floats share = per(size + taken), other_share = taken * per(offered) * share;
     float *to = bn_sheet_row(band->to, y) + x + first;
     store_strided(to, stride, plus(scaled(color, size * share), scaled(sum, other_share)));
@@ -166,15 +173,29 @@ INLINE void borrow(const bn_smooth_band *band, bn_light_kind kind, size_t x, siz
     store(to + BN_ESTIMATE_SET_SIZE * stride, size + taken);
 }
 
-KERNEL void smooth_filter_row(void *context, size_t index, uint32_t thread) {
+/* A row's planes lie together, so they are fetched in order as the row before is filtered: the
+ * processor cannot follow so many streams by itself. */
+INLINE void prefetch_share(const bn_sheet *sheet, size_t y, size_t x) {
+    if (y >= sheet->rows.end) return;
+    const float *share = bn_sheet_row(sheet, y) + x * sheet->stride / sheet->width * sheet->planes;
+    for (size_t i = 0; LANES > 1 && i < (LANES + 4) * sheet->planes; i += 16)
+        __builtin_prefetch(share + i, 0, 2);
+}
+
+KERNEL void smooth_filter_rows(void *context, size_t index, uint32_t thread) {
     const bn_smooth_band *band = context;
-    size_t y = band->first_row + index;
-    FOR_LANES(x, band->to->width) {
-        neighbours around;
-        find_neighbours(band, x, y, &around);
-        UNROLLED for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++)
-            borrow(band, kind, x, y, &around);
-    }
+    size_t step = band->step_px,
+           y = band->first_row + index / step * step * BN_ROWS_A_TASK + index % step;
+    for (int i = 0; i < BN_ROWS_A_TASK && y < band->to->rows.end; i++, y += step)
+        FOR_LANES(x, band->to->width) {
+            prefetch_share(band->surfaces, y + 2 * step, x);
+            prefetch_share(band->from, y + 2 * step, x);
+            prefetch_share(band->to, y + step, x);
+            neighbours around;
+            find_neighbours(band, x, y, &around);
+            UNROLLED for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++)
+                borrow(band, kind, x, y, &around);
+        }
 }
 
 /* Only the change is multiplied back, so a pixel that borrowed nothing keeps its mean exactly. */
@@ -192,8 +213,9 @@ KERNEL void smooth_finish_row(void *context, size_t index, uint32_t thread) {
             light[kind] = clamped(plus(own.light, times(own.albedo, minus(incident, own.incident))),
                                   0, 1e38f);
         }
-        floats set_size =
-            load(from + (BN_LIGHT_DIFFUSE * BN_ESTIMATE_PLANES + BN_ESTIMATE_SET_SIZE) * stride);
+        floats set_size = greater(
+            load(from + (BN_LIGHT_DIFFUSE * BN_ESTIMATE_PLANES + BN_ESTIMATE_SET_SIZE) * stride),
+            load(film->counts[BN_HALF_INDIRECT] + pixel));
         store_pass(band->gathering, pixel, light[BN_LIGHT_DIRECT],
                    plus(light[BN_LIGHT_DIFFUSE], light[BN_LIGHT_GLOSSY]), set_size);
     }

@@ -1,5 +1,6 @@
 /* kernels.h: the loops over pixels, compiled for each instruction set and chosen at run time.
- * Each needs at least `lanes` values, or a picture that wide. Tasks take a row as their index. */
+ * Each needs at least `lanes` values, or a picture that wide. Most tasks take a row as their index.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -22,7 +23,7 @@ typedef struct {
     void (*add)(float *sums, const float *more, size_t count); /* Stops short of infinity. */
     bn_task *tone_map_row;                                     /* On a bn_toning. */
     bn_task *exact_stage_row, *exact_gather_row;               /* On a bn_exact_band. */
-    bn_task *smooth_stage_row, *smooth_filter_row, *smooth_finish_row; /* On a bn_smooth_band. */
+    bn_task *smooth_stage_row, *smooth_filter_rows, *smooth_finish_row; /* On a bn_smooth_band. */
 } bn_kernels;
 
 extern const bn_kernels bn_kernels_scalar, bn_kernels_baseline, bn_kernels_avx2, bn_kernels_avx512;

@@ -49,3 +49,14 @@ static inline bn_vec3 bn_surface_exit(const bn_surface *surface, bn_vec3 directi
     float step = copysignf(surface->margin, bn_dot(surface->facing, direction));
     return bn_add_scaled(surface->position, surface->facing, step);
 }
+
+/* Asks the processor for what bn_surface_at will read. The hit may be a miss. */
+__attribute__((always_inline)) /* Or the compiler drops it, as having no effect. */
+static inline void
+bn_surface_prefetch(const bn_geometry *geometry, const bn_hit *hit) {
+    if (hit->part == BN_NO_PART) return;
+    const bn_mesh *mesh = geometry->parts[hit->part].mesh;
+    const uint32_t *corners = mesh->indices + 3 * (size_t)hit->triangle;
+    for (int i = 0; mesh->normals && i < 3; i++) __builtin_prefetch(&mesh->normals[corners[i]]);
+    for (int i = 0; mesh->uvs[0] && i < 3; i++) __builtin_prefetch(&mesh->uvs[0][corners[i]]);
+}

@@ -45,14 +45,6 @@ static void arrive(bn_batch *batch, bn_path *path, const bn_ray *ray, const bn_h
     bn_batch_add_vertex(batch, path, &sight);
 }
 
-static void prefetch_corners(const bn_geometry *geometry, const bn_hit *hit) {
-    if (hit->part == BN_NO_PART) return;
-    const bn_mesh *mesh = geometry->parts[hit->part].mesh;
-    const uint32_t *corners = mesh->indices + 3 * (size_t)hit->triangle;
-    for (int i = 0; mesh->normals && i < 3; i++) __builtin_prefetch(&mesh->normals[corners[i]]);
-    for (int i = 0; mesh->uvs[0] && i < 3; i++) __builtin_prefetch(&mesh->uvs[0][corners[i]]);
-}
-
 void bn_advance(bn_batch *batch) {
     const bn_geometry *geometry = batch->shot->stage->geometry;
     for (uint32_t i = 0; i < batch->ray_count; i++) {
@@ -63,7 +55,7 @@ void bn_advance(bn_batch *batch) {
     }
     for (uint32_t i = 0; i < batch->ray_count; i++) {
         if (i + LOOK_AHEAD < batch->ray_count)
-            prefetch_corners(geometry, &batch->hits[i + LOOK_AHEAD]);
+            bn_surface_prefetch(geometry, &batch->hits[i + LOOK_AHEAD]);
         arrive(batch, &batch->paths[batch->ray_paths[i]], &batch->rays[i], &batch->hits[i]);
     }
 }

@@ -102,6 +102,7 @@ static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t fir
         if (!halves[i] && shot->job->preview) spans[i].far = -1;
     }
     bn_bvh_nearest_packet(shot->stage->geometry->bvh, spans, hits);
+    for (uint32_t i = 0; i < BN_PACKET; i++) bn_surface_prefetch(shot->stage->geometry, &hits[i]);
     for (uint32_t i = 0; i < BN_PACKET; i++) {
         if (!halves[i]) continue;
         bn_path path = {.slot = first_slot + i,

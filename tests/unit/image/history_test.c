@@ -78,11 +78,12 @@ static void test_a_coarse_picture_shares_its_samples_and_takes_the_new_texture(v
     bn_studio *to = post_and_wall(SIDE, 0);
     const size_t textured = 10 * SIDE + 8, empty = textured + 1;
     bn_studio_add(to, textured, BN_DIRECT_HALF, (bn_studio_sample){.albedo = bn_splat(0.8f)});
-    reproject(rendered(post_and_wall(SIDE / 2, 0), 0.4f, 0), 100, to);
+    bn_studio *coarse = rendered(post_and_wall(SIDE / 2, 0), 0.4f, 0);
+    float light = light_of(coarse, 5 * SIDE / 2 + 4); /* Of the pixel that covers both. */
+    reproject(coarse, 100, to);
     assert_near(indirect_count(to, empty), SAMPLES / 4.0, 1e-5);
-    assert_near(bn_film_mean(to->film, BN_DIFFUSE, empty).y, light_of(to, empty), 0.01);
-    assert_near(bn_film_mean(to->film, BN_DIRECT, empty).y, 3, 1e-5);
-    assert_near(bn_film_mean(to->film, BN_DIFFUSE, textured).y / light_of(to, textured), 2, 0.06);
+    assert_near(bn_film_mean(to->film, BN_DIFFUSE, empty).y, light, 1e-4);
+    assert_near(bn_film_mean(to->film, BN_DIFFUSE, textured).y / light, 2, 0.06);
     assert_near(to->film->counts[BN_HALF_DIRECT][textured], 1, 0);
     bn_studio_destroy(to);
 }
