@@ -26,9 +26,16 @@ def hall(path, lamps=0, triangles=0):
 def run(options):
     def cpu_s(**lights):
         scene = hall(options.output / "hall.glb", **lights)
-        return renderers.bounce(scene, "320x180", 8 if options.quick else 32, "--gather", "off").cpu_s
+        return renderers.bounce(
+            scene, "320x180", 8 if options.quick else 32, "--gather", "off"
+        ).cpu_s
 
     one = cpu_s(lamps=1)
-    for name, lights in ("1,000 lamps", {"lamps": 1000}), ("100,000 emissive triangles", {"triangles": 100_000}):
+    for name, lights in ("1,000 lamps", {"lamps": 1000}), (
+        "100,000 emissive triangles",
+        {"triangles": 100_000},
+    ):
         ratio = cpu_s(**lights) / one
-        yield row(f"Time of a sample with {name}, over one lamp", f"{ratio:.2f}", "at most 2", ratio <= 2)
+        yield row(
+            f"Time of a sample with {name}, over one lamp", f"{ratio:.2f}", "at most 2", ratio <= 2
+        )

@@ -44,7 +44,9 @@ def gallery():
     for i in range(40):
         pixels = np.dstack(np.broadcast_arrays(ramp, ramp[:, None], np.uint8(6 * i)))
         material = gltf.matte((1, 1, 1))
-        material["pbrMetallicRoughness"]["baseColorTexture"] = scene.texture(encode_bitmap(pixels, "JPEG"))
+        material["pbrMetallicRoughness"]["baseColorTexture"] = scene.texture(
+            encode_bitmap(pixels, "JPEG")
+        )
         scene.quad((i % 8, i // 8, 0), (0.45, 0, 0), (0, 0.45, 0), material)
     return scene
 
@@ -79,9 +81,18 @@ def run(options):
     (small_s, small_mb), (large_s, large_mb) = load(one_mesh(10**6)), load(one_mesh(10**7))
     for what, small, large in ("seconds", small_s, large_s), ("a worker's MB", small_mb, large_mb):
         value = f"{large:.1f} / {small:.1f}, {large / small:.1f}"
-        yield row(f"10 million triangles over 1 million: {what}", value, "at most 12", large <= 12 * small)
+        yield row(
+            f"10 million triangles over 1 million: {what}", value, "at most 12", large <= 12 * small
+        )
     yield row("A worker's bytes a triangle", f"{large_mb / 10:.0f}", "under 150", large_mb < 1500)
     _, mb = load(instances())
-    yield row("10,000 instances of 100,000 triangles: a worker", f"{mb:.0f} MB", "under 300 MB", mb < 300)
+    yield row(
+        "10,000 instances of 100,000 triangles: a worker", f"{mb:.0f} MB", "under 300 MB", mb < 300
+    )
     _, mb = load(gallery(), "--memory-mb", 1000)
-    yield row("Forty 4K textures under a limit of 1,000 MB: a worker", f"{mb:.0f} MB", "under 1,000 MB", mb < 1000)
+    yield row(
+        "Forty 4K textures under a limit of 1,000 MB: a worker",
+        f"{mb:.0f} MB",
+        "under 1,000 MB",
+        mb < 1000,
+    )

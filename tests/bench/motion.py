@@ -18,7 +18,9 @@ DEGREES_PER_S, REQUESTS_PER_S = 20, 60
 def orbited(camera, degrees):
     x, y, z = np.subtract(camera["position"], camera["target"])
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    return {"position": np.add(camera["target"], (x * cos + z * sin, y, z * cos - x * sin)).tolist()}
+    return {
+        "position": np.add(camera["target"], (x * cos + z * sin, y, z * cos - x * sin)).tolist()
+    }
 
 
 def swung(camera, seconds):
@@ -71,7 +73,9 @@ def run(options):
     scene, seconds = options.scenes / "interiors/white-room.glb", 3 if options.quick else 8
     with tempfile.TemporaryDirectory() as data, Server(scene, data=data) as server:
         with server.stream() as stream:
-            stops = server.wait_for_status(lambda s: s["spp"] and s["workers"], "a picture")["exposure_stops"]
+            stops = server.wait_for_status(lambda s: s["spp"] and s["workers"], "a picture")[
+                "exposure_stops"
+            ]
             server.api("PATCH", "settings", {"exposure": stops})
             camera = server.api("GET", "camera")
             orbit(server, stream, camera, 1)  # warms the light cache
@@ -79,11 +83,13 @@ def run(options):
             moving = list(delays_s(server, stream, camera, 12 * seconds, 0))
             resting = list(delays_s(server, stream, camera, 2 * seconds + 4, 0.7))
         rate, size = len(frames) / seconds, min(frame.rendered for frame, _ in frames)
-        compared = frames[len(frames) // 2::len(frames) // (2 if options.quick else 5)]
+        compared = [frames[len(frames) * k // 4] for k in ([2] if options.quick else [1, 2, 3])]
         psnr = statistics.mean(psnr_against_still(server, *each, "oidn") for each in compared)
     return [
         row("New frames a second", f"{rate:.1f}", "at least 20", rate >= 20),
-        row("Smallest size rendered", "{}x{}".format(*size), "at least 320x180", size >= (320, 180)),
+        row(
+            "Smallest size rendered", "{}x{}".format(*size), "at least 320x180", size >= (320, 180)
+        ),
         row("Their PSNR against denoised stills", f"{psnr:.1f} dB"),
         percentile_row("From a camera request to its frame, in motion", moving, 100),
         percentile_row("The same, from rest", resting, 100),

@@ -30,7 +30,11 @@ def total(status, half, role=None):
 
 def thread_cpu_s(pid, *names):
     """Of the threads with one of those names."""
-    tasks = [task for task in Path(f"/proc/{pid}/task").iterdir() if (task / "comm").read_text().strip() in names]
+    tasks = [
+        task
+        for task in Path(f"/proc/{pid}/task").iterdir()
+        if (task / "comm").read_text().strip() in names
+    ]
     return sum(cpu_seconds(f"{pid}/task/{task.name}") for task in tasks)
 
 
@@ -48,7 +52,10 @@ def simulated(scene, rates, delay_s=0):
     """A stand-in for each rate, behind one link. The last is `delay_s` away."""
     with served(scene, "--workers", 0, "--link-mbit", 1000, env=farm.WITH_SECRET) as server:
         port, up, down = server.direct_port(), stand_in.Link(GIGABIT), stand_in.Link(GIGABIT)
-        crowd = [stand_in.StandIn(port, farm.SECRET, f"w{i}", CORES, rate, up=up, down=down) for i, rate in enumerate(rates)]
+        crowd = [
+            stand_in.StandIn(port, farm.SECRET, f"w{i}", CORES, rate, up=up, down=down)
+            for i, rate in enumerate(rates)
+        ]
         crowd[-1].delay_s = delay_s
         with stand_in.running(*crowd):
             server.wait_for_status(lambda _: all(worker.scenes for worker in crowd), "the workers")
@@ -60,7 +67,11 @@ def render_for(server, seconds, samples=SAMPLES):
     passed, and the status at their start and end."""
     with server.stream():
         before, start_s = server.status(), time.monotonic()
-        server.api("PATCH", "settings", {"width": 1920, "height": 1080, "target_spp": samples, "quality": "live"})
+        server.api(
+            "PATCH",
+            "settings",
+            {"width": 1920, "height": 1080, "target_spp": samples, "quality": "live"},
+        )
         while (after := server.status())["spp"] < samples and time.monotonic() < start_s + seconds:
             time.sleep(0.05)
         return time.monotonic() - start_s, before, after
@@ -71,12 +82,15 @@ def pooling(scene, rate, count, seconds):
         (direct,) = server.pids("bounce-direct")
         start_cpu_s = cpu_seconds(direct) - thread_cpu_s(direct, "trace", "frame")
         wall_s, before, after = render_for(server, seconds)
-        cores = (cpu_seconds(direct) - thread_cpu_s(direct, "trace", "frame") - start_cpu_s) / wall_s
+        cores = (
+            cpu_seconds(direct) - thread_cpu_s(direct, "trace", "frame") - start_cpu_s
+        ) / wall_s
         paths = total(after, "indirect", "worker") - total(before, "indirect", "worker")
         share, mb = paths / wall_s / (rate * count), memory_mb(direct, "VmHWM")
         mbit = 8e-6 * crowd[0].up.carried / wall_s
         keeps_up = total(after, "direct") / total(after, "indirect")
-        value = f"{paths / wall_s / 1e6:,.0f} M/s, {share:.0%}; {cores:.2f} cores; {mb:.0f} MB; {mbit:.0f} Mbit/s; direct {keeps_up:.2f}"
+        value = f"{paths / wall_s / 1e6:,.0f} M/s, {share:.0%}; {cores:.2f} cores; "
+        value += f"{mb:.0f} MB; {mbit:.0f} Mbit/s; direct {keeps_up:.2f}"
         largest = count == 256
         met = keeps_up >= 0.5 and (not largest or (share >= 0.9 and cores <= 1 and mb < 1000))
         target = ("90%; 1 core; 1,000 MB; " if largest else "") + "direct 0.5"
@@ -103,7 +117,12 @@ def crowded_fetch(scene, rate):
             delays += motion.delays_s(server, stream, camera, 5, 0)
             most_mb = max(most_mb, memory_mb(direct))
         value = f"longest gap {max(delays) * 1e3:.0f} ms; {before_mb:.0f} to {most_mb:.0f} MB"
-        return row("Simulated: 256 workers fetching a scene", value, "frames go on; under twice the memory", max(delays) < 1 and most_mb < 2 * before_mb)
+        return row(
+            "Simulated: 256 workers fetching a scene",
+            value,
+            "frames go on; under twice the memory",
+            max(delays) < 1 and most_mb < 2 * before_mb,
+        )
 
 
 def stragglers(scene, rate):
@@ -112,9 +131,14 @@ def stragglers(scene, rate):
             return render_for(server, 600, 128)[0]
 
     even_s = seconds(rate)
-    for what, wall_s in ("ten times slower", seconds(rate / 10)), ("50 ms away", seconds(rate, 0.05)):
+    for what, wall_s in ("ten times slower", seconds(rate / 10)), (
+        "50 ms away",
+        seconds(rate, 0.05),
+    ):
         delay = wall_s / even_s - 1
-        yield row(f"Simulated: one worker of 16 is {what}", f"{delay:+.1%}", "under 10%", delay < 0.1)
+        yield row(
+            f"Simulated: one worker of 16 is {what}", f"{delay:+.1%}", "under 10%", delay < 0.1
+        )
 
 
 def real_run(scene, roles, workers, samples):
@@ -136,7 +160,11 @@ def real_run(scene, roles, workers, samples):
         while not (status := server.status())["converged"]:
             time.sleep(0.1)
         wall_s, all_s, tracing_s, direct_s = np.subtract(clocks(), start)
-        return (total(status, "indirect") - before) / wall_s, all_s / tracing_s - 1, direct_s / all_s
+        return (
+            (total(status, "indirect") - before) / wall_s,
+            all_s / tracing_s - 1,
+            direct_s / all_s,
+        )
 
 
 def watch(server, stalled, reading, stopping):
@@ -144,7 +172,9 @@ def watch(server, stalled, reading, stopping):
     request = b"GET /stream.mjpg HTTP/1.1\r\nHost: localhost\r\n\r\n"
     with contextlib.ExitStack() as stack, selectors.DefaultSelector() as selector:
         for index in range(-stalled, len(reading)):
-            viewer = stack.enter_context(socket.create_connection(("127.0.0.1", urlsplit(server.url).port)))
+            viewer = stack.enter_context(
+                socket.create_connection(("127.0.0.1", urlsplit(server.url).port))
+            )
             viewer.sendall(request)
             if index >= 0:
                 selector.register(viewer, selectors.EVENT_READ, index)
@@ -162,13 +192,18 @@ def audience(scene):
         watcher.start()
         camera = server.api("GET", "camera")
         for step in range(60):
-            start_s, epoch = time.monotonic(), server.api("PUT", "camera", motion.orbited(camera, step / 5))["epoch"]
+            start_s, epoch = (
+                time.monotonic(),
+                server.api("PUT", "camera", motion.orbited(camera, step / 5))["epoch"],
+            )
             while min(reading) < epoch and time.monotonic() < start_s + 5:
                 time.sleep(0.002)
             delays.append(time.monotonic() - start_s)
         stopping.set()
         watcher.join()
-    return motion.percentile_row("200 viewers, one stalled: a move reaches all the others", delays[1:], 500)
+    return motion.percentile_row(
+        "200 viewers, one stalled: a move reaches all the others", delays[1:], 500
+    )
 
 
 def run(options):

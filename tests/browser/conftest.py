@@ -36,8 +36,8 @@ class Page:
         return wait_for(attempt, xpath, timeout=30)[0]
 
     def press(self, label):
-        xpath = f"//button[@aria-label='{label}' or @title='{label}' or span[.='{label}'] or .='{label}']"
-        self.act_on(xpath, lambda button: button.click())
+        names = " or ".join(f"{part}='{label}'" for part in ("@aria-label", "@title", "span", "."))
+        self.act_on(f"//button[{names}]", lambda button: button.click())
 
     def field(self, label):
         return f"//*[@id=//label[.='{label}']/@for]"

@@ -78,8 +78,9 @@ def test_the_page_recovers_from_a_dead_gateway_and_follows_others(visit, room):
 def test_files_are_opened_together_and_their_names_stay_text(visit, room, tmp_path):
     page = visit(room).open()
     name = "<img src=x onerror=alert(1)>"
+    corners = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\n"
     files = {
-        "square.obj": f"mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nusemtl {name}\nf 1/1 2/1 3/1 4/1\n".encode(),
+        "square.obj": f"mtllib a.mtl\n{corners}usemtl {name}\nf 1/1 2/1 3/1 4/1\n".encode(),
         "a.mtl": f"newmtl {name}\nmap_Kd green.png\n".encode(),
         "green.png": encode_bitmap([[(0, 255, 0)]]),
     }
@@ -172,7 +173,9 @@ def test_a_designer_lights_a_room_and_sends_it_to_the_client(visit, tmp_path):
     assert still.shape == (240, 320, 3) and still.mean() == pytest.approx(live.mean(), abs=10)
 
     page.press("Share")
-    link = wait_for(lambda: page.act_on("//dialog//input", lambda f: f.get_attribute("value")), "a link")
+    link = wait_for(
+        lambda: page.act_on("//dialog//input", lambda f: f.get_attribute("value")), "a link"
+    )
     driver.delete_all_cookies()
     driver.get(link)
     page.wait_for_text("View only")

@@ -23,14 +23,27 @@ def varied_scene():
     material["pbrMetallicRoughness"]["baseColorTexture"] = texture
     material["extensions"]["KHR_materials_clearcoat"] = {"clearcoatFactor": 1}
     corners, fours = np.eye(3), np.eye(4)[:3]
-    attributes = {"NORMAL": corners, "TANGENT": fours, "COLOR_0": fours, "TEXCOORD_0": corners[:, :2]}
-    mesh = scene.mesh(corners, [0, 1, 2], material, JOINTS_0=fours * 0, WEIGHTS_0=fours, **attributes)
+    attributes = {
+        "NORMAL": corners,
+        "TANGENT": fours,
+        "COLOR_0": fours,
+        "TEXCOORD_0": corners[:, :2],
+    }
+    mesh = scene.mesh(
+        corners, [0, 1, 2], material, JOINTS_0=fours * 0, WEIGHTS_0=fours, **attributes
+    )
     scene.json["meshes"][0]["primitives"][0] |= {"mode": 5, "targets": [{"POSITION": 0}]}
     indices = {"bufferView": scene.view(b"\1"), "componentType": 5121}
-    scene.json["accessors"][0]["sparse"] = {"count": 1, "indices": indices, "values": {"bufferView": 1}}
+    scene.json["accessors"][0]["sparse"] = {
+        "count": 1,
+        "indices": indices,
+        "values": {"bufferView": 1},
+    }
     copies = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": scene.accessor(corners)}}}
     scene.node(mesh=mesh, weights=[0.5], skin=scene.add("skins", {"joints": [1]}))
-    scene.node(children=[scene.add("nodes", {"mesh": mesh, "scale": [1, 2, -1], "extensions": copies})])
+    scene.node(
+        children=[scene.add("nodes", {"mesh": mesh, "scale": [1, 2, -1], "extensions": copies})]
+    )
     scene.quad((0, 0, -1), (2, 0, 0), (0, 2, 0), gltf.matte(emission=(1, 1, 1)))
     scene.lamp("spot", 9, (1, 1, 1), (0, 0, 0), spot={"outerConeAngle": 1}, range=9)
     scene.camera((1, 1, 3), (0.3, 0.3, 0.3), 20)
@@ -79,7 +92,13 @@ def work_messages():
 PLACE = {"latitude_deg": 51, "longitude_deg": 0, "date": "2030-06-21", "time": "17:30"}
 BODIES = [
     {"position": [1, 2, 3], "up": [0, 1, 0], "yfov_deg": 40, "section_height": 2, "name": "Table"},
-    {"width": 64, "samples_per_worker": 9, "gather": "exact", "gather_radius": 3, "exposure": "auto"},
+    {
+        "width": 64,
+        "samples_per_worker": 9,
+        "gather": "exact",
+        "gather_radius": 3,
+        "exposure": "auto",
+    },
     {"environment": {"place": PLACE, "north_deg": 9}, "gains": {"lamps": 2}, "model": {"up": "z"}},
     {"lamps": {"A": {"type": "rectangle", "position": [0, 2, 0], "width": 1, "lumens": 9}}},
     {"lamps": {"Floor lamp": {"kelvin": 3000, "dimmer": 2, "direction": [0, 1, 0], "cone_deg": 9}}},

@@ -49,7 +49,9 @@ def chromium(width=1100, height=760):
 
 def shown_epoch(driver):
     """The epoch of the frame that the viewer shows; 0 before the first."""
-    return int(driver.execute_script("return document.querySelector('#picture')?.dataset.epoch") or 0)
+    return int(
+        driver.execute_script("return document.querySelector('#picture')?.dataset.epoch") or 0
+    )
 
 
 def shown_picture(driver):

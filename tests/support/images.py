@@ -31,7 +31,9 @@ def encode_hdr(picture):
     """Radiance's format, without compression."""
     height, width, _ = picture.shape
     exponents = np.frexp(picture.max(2, keepdims=True))[1]
-    rgbe = np.dstack([np.ldexp(picture, 8 - exponents), (exponents + 128) * picture.any(2)[..., None]])
+    rgbe = np.dstack(
+        [np.ldexp(picture, 8 - exponents), (exponents + 128) * picture.any(2)[..., None]]
+    )
     header = f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {height} +X {width}\n"
     return header.encode() + rgbe.astype(np.uint8).tobytes()
 

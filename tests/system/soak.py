@@ -60,7 +60,9 @@ def is_flat(name, readings):
     """Compares the second quarter, when caches are warm, with the last."""
     quarter = len(readings) // 4
     early, late = readings[quarter:2 * quarter], readings[-quarter:]
-    (early_mb, early_fds), (late_mb, late_fds) = (map(statistics.median, zip(*part)) for part in (early, late))
+    (early_mb, early_fds), (late_mb, late_fds) = (
+        map(statistics.median, zip(*part)) for part in (early, late)
+    )
     print(f"{name}, {len(readings)} rounds: {early_mb:.0f} to {late_mb:.0f} MB,", end=" ")
     print(f"{early_fds:.0f} to {late_fds:.0f} descriptors")
     return late_mb <= early_mb + GROWTH_MB and late_fds <= early_fds + GROWTH_FDS

@@ -87,7 +87,9 @@ def test_metrics_have_a_port_of_their_own(serve, room):
     server.api("PATCH", "settings", {"width": 32, "height": 32, "target_spp": 2})
     server.wait_converged()
     text = Client(f"http://127.0.0.1:{port}").request("GET", "/metrics").body.decode()
-    metrics = {name: float(value) for name, value in re.findall(r"^bounce_(\w+) (\S+)$", text, re.M)}
+    metrics = {
+        name: float(value) for name, value in re.findall(r"^bounce_(\w+) (\S+)$", text, re.M)
+    }
     assert metrics["workers"] == 1 and metrics["paths_total"] >= 2 * 32 * 32
     assert metrics["received_bytes_total"] > 32 * 32 * 32
     assert {"viewers", "paths_per_second", "frame_seconds", "redone_jobs_total"} <= set(metrics)

@@ -86,7 +86,9 @@ def test_every_request_and_answer_fits_the_description(serve, room, monkeypatch)
         call("DELETE", route)
     call("PUT", "scene", {"name": "room.glb"})
     sky, ids["name"] = encode_hdr(np.ones((2, 4, 3))), "x.hdr"
-    ids["id"] = call("POST", "uploads", {"kind": "environment", "name": "y.hdr", "bytes": len(sky)})["id"]
+    ids["id"] = call(
+        "POST", "uploads", {"kind": "environment", "name": "y.hdr", "bytes": len(sky)}
+    )["id"]
     call("PUT", "uploads/{id}", sky, "?offset=0")
     wait_for(lambda: call("GET", "uploads/{id}")["state"] == "done", "the import")
     call("DELETE", "uploads/{id}")
@@ -113,7 +115,9 @@ def test_every_request_and_answer_fits_the_description(serve, room, monkeypatch)
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_request_names_its_cause_and_changes_nothing(server, method, route, body, status, cause):
+def test_a_bad_request_names_its_cause_and_changes_nothing(
+    server, method, route, body, status, cause
+):
     before = server.status()["revisions"]
     response = server.request(method, f"/api/v1/{route}", body)
     assert response.status == status and cause in response.json()["error"], response.body
@@ -122,8 +126,32 @@ def test_a_bad_request_names_its_cause_and_changes_nothing(server, method, route
 
 def test_random_bodies_get_an_answer_and_leave_a_picture(server):
     rng = random.Random(1)
-    odd = [None, True, -1, 0, 0.5, 1, 3, 1e-30, 1e30, "", "auto", "spot", "\0", [], [0, 0, 0], [1, 2, 3], {}]
-    lamp = {"type": "spot", "position": [0, 2, 0], "direction": [0, -1, 0], "lumens": 9, "cone_deg": 9}
+    odd = [
+        None,
+        True,
+        -1,
+        0,
+        0.5,
+        1,
+        3,
+        1e-30,
+        1e30,
+        "",
+        "auto",
+        "spot",
+        "\0",
+        [],
+        [0, 0, 0],
+        [1, 2, 3],
+        {},
+    ]
+    lamp = {
+        "type": "spot",
+        "position": [0, 2, 0],
+        "direction": [0, -1, 0],
+        "lumens": 9,
+        "cone_deg": 9,
+    }
     edits = {"lamps": {"A": lamp}, "materials": {"Red": {"color": [1, 0, 0], "emission_nits": 1}}}
     edits |= {"gains": {"lamps": 1}, "environment": {"sun": {"elevation_deg": 9, "azimuth_deg": 9}}}
     starts = {"camera": server.api("GET", "camera"), "settings": server.api("GET", "settings")}
@@ -154,7 +182,9 @@ def test_how_the_picture_is_shown_voids_no_samples(server):
 
 def test_automatic_exposure_holds_while_a_light_is_dimmed(server):
     with server.stream():
-        stops = server.wait_for_status(lambda s: s["converged"] and s["viewers"] and s["exposure_stops"] is not None, "a frame")["exposure_stops"]
+        stops = server.wait_for_status(
+            lambda s: s["converged"] and s["viewers"] and s["exposure_stops"] is not None, "a frame"
+        )["exposure_stops"]
         before = decode_bitmap(server.api("GET", "image.png"))
         server.api("PATCH", "edits", {"gains": {"lamps": 0.25, "emission": 0.25}})
         assert server.wait_converged()["exposure_stops"] == stops
@@ -165,7 +195,9 @@ def test_edits_render_alike_live_as_a_still_and_from_the_command_line(server, ro
     server.wait_converged()
     plain = server.picture()
     lamp = {"type": "rectangle", "position": [1, 2, -1], "lumens": 30, "kelvin": 3000}
-    server.api("PATCH", "edits", {"lamps": {"Desk": lamp}, "materials": {"Red": {"color": [0, 1, 0]}}})
+    server.api(
+        "PATCH", "edits", {"lamps": {"Desk": lamp}, "materials": {"Red": {"color": [0, 1, 0]}}}
+    )
     server.wait_converged()
     live = server.picture()
     (tmp_path / "edits.json").write_text(json.dumps(server.api("GET", "edits")))
@@ -192,7 +224,9 @@ def test_a_still_reports_progress_and_can_be_cancelled(server):
 def test_a_section_hides_the_roof_from_the_camera_but_not_from_the_light(server):
     above = {"position": [-1, 9, 1], "target": [-1, 0, 1], "up": [0, 0, -1], "yfov_deg": 1}
     server.api("PUT", "camera", above)
-    assert server.api("GET", "pick?x=0.5&y=0.5")["position"] == pytest.approx([-1, 2.5, 1], abs=1e-4)
+    assert server.api("GET", "pick?x=0.5&y=0.5")["position"] == pytest.approx(
+        [-1, 2.5, 1], abs=1e-4
+    )
     server.api("PUT", "camera", {"section_height": 2})
     assert server.api("GET", "pick?x=0.5&y=0.5")["position"] == pytest.approx([-1, 0, 1], abs=1e-4)
     server.wait_converged()

@@ -10,7 +10,9 @@ from support.compiled import Compiled, refusal
 from support.images import encode_bitmap
 
 TRIANGLE = np.array([(0, 0, 0), (1, 0, 0), (0, 2, 0)], float)
-OBJ = "mtllib a b.mtl\nv 0 0 0\nv 1 0 0\nv 0 2 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl Oak\nf 1/1 2/2 3/3\n"
+OBJ = (
+    "mtllib a b.mtl\nv 0 0 0\nv 1 0 0\nv 0 2 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl Oak\nf 1/1 2/2 3/3\n"
+)
 MTL = "newmtl Oak\nKd 0.5 0.25 1\nKs 0.5 0.5 0.5\nNs 30\nmap_Kd -s 2 3 1 maps/Chêne 1.png\n"
 PNG = encode_bitmap([[(10, 20, 30)]])
 
@@ -90,7 +92,9 @@ def test_a_missing_or_damaged_file_beside_the_scene_is_only_a_note(tmp_path):
     assert "a b.mtl is missing" in Compiled(path).notes
 
 
-@pytest.mark.parametrize("name", ["../outside.png", "{top}/outside.png", "link.png", "http://127.0.0.1:9/a"])
+@pytest.mark.parametrize(
+    "name", ["../outside.png", "{top}/outside.png", "link.png", "http://127.0.0.1:9/a"]
+)
 def test_nothing_outside_the_folder_is_read(tmp_path, name):
     write(tmp_path, {"outside.png": PNG, "scene/.keep": ""})
     (tmp_path / "scene/link.png").symlink_to(tmp_path / "outside.png")
@@ -155,7 +159,12 @@ def test_each_format_arrives_in_metres_with_y_up(tmp_path, name):
 
 
 def test_ply_and_dae_keep_their_colours(tmp_path):
-    assert Compiled(write(tmp_path, {"a.ply": PLY})).mesh()["colors"][0].tolist() == [65535, 0, 0, 65535]
+    assert Compiled(write(tmp_path, {"a.ply": PLY})).mesh()["colors"][0].tolist() == [
+        65535,
+        0,
+        0,
+        65535,
+    ]
     assert (1, 0, 0) == rgb(Compiled(write(tmp_path, {"a.dae": DAE})).materials["Red"].color)
 
 
@@ -164,7 +173,9 @@ def test_a_truncated_file_is_refused(tmp_path, name):
     assert name in refusal(write(tmp_path, {name: FILES[name][: len(FILES[name]) // 2]}))
 
 
-@pytest.mark.parametrize("name, program", [("a.skp", "SketchUp"), ("a.blend", "Blender"), ("a.MAX", "3ds Max")])
+@pytest.mark.parametrize(
+    "name, program", [("a.skp", "SketchUp"), ("a.blend", "Blender"), ("a.MAX", "3ds Max")]
+)
 def test_a_modeller_s_own_file_gets_advice(tmp_path, name, program):
     message = refusal(write(tmp_path, {name: "anything"}))
     assert program in message and "Export" in message

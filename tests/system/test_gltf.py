@@ -101,7 +101,9 @@ def test_a_mirrored_node_still_shows_its_front(tmp_path):
 def test_a_texture_transform_and_vertex_colours(tmp_path):
     shifted = {"extensions": {"KHR_texture_transform": {"offset": [0, 0.5]}}}
     scene = painted_square(texture_fields=shifted)
-    scene.json["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = scene.accessor([(0.5, 1, 1)] * 4)
+    scene.json["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = scene.accessor(
+        [(0.5, 1, 1)] * 4
+    )
     want = np.divide(QUADRANTS, 255)[::-1] * (0.5, 1, 1)
     assert seen_from_the_front(tmp_path, scene) == pytest.approx(want, abs=0.01)
 
@@ -115,7 +117,8 @@ def test_a_normal_map_needs_no_tangents(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "mode, cutoff, through", [("OPAQUE", 1, 0), ("MASK", 0.2, 0), ("MASK", 0.3, 1), ("BLEND", 1, 0.75)]
+    "mode, cutoff, through",
+    [("OPAQUE", 1, 0), ("MASK", 0.2, 0), ("MASK", 0.3, 1), ("BLEND", 1, 0.75)],
 )
 def test_alpha_modes(tmp_path, mode, cutoff, through):
     scene, veil = gltf.Scene(), gltf.matte(alphaMode=mode, alphaCutoff=cutoff)

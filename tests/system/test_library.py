@@ -90,7 +90,8 @@ def test_a_failed_upload_leaves_the_library_and_the_picture(serve, room, fault):
         assert response.status == 422 and "truncated" in response.json()["error"]
     else:
         with socket.create_connection(("127.0.0.1", urlsplit(server.url).port)) as connection:
-            head = f"PUT /api/v1/scenes/room.glb HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(data)}"
+            head = "PUT /api/v1/scenes/room.glb HTTP/1.1\r\nHost: localhost\r\n"
+            head += f"Content-Length: {len(data)}"
             connection.sendall(head.encode() + b"\r\n\r\n" + data[:500])
             wait_for(lambda: list((server.data / "incoming").iterdir()), "the upload to begin")
             if fault == "killed gateway":
@@ -146,7 +147,11 @@ def test_a_folder_of_format_1_opens_whole(serve, room, tmp_path):
     design = {"edits": edits, "views": {"Sofa": view}, "setups": {"Dusk": {"gains": {"lamps": 2}}}}
     files = {
         "bounce.json": {"format": 1, "id": "0123456789abcdef"},
-        "state.json": {"scene": "a.glb", "settings": SMALL | {"exposure": 2}, "epoch": 4 * 10**15},
+        "state.json": {
+            "scene": "a.glb",
+            "settings": SMALL | {"exposure": 2},
+            "epoch": 4 * 10**15,
+        },
         "scenes/a.glb/original": room.read_bytes(),
         "scenes/a.glb/design.json": design,
         "scenes/a.glb/camera.json": view | {"yfov_deg": 70},
@@ -157,7 +162,9 @@ def test_a_folder_of_format_1_opens_whole(serve, room, tmp_path):
         path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
     server = serve()
     status = server.wait_converged()
-    assert (status["scene"], status["problem"]) == ("a.glb", None) and status["epoch"] > 4 * 10**15
+    assert (status["scene"], status["problem"]) == ("a.glb", None) and status[
+        "epoch"
+    ] > 4 * 10**15
     assert server.api("GET", "settings")["exposure"] == 2 and server.api("GET", "edits") == edits
     assert server.api("GET", "camera")["yfov_deg"] == 70
     assert server.api("GET", "views")["views"] == [{"name": "Sofa", "camera": view}]

@@ -33,7 +33,15 @@ def test_ffmpeg_gets_the_last_frame(serve, room):
     server = serve(room)
     server.api("PATCH", "settings", SMALL)
     server.wait_converged()
-    command = ["ffmpeg", "-loglevel", "error", "-probesize", "32", "-i", f"{server.url}/stream.mjpg"]
+    command = [
+        "ffmpeg",
+        "-loglevel",
+        "error",
+        "-probesize",
+        "32",
+        "-i",
+        f"{server.url}/stream.mjpg",
+    ]
     command += ["-frames:v", "1", "-c:v", "png", "-f", "image2pipe", "-"]
     frame = subprocess.run(command, capture_output=True, check=True, timeout=60).stdout
     assert abs(decode_bitmap(frame) - decode_bitmap(server.api("GET", "image.png"))).mean() < 2
@@ -88,7 +96,9 @@ def test_a_slow_link_gets_small_frames_in_motion_and_a_sharp_one_at_rest(serve, 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         link = threading.Thread(target=throttle, args=(listener, server, 2.5e6 / 8, stopping))
         link.start()
-        with Client(f"http://127.0.0.1:{listener.getsockname()[1]}").stream("?adaptive=1") as stream:
+        with Client(f"http://127.0.0.1:{listener.getsockname()[1]}").stream(
+            "?adaptive=1"
+        ) as stream:
             steps = itertools.count()
 
             def width_after_a_move():

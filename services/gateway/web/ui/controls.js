@@ -99,6 +99,7 @@ export function segments(label, options, get, set) {
 export function menu(label, options, get, set) {
   const items = options.map(([value, text]) => h('option', { value }, text));
   const custom = h('option', { value: '', hidden: true }, 'Custom');
+  /** @type {HTMLSelectElement} */
   const select = h('select', { onchange: () => set(select.value) }, ...items, custom);
   effect(() => {
     const wanted = items.find((item) => item.value === get()) ?? custom;

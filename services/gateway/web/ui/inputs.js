@@ -148,6 +148,7 @@ export function slider(spec) {
   const position = signal(0);
   const dragged = signal(/** @type {number | null} */ (null));
   const shown = { ...spec, get: () => dragged.get() ?? spec.get() };
+  /** @type {HTMLInputElement} */
   const range = h('input', {
     type: 'range',
     class: spec.track,

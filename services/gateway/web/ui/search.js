@@ -15,6 +15,7 @@ const MOST_ROWS = 100;
 export function searchableList(label, items, buildRow) {
   const query = signal('');
   const matches = () => items().filter(({ name }) => name.toLowerCase().includes(query.get()));
+  /** @type {HTMLInputElement} */
   const input = h('input', {
     type: 'search',
     placeholder: label,
