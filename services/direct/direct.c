@@ -42,9 +42,10 @@ static bool open_sockets(direct *d, bn_error *err) {
 }
 
 static bool take_in(direct *d, double now_s) {
-    bn_runner *runners[] = {d->rig.loader, d->rig.tracer, d->rig.quick_darkroom,
-                            d->rig.slow_darkroom};
-    for (size_t i = 0; i < BN_COUNT(runners); i++) bn_runner_collect(runners[i]);
+    bn_runner_collect(d->rig.loader);
+    bn_runner_collect(d->rig.tracer);
+    bn_runner_collect(d->rig.quick_darkroom);
+    bn_runner_collect(d->rig.slow_darkroom);
     bool commanded = false;
     for (bn_switchboard_event event; bn_switchboard_next(d->commands, &event);)
         if (event.call) commanded |= bn_command_obey(&d->workspaces, event.call, now_s);

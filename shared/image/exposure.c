@@ -58,8 +58,8 @@ static int brightest_first(const void *a, const void *b) {
 static float exposure_for(cell *cells, float total_weight) {
     qsort(cells, CELLS, sizeof *cells, brightest_first);
     const cell *edge = cells;
-    for (float above = edge->weight; above < HIGHLIGHT_SHARE * total_weight; above += edge->weight)
-        edge++;
+    float above = edge->weight;
+    while (above < HIGHLIGHT_SHARE * total_weight) above += (++edge)->weight;
     float mean = 0;
     for (size_t i = 0; i < CELLS; i++)
         mean += cells[i].weight / total_weight *

@@ -40,8 +40,9 @@ static bn_legend legend_of(const bn_picture *amounts) {
     }
     if (total == 0) return (bn_legend){1, 10};
     int low = 0, high = DECADES - 1;
-    for (float below = in_decade[low]; below <= OUTLIERS * total; below += in_decade[low]) low++;
-    for (float above = in_decade[high]; above <= OUTLIERS * total; above += in_decade[high]) high--;
+    float below = in_decade[low], above = in_decade[high];
+    while (below <= OUTLIERS * total) below += in_decade[++low];
+    while (above <= OUTLIERS * total) above += in_decade[--high];
     if (low <= high - MOST_DECADES_SHOWN) low = high + 1 - MOST_DECADES_SHOWN;
     return (bn_legend){(float)pow(10, low + LEAST_DECADE), (float)pow(10, high + 1 + LEAST_DECADE)};
 }

@@ -64,7 +64,7 @@ static void average_srgb(bn_texture_level image, block from, uint8_t out[4]) {
         }
     float scale = LINEAR_STEPS / (float)(alpha + count);
     for (int c = 0; c < 3; c++) out[c] = srgb_of[lrintf(sum[c] * scale)];
-    out[3] = (uint8_t)((alpha + count / 2) / count);
+    out[3] = (uint8_t)(lrintf((float)alpha / (float)count));
 }
 
 static void average_linear(bn_texture_level image, block from, uint8_t out[4]) {

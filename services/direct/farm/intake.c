@@ -36,8 +36,9 @@ static bool serve(bn_farm *farm, bn_switchboard_event event, const Bn__Request *
                   Bn__Reply *reply, double now_s, bn_error *err) {
     if (request->ask_case == BN__REQUEST__ASK_HELLO) {
         bn_key challenge = bn_roster_challenge(&farm->roster, event.connection);
-        BN_SET(reply, challenge, ((ProtobufCBinaryData){BN_KEY_BYTES, challenge.bytes}));
-        bn_call_reply(event.call, reply);
+        Bn__Reply challenging = *reply;
+        BN_SET(&challenging, challenge, ((ProtobufCBinaryData){BN_KEY_BYTES, challenge.bytes}));
+        bn_call_reply(event.call, &challenging);
         return true;
     }
     if (request->ask_case == BN__REQUEST__ASK_JOIN) {

@@ -40,6 +40,7 @@ static bool explain(const bn_field *field, bn_error *err) {
         [BN_FIELD_WORD] = "one of",          [BN_FIELD_NUMBER] = "a number",
         [BN_FIELD_WHOLE] = "a whole number", [BN_FIELD_VECTOR] = "an array of three numbers",
         [BN_FIELD_TEXT] = "a string",        [BN_FIELD_OBJECT] = "an object",
+        [BN_FIELD_READ_ONLY] = "left out",
     };
     bn_error_set(err, "%s must be %s", field->name, kinds[field->kind]);
     if (field->max > field->min)

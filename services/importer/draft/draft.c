@@ -10,7 +10,8 @@
 enum { MAX_NAME_BYTES = 120, MAX_NOTE_BYTES = 500, MAX_FILE_NOTES = 40 };
 
 #define APPEND(list, item)                                                                         \
-    ((list).items = bn_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(item)),    \
+    ((list).items =                                                                                \
+         bn_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(__typeof__(item))),   \
      (list).items[(list).count++] = (item))
 
 bn_draft *bn_draft_create(const bn_import_options *options, bn_files *files) {

@@ -1,6 +1,7 @@
 #include "shared/image/gather/oidn.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "shared/base/memory.h"
 #include "shared/image/gather/gather.h"
@@ -96,5 +97,5 @@ void bn_denoiser_free(bn_denoiser *denoiser) {
     if (denoiser->filter) bn_oidn_library()->ReleaseFilter(denoiser->filter);
     if (denoiser->device) bn_oidn_library()->ReleaseDevice(denoiser->device);
     free(denoiser->color);
-    *denoiser = (bn_denoiser){0};
+    memset(denoiser, 0, sizeof *denoiser);
 }

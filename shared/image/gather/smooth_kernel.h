@@ -176,9 +176,9 @@ INLINE void borrow(const bn_smooth_band *band, bn_light_kind kind, size_t x, siz
 /* A row's planes lie together, so they are fetched in order as the row before is filtered: the
  * processor cannot follow so many streams by itself. */
 INLINE void prefetch_share(const bn_sheet *sheet, size_t y, size_t x) {
-    if (y >= sheet->rows.end) return;
+    if (LANES == 1 || y >= sheet->rows.end) return;
     const float *share = bn_sheet_row(sheet, y) + x * sheet->stride / sheet->width * sheet->planes;
-    for (size_t i = 0; LANES > 1 && i < (LANES + 4) * sheet->planes; i += 16)
+    for (size_t i = 0; i < (LANES + 4) * sheet->planes; i += 16)
         __builtin_prefetch(share + i, 0, 2);
 }
 

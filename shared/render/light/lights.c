@@ -143,7 +143,7 @@ static float mean_nits(const bn_lights *lights, const bn_emitter *emitter) {
     for (size_t i = 0; i < BN_COUNT(POINTS); i++) {
         bn_spot spot = bn_spot_on(part, emitter->triangle, POINTS[i]);
         spot.coverage = 0.25f;
-        sum += bn_mean(bn_mul(emitter->nits, bn_lookup_filter(map, &spot).rgb)) / BN_COUNT(POINTS);
+        sum += bn_mean(bn_mul(emitter->nits, bn_lookup_filter(map, &spot).rgb)) * spot.coverage;
     }
     return sum;
 }

@@ -19,8 +19,10 @@ static bn_bitmap gradient(void) {
 }
 
 static void assert_same_colors(const uint8_t *rgb, const bn_bitmap *bitmap, int tolerance) {
-    for (size_t i = 0; i < 3 * PIXELS; i++)
-        assert_near(rgb[i], bitmap->rgbx[i / 3 * 4 + i % 3], tolerance);
+    for (size_t i = 0; i < 3 * PIXELS; i++) {
+        uint8_t want = bitmap->rgbx[i / 3 * 4 + i % 3];
+        assert_near(rgb[i], want, tolerance);
+    }
 }
 
 static void test_png_is_lossless(void **state) {
