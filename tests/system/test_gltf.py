@@ -211,3 +211,22 @@ def test_draco_gives_the_box_that_it_was_made_from(scenes):
     files = "glTF-Draco/Box.gltf", "glTF-Binary/Box.glb"
     packed, plain = (Compiled(scenes / "gltf/Box" / name).triangles().round(2) for name in files)
     assert sorted(map(tuple, packed.sum(1))) == sorted(map(tuple, plain.sum(1)))
+
+
+@pytest.mark.parametrize(
+    "nits, painted, camera, studio",
+    [
+        (1, True, True, True),
+        (1, False, False, True),
+        (1, False, True, False),
+        (9, True, False, False),
+    ],
+)
+def test_an_ornament_that_glows_is_not_the_scenes_light(tmp_path, nits, painted, camera, studio):
+    scene, material = gltf.Scene(), gltf.matte(emission=[nits] * 3)
+    if painted:
+        material["emissiveTexture"] = scene.texture(encode_bitmap(np.full((2, 2, 3), 255)))
+    scene.quad((0, 0, 0), (1, 0, 0), (0, 1, 0), material)
+    if camera:
+        scene.camera((0, 0, 3), (0, 0, 0))
+    assert ("studio" in Compiled(scene.save(tmp_path / "s.glb")).notes) == studio

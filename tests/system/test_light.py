@@ -138,3 +138,22 @@ def test_a_preview_spends_its_samples_where_the_noise_is(tmp_path):
     options = "--size", "64x32", "--spp", 2048, "--gather", "off", "--pass", "samples"
     samples = render(scene.save(tmp_path / "s.glb"), *options, "--quality", "preview")
     assert samples[:, :32].max() == 2048 and samples[:, 32:].max() < 1024
+
+
+@pytest.mark.parametrize("inside_out", [False, True])
+def test_a_closed_object_lit_from_outside_shows_its_outside(tmp_path, inside_out):
+    scene, (low, high) = gltf.Scene(), (1, -1) if inside_out else (-1, 1)
+    scene.box([low] * 3, [high] * 3, gltf.matte([ALBEDO] * 3, doubleSided=False))
+    scene.lamp("directional", 10, (0, 0, 5), (0, 0, 0))
+    scene.camera((0, 0, 2), (0, 0, 0))
+    picture = render(scene.save(tmp_path / "s.glb"), *PLAIN, "--spp", 4)
+    assert picture.mean() == pytest.approx(10 * ALBEDO / math.pi, rel=0.01)
+
+
+def test_a_closed_room_with_a_lamp_inside_is_seen_into(tmp_path):
+    scene = gltf.Scene()
+    scene.box([1] * 3, [-1] * 3, gltf.matte([ALBEDO] * 3, doubleSided=False))
+    scene.lamp("point", 10, (0, 0, 0))
+    scene.camera((0, 0, 3), (0, 0, 0), yfov_deg=1)
+    picture = render(scene.save(tmp_path / "s.glb"), *PLAIN, "--spp", 4, "--pass", "direct")
+    assert picture.mean() == pytest.approx(10 * ALBEDO / math.pi, rel=0.01)

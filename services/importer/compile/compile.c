@@ -78,6 +78,7 @@ static void copy_notes(bn_compiling *c) {
 static bool run_steps(bn_compiling *c, bn_error *err) {
     bn_compile_clean_meshes(c);
     bn_compile_find_doubled_faces(c);
+    bn_compile_show_inside_out_meshes(c);
     if (!bn_compile_instances(c, err)) return false;
     bn_compile_materials(c);
     if (!bn_compile_textures(c, err)) return false;

@@ -16,14 +16,17 @@ static bool settle(const bn_compiling *c, Bn__Lamp *lamp) {
     return bn_lamp_is_usable(lamp);
 }
 
-/* On a bare model, emission up to glTF's plain 1 nit is an ornament, such as a dial or a logo. */
+/* Emission up to glTF's plain 1 nit is an ornament, such as a dial or a logo, if it is painted on
+ * or the file is a bare model. */
+static bool is_a_light(const bn_compiling *c, const Bn__Material *material) {
+    bool may_be_ornament = material->emission_texture || c->draft->cameras.count == 0;
+    return bn_max_component(bn_rgb_or(material->emission, bn_splat(0))) > (may_be_ornament ? 1 : 0);
+}
+
 static bool lights_itself(const bn_compiling *c) {
     const Bn__Manifest *manifest = c->manifest;
-    float ornament_nits = c->draft->cameras.count > 0 ? 0 : 1;
     for (size_t i = 0; i < manifest->n_materials; i++)
-        if (bn_max_component(bn_rgb_or(manifest->materials[i]->emission, bn_splat(0))) >
-            ornament_nits)
-            return true;
+        if (is_a_light(c, manifest->materials[i])) return true;
     for (size_t i = 0; i < manifest->n_lamps; i++)
         if (manifest->lamps[i]->intensity > 0) return true;
     return manifest->environment->kind != BN__ENVIRONMENT__KIND__NONE;

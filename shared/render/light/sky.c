@@ -144,7 +144,7 @@ bn_vec3 bn_paint_sky(bn_painted_map *map, float sun_elevation_deg) {
 }
 
 void bn_paint_studio(bn_painted_map *map) {
-    const float floor_nits = 0.25f, dome_nits = 0.7f, key_nits = 13, key_sharpness = 40;
+    const float floor_nits = 0.1f, dome_nits = 0.6f, key_nits = 17, key_sharpness = 40;
     bn_vec3 key = bn_normalize(bn_v3(-0.45f, 0.7f, 0.55f));
     for (int row = 0; row < BN_PAINTED_HEIGHT; row++)
         for (int x = 0; x < BN_PAINTED_WIDTH; x++) {
