@@ -10,14 +10,14 @@ MAKEFLAGS += --no-print-directory --no-builtin-rules
 .SECONDARY:
 .PHONY: all run install uninstall clean help
 
-# A second make, since pkg-config must be asked after the packages are there.
+# A second make, since pkg-config must be asked after the packages are there. A `+` hands it the jobs.
 PARALLEL_MAKE = $(MAKE) $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
 include .make/build.mk $(filter-out .make/build.mk,$(wildcard .make/*.mk))
 
 all: ## Install missing packages, and build the programs into build/bin
 	@.make/packages build
-	@$(PARALLEL_MAKE) programs
+	+@$(PARALLEL_MAKE) programs
 
 run: all ## Build, and serve SCENE (the demo) with the options in ARGS
 	@exec $(BUILD)/bin/bounce serve "$(SCENE)" $(ARGS)

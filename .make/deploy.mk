@@ -39,7 +39,7 @@ cluster-test: $(FETCHED_HELM) ## Test with real pods on the cluster of KUBECONFI
 check-arm64: NATIVE_HEADERS = /usr/include/$(shell cc -print-multiarch)
 check-arm64: ## Compile everything for arm64, without linking
 	@.make/packages build arm64
-	@PKG_CONFIG_SYSTEM_INCLUDE_PATH=/usr/include:$(NATIVE_HEADERS) $(PARALLEL_MAKE) --keep-going \
+	+@PKG_CONFIG_SYSTEM_INCLUDE_PATH=/usr/include:$(NATIVE_HEADERS) $(PARALLEL_MAKE) --keep-going \
 		objects BUILD=$(BUILD)/arm64 CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
 		CPPFLAGS="-idirafter $(NATIVE_HEADERS)"
 

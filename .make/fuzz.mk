@@ -11,7 +11,7 @@ FUZZ_MAKE = $(PARALLEL_MAKE) BUILD=$(BUILD)/fuzz CC=clang CXX=clang++ CFLAGS='-O
 fuzz: all ## Fuzz the readers and the message handlers, each for FUZZ_SECONDS
 	@.make/packages test fuzz
 	@BOUNCE_BIN=$(abspath $(BUILD)/bin) PYTHONPATH=tests $(PYTHON) -B tests/fuzz/seeds.py $(BUILD)/fuzz/corpus
-	@$(FUZZ_MAKE) $(FUZZERS:%=$(BUILD)/fuzz/%.fuzzed)
+	+@$(FUZZ_MAKE) $(FUZZERS:%=$(BUILD)/fuzz/%.fuzzed)
 
 $(BUILD)/%.fuzzed: $(BUILD)/%.fuzzer
 	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -close_fd_mask=2 -print_final_stats=1 \

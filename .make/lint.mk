@@ -9,7 +9,7 @@ LINTERS += lint-c lint-python lint-shell
 
 lint: ## Install the linters, and run them all
 	@.make/packages build test lint node
-	@$(PARALLEL_MAKE) --output-sync --keep-going $(LINTERS)
+	+@$(PARALLEL_MAKE) --output-sync --keep-going $(LINTERS)
 
 format: ## Lay out the C code
 	@clang-format -i $(C_FILES)

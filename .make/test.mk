@@ -13,7 +13,7 @@ UNIT_HELPERS := $(BUILD)/lib/unit.a
 
 test: all ## Install what the tests need, and run the unit, system and browser tests
 	@.make/packages test
-	@$(PARALLEL_MAKE) --output-sync test-unit
+	+@$(PARALLEL_MAKE) --output-sync test-unit
 	$(PYTEST) -n 2 tests/browser tests/system
 
 unit-programs: $(UNIT_TESTS)

@@ -136,6 +136,7 @@ void bn_gateway_run(bn_gateway *gateway) {
 }
 
 void bn_gateway_stop(bn_gateway *gateway) {
+    if (gateway->workspace) save(gateway); /* Closing the link may end the process. */
     if (gateway->link) bn_link_stop(gateway->link);
     if (gateway->stream) bn_stream_stop(gateway->stream);
 }

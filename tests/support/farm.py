@@ -12,7 +12,7 @@ from support.bounce import render
 
 SECRET = "a test's secret"
 WITH_SECRET = os.environ | {"BOUNCE_SECRET": SECRET}
-SAMPLES = 192
+SAMPLES = int(os.environ.get("BOUNCE_TEST_SAMPLES", 192))
 SETTINGS = {"width": 64, "height": 48, "quality": "final", "gather": "off", "target_spp": SAMPLES}
 
 

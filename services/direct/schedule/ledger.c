@@ -110,8 +110,8 @@ static bn_tile next_tile(const bn_ledger *ledger, const bn_lane *lane, uint32_t 
     uint32_t width = ledger->plan.width, rows = ledger->plan.height - lane->y;
     uint32_t bands = lane->x == 0 && !ledger->aim.quiet ? pixels / BN_CELL_SIDE / width : 0;
     if (bands > 0) return (bn_tile){0, lane->y, width, least(bands * BN_CELL_SIDE, rows)};
-    uint32_t columns = pixels / BN_CELL_SIDE / COLUMN_STEP * COLUMN_STEP ?: COLUMN_STEP;
-    uint32_t limit = least(lane->x + columns, width), end = lane->x;
+    uint32_t steps = pixels / BN_CELL_SIDE / COLUMN_STEP ?: 1;
+    uint32_t limit = least(lane->x + steps * COLUMN_STEP, width), end = lane->x;
     bool quiet = is_quiet(ledger, lane->x, lane->y);
     while (end < limit && is_quiet(ledger, end, lane->y) == quiet)
         end = least(end - end % BN_CELL_SIDE + BN_CELL_SIDE, limit);
