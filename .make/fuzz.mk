@@ -14,11 +14,11 @@ fuzz: all ## Fuzz the readers and the message handlers, each for FUZZ_SECONDS
 	+@$(FUZZ_MAKE) $(FUZZERS:%=$(BUILD)/fuzz/%.fuzzed)
 
 $(BUILD)/%.fuzzed: $(BUILD)/%.fuzzer
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -close_fd_mask=2 -print_final_stats=1 \
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_funcs=0 -close_fd_mask=2 -print_final_stats=1 \
 		-artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$*
 
 $(BUILD)/%.fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(SERVICE_LIBRARIES) $(SHARED_LIBRARY)
-	@$(LINK) -fsanitize=fuzzer
+	@$(LINK) -fsanitize=fuzzer -fsanitize-link-c++-runtime
 
 $(BUILD)/%.replay: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/tests/fuzz/replay.o \
 		$(SERVICE_LIBRARIES) $(SHARED_LIBRARY)

@@ -30,7 +30,7 @@ def varied_scene():
         "TEXCOORD_0": corners[:, :2],
     }
     mesh = scene.mesh(
-        corners, [0, 1, 2], material, JOINTS_0=fours * 0, WEIGHTS_0=fours, **attributes
+        corners, [0, 1, 2], material, **attributes, JOINTS_0=fours * 0, WEIGHTS_0=fours
     )
     scene.json["meshes"][0]["primitives"][0] |= {"mode": 5, "targets": [{"POSITION": 0}]}
     indices = {"bufferView": scene.view(b"\1"), "componentType": 5121}

@@ -10,7 +10,7 @@ static const double REST_S = 0.15; /* Without a new view, before the full size i
 static const double DRAFT_PATIENCE_S = 0.15; /* For workers, once a draft has its direct light. */
 static const double WORKERS_PATIENCE_S = 15; /* For those that a still was told to expect. */
 
-bn_workspace *bn_workspace_create(bn_rig *rig, bn_projector *projector) {
+bn_workspace *bn_workspace_open(bn_rig *rig, bn_projector *projector) {
     bn_workspace *workspace = bn_alloc(1, sizeof *workspace);
     *workspace = (bn_workspace){.rig = rig, .projector = projector};
     return workspace;
@@ -29,7 +29,7 @@ static void set_history(bn_workspace *workspace, bn_take *take) {
     workspace->history = take;
 }
 
-void bn_workspace_destroy(bn_workspace *workspace) {
+void bn_workspace_close(bn_workspace *workspace) {
     workspace->rig->recall_wanted = true;
     bn_take_release(close_take(workspace, &workspace->draft));
     bn_take_release(close_take(workspace, &workspace->take));

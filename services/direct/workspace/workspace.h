@@ -36,8 +36,8 @@ typedef struct {
     double render_s, advanced_s;
 } bn_workspace;
 
-bn_workspace *bn_workspace_create(bn_rig *rig, bn_projector *projector);
-void bn_workspace_destroy(bn_workspace *workspace);
+bn_workspace *bn_workspace_open(bn_rig *rig, bn_projector *projector);
+void bn_workspace_close(bn_workspace *workspace);
 /* The view has passed bn_view_check. */
 void bn_workspace_show(bn_workspace *workspace, const Bn__View *view, double now_s);
 /* Starts and ends takes and frames. `donor` is as in bn_staging_follow. */

@@ -22,7 +22,7 @@ bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__View *view, double 
         if (workspaces->count == BN_MAX_WORKSPACES)
             return bn_fail(err, "it holds its limit of %d workspaces", BN_MAX_WORKSPACES);
         bool streamed = strcmp(view->workspace, BN_LIVE_WORKSPACE) == 0;
-        workspace = bn_workspace_create(workspaces->rig, streamed ? &workspaces->projector : NULL);
+        workspace = bn_workspace_open(workspaces->rig, streamed ? &workspaces->projector : NULL);
         workspaces->all[workspaces->count++] = workspace;
     }
     bn_workspace_show(workspace, view, now_s);
@@ -37,7 +37,7 @@ void bn_workspaces_drop(bn_workspaces *workspaces, const char *name) {
         if (workspaces->all[i] != dropped) workspaces->all[kept++] = workspaces->all[i];
     workspaces->count = kept;
     workspaces->stage_changes++;
-    bn_workspace_destroy(dropped);
+    bn_workspace_close(dropped);
 }
 
 bn_stage *bn_workspaces_donor_for(const bn_workspaces *workspaces, const bn_workspace *workspace) {

@@ -11,7 +11,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "services/gateway/data/draft.h"
+#include "services/gateway/data/spool.h"
 #include "shared/base/log.h"
 #include "shared/base/memory.h"
 #include "shared/base/version.h"
@@ -138,7 +138,7 @@ bn_folder *bn_folder_open(const char *path, bn_error *err) {
         bn_folder_close(folder);
         return NULL;
     }
-    bn_drafts_clear(folder->incoming);
+    bn_spools_clear(folder->incoming);
     return folder;
 }
 

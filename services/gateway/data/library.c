@@ -71,7 +71,7 @@ bool bn_library_remove(const bn_library *library, bn_item item, bn_fault *fault)
         return bn_refuse(fault, BN_CONFLICT, "the demo is built in, and cannot be deleted");
     /* A rename first, so that a crash leaves all of the item or none. */
     char *path = bn_library_path(library, item, NULL);
-    char *trash = bn_draft_path(library->folder->incoming);
+    char *trash = bn_spool_path(library->folder->incoming);
     bool ok = bn_folder_create(library->folder->incoming, bn_blamed(fault, BN_NOT_STORED)) &&
               (rename(path, trash) == 0 ||
                bn_fail(&fault->error, "delete '%s': %s", item.name, strerror(errno)));
@@ -201,17 +201,17 @@ bool bn_library_try_upload(const bn_library *library, const json_t *edits, bn_ca
                            bn_fault *fault) {
     import_file file = {candidate->original->path, .is_ours = true};
     return try_candidate(library, file, edits, candidate, fault) &&
-           bn_draft_sync(candidate->original, fault);
+           bn_spool_sync(candidate->original, fault);
 }
 
 bool bn_library_try_file(const bn_library *library, const char *path, const json_t *edits,
                          bn_candidate *candidate, bn_fault *fault) {
-    char *bundle = bn_draft_path(library->folder->incoming);
+    char *bundle = bn_spool_path(library->folder->incoming);
     bool ok =
         try_candidate(library, (import_file){path, .bundle = bundle}, edits, candidate, fault);
     const char *whole = access(bundle, F_OK) == 0 ? bundle : path;
-    ok = ok && bn_draft_append_file(candidate->original, whole, 0, fault) &&
-         bn_draft_sync(candidate->original, fault);
+    ok = ok && bn_spool_append_file(candidate->original, whole, 0, fault) &&
+         bn_spool_sync(candidate->original, fault);
     unlink(bundle);
     free(bundle);
     return ok;
@@ -221,7 +221,7 @@ bool bn_library_enter(const bn_library *library, bn_candidate *candidate, bn_fau
     char *folder = bn_library_path(library, candidate->item, NULL);
     char *path = bn_library_path(library, candidate->item, ORIGINAL);
     bool ok = bn_folder_create(folder, bn_blamed(fault, BN_NOT_STORED)) &&
-              bn_draft_publish(candidate->original, path, fault);
+              bn_spool_publish(candidate->original, path, fault);
     if (ok) {
         bn_folder_sync_parent(folder);
         save_record(library, candidate->item, candidate->recipe, candidate->report);

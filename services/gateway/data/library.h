@@ -4,9 +4,9 @@
 #pragma once
 
 #include "services/gateway/data/cache.h"
-#include "services/gateway/data/draft.h"
 #include "services/gateway/data/folder.h"
 #include "services/gateway/data/name.h"
+#include "services/gateway/data/spool.h"
 
 typedef enum { BN_SCENES, BN_ENVIRONMENTS } bn_shelf;
 
@@ -45,7 +45,7 @@ bn_compiled *bn_library_rebuild(const bn_library *library, bn_item item, const j
 /* A file that imports well, and is ready to enter the library. */
 typedef struct {
     bn_item item;
-    bn_draft *original; /* Its owner is whoever made it. */
+    bn_spool *original; /* Its owner is whoever made it. */
     json_t *recipe, *report;
 } bn_candidate;
 

@@ -58,7 +58,7 @@ void bn_request_clear(bn_request *request) {
     free(request->parameter);
     json_decref(request->query);
     json_decref(request->body);
-    bn_draft_destroy(request->file);
+    bn_spool_destroy(request->file);
 }
 
 bool bn_query_numbers(const bn_request *request, const char *name, double min, double max,

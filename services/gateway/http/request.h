@@ -1,7 +1,7 @@
 /* request.h: an HTTP request, as a handler sees it. */
 #pragma once
 
-#include "services/gateway/data/draft.h"
+#include "services/gateway/data/spool.h"
 #include "services/gateway/json/json.h"
 
 struct MHD_Connection;
@@ -31,7 +31,7 @@ typedef struct {
     bool as_guest;   /* The path was under BN_GUEST_PREFIX, which is removed from it. */
     bn_grant grant;
     json_t *body;   /* An object, or NULL if none was sent. */
-    bn_draft *file; /* The body, for a route that takes a file. */
+    bn_spool *file; /* The body, for a route that takes a file. */
     struct MHD_Connection *connection;
 } bn_request;
 

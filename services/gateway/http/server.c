@@ -77,14 +77,14 @@ static bool accept_request(exchange *self, uint64_t declared_bytes, bn_fault *fa
     if (self->route->lane != BN_LANE_FILE) return true;
     if (!bn_file_name_check(request->parameter, bn_blamed(fault, BN_INVALID))) return false;
     bn_guard_trust(client_of(request->connection), true);
-    request->file = bn_draft_create(config->incoming, fault);
+    request->file = bn_spool_create(config->incoming, fault);
     return request->file;
 }
 
 static bool receive(exchange *self, const char *data, size_t size, bn_fault *fault) {
     if (!check_size(self, self->received + size, fault)) return false;
     self->received += size;
-    if (self->request.file) return bn_draft_append(self->request.file, data, size, fault);
+    if (self->request.file) return bn_spool_append(self->request.file, data, size, fault);
     self->text = bn_reserve(self->text, &self->text_capacity, self->received, 1);
     memcpy(self->text + self->received - size, data, size);
     return true;
@@ -95,7 +95,7 @@ static void refuse(exchange *self, const bn_fault *fault) {
     if (fault->blame == BN_WRONG_METHOD)
         bn_reply_with(self->reply, MHD_HTTP_HEADER_ALLOW,
                       strstr(fault->error.text, BN_ALLOWED_ARE) + strlen(BN_ALLOWED_ARE));
-    bn_draft_destroy(self->request.file);
+    bn_spool_destroy(self->request.file);
     self->request.file = NULL;
 }
 
@@ -111,7 +111,7 @@ static void *handle_and_resume(void *context) {
     exchange *self = context;
     bn_server *server = self->server;
     bn_reply reply = handle(self);
-    bn_draft_destroy(self->request.file);
+    bn_spool_destroy(self->request.file);
     pthread_mutex_lock(&server->lock);
     self->request.file = NULL;
     self->reply = reply;

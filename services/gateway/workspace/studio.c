@@ -177,7 +177,7 @@ static bool add(bn_studio *studio, bn_candidate *candidate, const char *path, bn
     return ok;
 }
 
-json_t *bn_studio_add_upload(bn_studio *studio, bn_item item, bn_draft *file, bn_fault *fault) {
+json_t *bn_studio_add_upload(bn_studio *studio, bn_item item, bn_spool *file, bn_fault *fault) {
     if (!bn_studio_check_name(item.name, fault)) return NULL;
     bn_candidate candidate = {item, file};
     json_t *report = add(studio, &candidate, NULL, fault) ? json_incref(candidate.report) : NULL;
@@ -190,11 +190,11 @@ json_t *bn_studio_add_upload(bn_studio *studio, bn_item item, bn_draft *file, bn
 }
 
 bool bn_studio_add_file(bn_studio *studio, const char *name, const char *path, bn_fault *fault) {
-    bn_draft *copy = bn_draft_create(studio->library.folder->incoming, fault);
+    bn_spool *copy = bn_spool_create(studio->library.folder->incoming, fault);
     bn_candidate candidate = {{BN_SCENES, name}, copy};
     bool ok = copy && add(studio, &candidate, path, fault);
     bn_candidate_clear(&candidate);
-    bn_draft_destroy(copy);
+    bn_spool_destroy(copy);
     return ok;
 }
 

@@ -26,7 +26,7 @@ void bn_studio_repair(bn_studio *studio);
 
 /* Adds or replaces an item. The picture follows if it shows that item. Returns the importer's
  * report. */
-json_t *bn_studio_add_upload(bn_studio *studio, bn_item item, bn_draft *file, bn_fault *fault);
+json_t *bn_studio_add_upload(bn_studio *studio, bn_item item, bn_spool *file, bn_fault *fault);
 bool bn_studio_add_file(bn_studio *studio, const char *name, const char *path, bn_fault *fault);
 /* Whether an upload may have this name. */
 bool bn_studio_check_name(const char *name, bn_fault *fault);

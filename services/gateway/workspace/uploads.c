@@ -20,7 +20,7 @@ typedef struct {
     bn_shelf shelf;
     char name[BN_NAME_BYTES + 1];
     uint64_t received, bytes;
-    bn_draft *file; /* Until the import ends. */
+    bn_spool *file; /* Until the import ends. */
     bn_fault fault;
     double touched_s;
 } upload;
@@ -41,7 +41,7 @@ bn_uploads *bn_uploads_create(bn_studio *studio) {
 }
 
 static void forget(upload *self) {
-    bn_draft_destroy(self->file);
+    bn_spool_destroy(self->file);
     *self = (upload){0};
 }
 
@@ -73,7 +73,7 @@ static upload *take_slot(bn_uploads *uploads) {
 
 json_t *bn_uploads_begin(bn_uploads *uploads, bn_item item, uint64_t bytes, bn_fault *fault) {
     if (!bn_studio_check_name(item.name, fault)) return NULL;
-    bn_draft *file = bn_draft_create(uploads->studio->library.folder->incoming, fault);
+    bn_spool *file = bn_spool_create(uploads->studio->library.folder->incoming, fault);
     if (!file) return NULL;
     uint64_t random = 0;
     bn_random_bytes(&random, sizeof random);
@@ -88,7 +88,7 @@ json_t *bn_uploads_begin(bn_uploads *uploads, bn_item item, uint64_t bytes, bn_f
         bn_fault_set(fault, BN_UNAVAILABLE,
                      "the limit of %d unfinished uploads is reached: finish or delete one",
                      MAX_UPLOADS);
-        bn_draft_destroy(file);
+        bn_spool_destroy(file);
     }
     json_t *state = self ? describe(self) : NULL;
     pthread_mutex_unlock(&uploads->lock);
@@ -113,7 +113,7 @@ static void *import(void *context) {
     bn_item item = {self->shelf, self->name};
     json_t *report = bn_studio_add_upload(uploads->studio, item, self->file, &fault);
     pthread_mutex_lock(&uploads->lock);
-    bn_draft_destroy(self->file);
+    bn_spool_destroy(self->file);
     self->file = NULL;
     self->phase = report ? DONE : FAILED;
     self->fault = fault;
@@ -123,7 +123,7 @@ static void *import(void *context) {
     return NULL;
 }
 
-static bool append(upload *self, uint64_t offset, const bn_draft *piece, bn_fault *fault) {
+static bool append(upload *self, uint64_t offset, const bn_spool *piece, bn_fault *fault) {
     if (offset > self->received)
         return bn_refuse(fault, BN_CONFLICT, "a piece is missing: continue at offset %" PRIu64,
                          self->received);
@@ -131,7 +131,7 @@ static bool append(upload *self, uint64_t offset, const bn_draft *piece, bn_faul
         return bn_refuse(fault, BN_INVALID, "the piece ends beyond the file's %" PRIu64 " bytes",
                          self->bytes);
     if (self->phase != RECEIVING) return true;
-    if (!bn_draft_append_file(self->file, piece->path, self->received - offset, fault))
+    if (!bn_spool_append_file(self->file, piece->path, self->received - offset, fault))
         return false;
     self->received = self->file->size;
     if (self->received < self->bytes) return true;
@@ -144,7 +144,7 @@ static bool append(upload *self, uint64_t offset, const bn_draft *piece, bn_faul
     return true;
 }
 
-json_t *bn_uploads_add(bn_uploads *uploads, const char *id, uint64_t offset, const bn_draft *piece,
+json_t *bn_uploads_add(bn_uploads *uploads, const char *id, uint64_t offset, const bn_spool *piece,
                        bn_fault *fault) {
     pthread_mutex_lock(&uploads->lock);
     upload *self = find(uploads, id, fault);

@@ -13,7 +13,7 @@ void bn_uploads_destroy(bn_uploads *uploads); /* Waits for imports. Accepts NULL
 /* These return the upload as the API shows it: {id, state, received, bytes, error}. */
 json_t *bn_uploads_begin(bn_uploads *uploads, bn_item item, uint64_t bytes, bn_fault *fault);
 /* The piece may overlap what is there, but leave no gap. The last one starts the import. */
-json_t *bn_uploads_add(bn_uploads *uploads, const char *id, uint64_t offset, const bn_draft *piece,
+json_t *bn_uploads_add(bn_uploads *uploads, const char *id, uint64_t offset, const bn_spool *piece,
                        bn_fault *fault);
 json_t *bn_uploads_read(bn_uploads *uploads, const char *id, bn_fault *fault);
 

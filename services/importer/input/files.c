@@ -107,7 +107,7 @@ static void list_paths(bn_files *files) {
         files->paths = files->zip->paths;
         files->path_count = files->zip->count;
     } else {
-        files->paths = bn_folder_list(files->folder, &files->path_count);
+        files->paths = bn_folder_files(files->folder, &files->path_count);
     }
     files->folded_paths = bn_alloc(files->path_count, sizeof *files->folded_paths);
     for (size_t i = 0; i < files->path_count; i++)

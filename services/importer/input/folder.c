@@ -69,7 +69,7 @@ static void list_one(const char *top, const char *prefix, path_list *files, path
     closedir(listing);
 }
 
-char **bn_folder_list(const char *top, size_t *count) {
+char **bn_folder_files(const char *top, size_t *count) {
     path_list files = {0}, folders = {0};
     append(&folders, bn_strdup(""));
     for (size_t i = 0; i < folders.count; i++) {

@@ -13,4 +13,4 @@ char *bn_folder_confine(const char *top, const char *path);
 
 /* The files in `top` and a few levels below it, nearest first, up to a number that keeps this
  * quick even in a home folder. Free each path, and the array. */
-char **bn_folder_list(const char *top, size_t *count);
+char **bn_folder_files(const char *top, size_t *count);
