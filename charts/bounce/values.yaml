@@ -9,6 +9,9 @@ imagePullSecrets: []
 # workers indirect light, so a picture needs at least one worker.
 roles: shared
 
+# The speed of the network into the direct pod, in Mbit/s. Jobs are dealt so that their results fit it.
+linkMbit: 1000
+
 auth:
   # The token that opens the viewer and the API. Left empty, one is made at install and kept.
   token: ""

@@ -45,9 +45,9 @@ def frame_costs_s(scene):
         server.wait_converged()
         server.api("GET", "image.jpg")
         (direct,) = server.pids("bounce-direct")
-        angle_deg, start_s = server.status()["gather"]["angle_deg"], cpu_seconds(direct)
+        start_s = cpu_seconds(direct)
         for frame in range(FRAMES):  # a setting that has changed makes it gather again
-            server.api("PATCH", "settings", {"gather_angle": angle_deg - 0.01 * (frame + 1)})
+            server.api("PATCH", "settings", {"gather_angle": 25 - 0.01 * frame})
             server.api("GET", "image.jpg")
         ours_s = (cpu_seconds(direct) - start_s) / FRAMES
         passes = renderers.gathered(server, "off"), *map(server.picture, ("albedo", "normal"))

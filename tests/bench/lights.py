@@ -30,12 +30,9 @@ def run(options):
             scene, "320x180", 8 if options.quick else 32, "--gather", "off"
         ).cpu_s
 
-    one = cpu_s(lamps=1)
-    for name, lights in ("1,000 lamps", {"lamps": 1000}), (
-        "100,000 emissive triangles",
-        {"triangles": 100_000},
-    ):
-        ratio = cpu_s(**lights) / one
+    crowds = {"1,000 lamps": {"lamps": 1000}, "100,000 emissive triangles": {"triangles": 100_000}}
+    for name, lights in crowds.items():
+        ratio = np.median([cpu_s(**lights) / cpu_s(lamps=1) for _ in range(3)])
         yield row(
             f"Time of a sample with {name}, over one lamp", f"{ratio:.2f}", "at most 2", ratio <= 2
         )

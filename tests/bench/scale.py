@@ -141,10 +141,19 @@ def stragglers(scene, rate):
         )
 
 
-def real_run(scene, roles, workers, samples):
+def real_run(scene, roles, workers, samples, direct_first=False):
     """With each worker pinned to a core. Returns indirect paths a second, the CPU time outside
-    the tracing threads as a share of that inside, and the direct process's share of it all."""
+    the tracing threads as a share of that inside, and the direct process's share of it all.
+    With `direct_first` the workers join once direct light is done, and have the cores alone."""
+    settings = {"width": 320, "height": 180, "target_spp": samples}
     with served(scene, "--roles", roles, "--workers", workers) as server:
+        if direct_first:
+            server.api("PUT", "workers", {"requested": 0})
+            server.wait_for_status(lambda status: status["workers"] == 0, "the workers to leave")
+            server.api("PATCH", "settings", settings)
+            server.wait_for_status(lambda status: status["direct_spp"] == samples, "direct light")
+            server.api("PUT", "workers", {"requested": workers})
+            server.wait_for_status(lambda status: status["spp"] > 1, "indirect light")
         server.wait_for_status(lambda status: status["workers"] == workers, "the workers")
         for pid, core in zip(server.pids("bounce-indirect"), sorted(os.sched_getaffinity(0))):
             for task in os.listdir(f"/proc/{pid}/task"):
@@ -155,7 +164,7 @@ def real_run(scene, roles, workers, samples):
             tracing_s = sum(thread_cpu_s(pid, "trace") for pid in pids)
             return time.monotonic(), sum(map(cpu_seconds, pids)), tracing_s, cpu_seconds(direct)
 
-        server.api("PATCH", "settings", {"width": 320, "height": 180, "target_spp": samples})
+        server.api("PATCH", "settings", settings)
         before, start = total(server.status(), "indirect"), clocks()
         while not (status := server.status())["converged"]:
             time.sleep(0.1)
@@ -212,6 +221,12 @@ def run(options):
     alone, own_overhead, _ = real_run(scene, "shared", 0, samples)
     value = f"{two / one:.2f}; direct takes {share:.0%} of the CPU"
     yield row("Two real workers over one", value, "at least 1.8", two >= 1.8 * one)
+    rates = [
+        [real_run(scene, "strict", k, samples, direct_first=True)[0] for k in (1, 2)]
+        for _ in range(3)
+    ]
+    ratio = np.median([two / one for one, two in rates])
+    yield row("The same, once direct light is done", f"{ratio:.2f}", "at least 1.8", ratio >= 1.8)
     cost = overhead - own_overhead
     yield row("CPU that the network adds to tracing", f"{cost:.1%}", "under 5%", cost < 0.05)
     yield audience(scene)

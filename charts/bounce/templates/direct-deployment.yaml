@@ -93,6 +93,7 @@ spec:
             - --listen=0.0.0.0:5550
             - --store=/data/cache
             - --roles={{ .Values.roles }}
+            - --link-mbit={{ int .Values.linkMbit }}
             {{- with .Values.direct.threads }}
             - --threads={{ . }}
             {{- end }}

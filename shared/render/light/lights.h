@@ -76,3 +76,10 @@ float bn_lights_emitter_pdf(const bn_lights *lights, uint32_t emitter, const bn_
                             bn_vec3 direction, float distance);
 /* The radiance of the sun's disc, if the direction is in it. */
 bn_vec3 bn_lights_sun_disc(const bn_lights *lights, bn_vec3 direction);
+
+/* Begins to fetch what sampling a chosen light will read. */
+static inline void bn_lights_prefetch(const bn_lights *lights, uint32_t light) {
+    if (light >= lights->emitter_count) return;
+    __builtin_prefetch(&lights->emitters[light]);
+    __builtin_prefetch((const char *)&lights->emitters[light + 1] - 1);
+}

@@ -24,6 +24,8 @@ static void sample_nearby(bn_batch *batch, const bn_lights *lights) {
         batch->choices[i].u = batch->u[i];
     }
     bn_light_tree_choose(&lights->tree, batch->choices, batch->vertex_count);
+    for (uint32_t i = 0; i < batch->vertex_count; i++)
+        bn_lights_prefetch(lights, batch->choices[i].light);
     for (uint32_t i = 0; i < batch->vertex_count; i++) {
         const bn_light_choice *choice = &batch->choices[i];
         bn_vec2 u = {choice->chance > REUSABLE_CHANCE ? choice->u : batch->spare[0][i],
