@@ -51,6 +51,7 @@ SPELLINGS = {
     "blanks": lambda text: "\t" + text.replace("\n", " \t\n\n  ").replace("v ", "v\t ").rstrip(),
     "author's path": lambda text: text.replace("maps/", "C:\\Users\\Me\\My Maps\\"),
     "mac's accents": lambda text: text.replace("ê", "e\u0302"),
+    "zero bytes": lambda text: text.replace("\n", "\0\n"),
     "decimal commas": lambda text: text.replace("0.", "0,"),
 }
 
@@ -116,9 +117,10 @@ PLY = """ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty flo
 property float z\nproperty uchar red\nproperty uchar green\nproperty uchar blue\nelement face 1
 property list uchar int vertex_indices\nend_header
 0 0 0 255 0 0\n1 0 0 255 0 0\n0 2 0 255 0 0\n3 0 1 2\n"""
-STL = """solid a\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 2 0
+STL = """solid a\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 0 2
 endloop\nendfacet\nendsolid a\n"""
-BINARY_STL = bytes(80) + struct.pack("<I12fH", 1, 0, 0, 1, *TRIANGLE.ravel(), 0)
+BINARY_STL = bytes(80) + struct.pack("<I12fH", 1, 0, -1, 0, *TRIANGLE[:, [0, 2, 1]].ravel(), 0)
+BLENDER_PLY = PLY.replace("1.0\n", "1.0\ncomment Created in Blender\n").replace("0 2 0", "0 0 2")
 DAE = """<?xml version="1.0"?>
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
 <asset><unit meter="0.01"/><up_axis>Z_UP</up_axis></asset>
@@ -149,13 +151,54 @@ Objects: {
 }
 Connections: {\n C: "OO",2,0\n C: "OO",1,2\n}
 """
-FILES = {"a.ply": PLY, "a.stl": STL, "B.STL": BINARY_STL, "a.dae": DAE, "a.fbx": FBX}
+FILES = {
+    "a.ply": PLY,
+    "b.ply": BLENDER_PLY,
+    "a.stl": STL,
+    "B.STL": BINARY_STL,
+    "a.dae": DAE,
+    "a.fbx": FBX,
+}
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_each_format_arrives_in_metres_with_y_up(tmp_path, name):
     compiled = Compiled(write(tmp_path, {name: FILES[name]}))
     assert compiled.triangles()[0] == pytest.approx(TRIANGLE, abs=1e-6)
+
+
+DAE_CAMERA = """<library_cameras><camera id="c" name="c"><optics><technique_common>
+<perspective><xfov>90</xfov><aspect_ratio>2</aspect_ratio></perspective></technique_common>
+</optics></camera></library_cameras><library_visual_scenes><visual_scene id="s">
+<node id="eye" name="eye"><instance_camera url="#c"/></node>"""
+FBX_CAMERA = """ Model: 3, "Model::eye", "Camera" {\n Version: 232\n }
+ NodeAttribute: 4, "NodeAttribute::eye", "Camera" {\n Properties70: {
+ P: "FieldOfView", "FieldOfView", "", "A",90
+ P: "AspectWidth", "double", "Number", "",200\n P: "AspectHeight", "double", "Number", "",100
+ }\n }
+}
+Connections: {\n C: "OO",3,0\n C: "OO",4,3"""
+WITH_CAMERAS = {
+    "a.dae": DAE.replace('<library_visual_scenes><visual_scene id="s">', DAE_CAMERA),
+    "a.fbx": FBX.replace("}\nConnections: {", FBX_CAMERA),
+}
+
+
+@pytest.mark.parametrize("name", WITH_CAMERAS)
+def test_a_camera_keeps_its_field_of_view(tmp_path, name):
+    camera = Compiled(write(tmp_path, {name: WITH_CAMERAS[name]})).manifest.cameras[0]
+    assert camera.name == "eye"
+    assert np.tan(np.radians(camera.yfov_deg / 2)) == pytest.approx(0.5, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [(' name="c"', ""), ("xfov>90</xfov><aspect_ratio>2", "yfov>35</yfov><aspect_ratio>0")],
+)
+def test_a_dae_camera_whose_angle_assimp_loses_gets_a_usual_one(tmp_path, old, new):
+    path = write(tmp_path, {"a.dae": WITH_CAMERAS["a.dae"].replace(old, new)})
+    camera = Compiled(path).manifest.cameras[0]
+    assert camera.name == "eye" and 30 < camera.yfov_deg < 60
 
 
 def test_ply_and_dae_keep_their_colours(tmp_path):

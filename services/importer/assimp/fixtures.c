@@ -1,9 +1,11 @@
 /* The lamps and cameras of FBX and DAE. Neither format gives lamps a unit. */
+#include <assimp/version.h>
 #include <string.h>
 
 #include "services/importer/assimp/load.h"
 
 static const float DEGREES = 180 / BN_PI;
+static const float NARROWEST_HALF_WIDTH = 0.01f; /* At a distance of 1. */
 
 static Bn__Vec3 message_of(bn_vec3 v) { return bn_vec3_message(v.x, v.y, v.z); }
 
@@ -22,13 +24,20 @@ static void add_lamp(bn_draft *draft, const struct aiLight *light, const bn_affi
     bn_draft_note(draft, "This format gives lamps no unit, so their strength is a guess.");
 }
 
-/* assimp gives half the angle for FBX, whose cameras look along X, and the whole one for DAE. */
+/* assimp gives the whole angle; but from 5.3 on, half of it for FBX, whose cameras look along X. */
+static float half_horizontal_angle(const struct aiCamera *lens) {
+    bool halves_fbx = aiGetVersionMajor() > 5 || aiGetVersionMinor() >= 3;
+    return halves_fbx && lens->mLookAt.x != 0 ? lens->mHorizontalFOV : lens->mHorizontalFOV / 2;
+}
+
 static void add_camera(bn_draft *draft, const struct aiCamera *lens, const bn_affine *world) {
     Bn__Camera *camera = bn_draft_add_camera(draft, lens->mName.data, world);
     bn_point target = bn_affine_point(world, bn_point_of(bn_vec3_of_assimp(lens->mLookAt)));
     *camera->target = bn_vec3_message(target.at[0], target.at[1], target.at[2]);
     *camera->up = message_of(bn_affine_direction(world, bn_vec3_of_assimp(lens->mUp)));
-    float half_width = tanf(lens->mLookAt.x != 0 ? lens->mHorizontalFOV : lens->mHorizontalFOV / 2);
+    float half_width = tanf(half_horizontal_angle(lens));
+    /* assimp loses the angle of a DAE camera that has no name, or no aspect as in SketchUp's. */
+    if (half_width < NARROWEST_HALF_WIDTH) return;
     camera->yfov_deg =
         2 * DEGREES * atanf(half_width / (lens->mAspect > 0 ? lens->mAspect : 16.0f / 9));
 }

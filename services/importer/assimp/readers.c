@@ -68,14 +68,21 @@ static bool read_bare(bn_draft *draft, const bn_blob *file, const char *extensio
     return add_and_release(draft, scene, materials, err);
 }
 
+static const uint8_t *find(const bn_blob *file, size_t within, const char *text) {
+    return memmem(file->data, within, text, strlen(text));
+}
+
 bool bn_ply_read(bn_draft *draft, const bn_blob *file, bn_error *err) {
     /* assimp looks for the end of a header for ever. */
-    if (!memmem(file->data, file->size, "end_header", strlen("end_header")))
+    const uint8_t *header_end = find(file, file->size, "end_header");
+    if (!header_end)
         return bn_fail(err, "the file is truncated or not a .ply: it has no end_header");
+    if (find(file, (size_t)(header_end - file->data), "Blender")) draft->up = BN_UP_Z;
     return read_bare(draft, file, "ply", 0, err);
 }
 
-/* Its normals are only those of its faces. */
+/* Its normals are only those of its faces. CAD programs and printers have Z up. */
 bool bn_stl_read(bn_draft *draft, const bn_blob *file, bn_error *err) {
+    draft->up = BN_UP_Z;
     return read_bare(draft, file, "stl", aiProcess_RemoveComponent, err);
 }

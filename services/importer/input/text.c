@@ -39,12 +39,19 @@ static bool starts_with(const bn_blob *file, const char *mark) {
     return file->size >= strlen(mark) && memcmp(file->data, mark, strlen(mark)) == 0;
 }
 
-bn_bytes bn_text_of_file(const bn_blob *file) {
+static bn_bytes without_order_mark(const bn_blob *file) {
     if (starts_with(file, "\xFF\xFE") || starts_with(file, "\xFE\xFF"))
         return bn_text_convert("UTF-16", file->data, file->size);
     size_t mark = starts_with(file, "\xEF\xBB\xBF") ? 3 : 0;
     bn_bytes text = {bn_alloc(file->size + 1, 1), file->size - mark};
     memcpy(text.data, file->data + mark, text.size);
+    return text;
+}
+
+bn_bytes bn_text_of_file(const bn_blob *file) {
+    bn_bytes text = without_order_mark(file);
+    for (size_t i = 0; i < text.size; i++)
+        if (!text.data[i]) text.data[i] = ' '; /* Or the rest would be lost unnoticed. */
     return text;
 }
 
