@@ -44,7 +44,9 @@ class Stream:
 
     def frame_of(self, epoch):
         """The first frame of that epoch or a later one."""
-        return wait_for(lambda: (f := self.frame()).epoch >= epoch and f, f"epoch {epoch}")
+        return wait_for(
+            lambda: (f := self.frame()).epoch >= epoch and f, f"epoch {epoch}", pause_s=0
+        )
 
     def close(self):
         self.response.close()

@@ -15,12 +15,12 @@ def run(program, *arguments, timeout=120, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
 
 
-def wait_for(condition, what, timeout=60):
-    """Returns the first true value of condition()."""
+def wait_for(condition, what, timeout=60, pause_s=0.02):
+    """Returns the first true value of condition(). One that blocks needs no pause."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         assert time.monotonic() < deadline, f"waited {timeout} s for {what}"
-        time.sleep(0.02)
+        time.sleep(pause_s)
     return value
 
 
