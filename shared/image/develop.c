@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "shared/base/memory.h"
-#include "shared/image/gather/gather.h"
+#include "shared/image/gather/exact.h"
 #include "shared/image/gather/oidn.h"
 
-/* A larger picture is gathered a band of rows at a time, which bounds the working memory. */
+/* The exact gather takes a large picture a band of rows at a time, which bounds its memory. */
 enum { BAND_PIXELS = 1 << 20, FEWEST_BAND_ROWS = 256 };
 
 struct bn_darkroom {
@@ -49,15 +49,16 @@ static void gather(const developing *d, Bn__Gather__Mode mode, Bn__Pass pass) {
         .kernels = bn_kernels_for(film->width),
         .sheets = d->darkroom->sheets,
     };
+    if (mode == BN__GATHER__MODE__SMOOTH) {
+        bn_gather_smooth(&gathering, (bn_rows){0, film->height});
+        return;
+    }
     /* The plain means are the exact gather's with no neighbours. */
     if (mode == BN__GATHER__MODE__OFF) gathering.settings.radius_px = 0;
     for (uint32_t first = 0, rows = band_rows(film->width); first < film->height; first += rows) {
         if (bn_cancelled(d->cancel)) return;
         bn_rows band = {first, first + rows < film->height ? first + rows : film->height};
-        if (mode == BN__GATHER__MODE__SMOOTH)
-            bn_gather_smooth(&gathering, band);
-        else
-            bn_gather_exact(&gathering, band);
+        bn_gather_exact(&gathering, band);
     }
 }
 
@@ -158,8 +159,9 @@ bool bn_develop(bn_darkroom *darkroom, bn_pool *pool, const bn_negative *negativ
 uint64_t bn_develop_memory_bytes(uint32_t width, uint32_t height) {
     const uint64_t kept_planes = BN_PLANE_COUNT + BN_HALF_COUNT + BN_GUIDE_PLANES;
     const uint64_t output_planes = 8; /* A picture, a bitmap, and a file as large as both. */
-    const uint64_t sheet_planes = 42;
     uint64_t rows = band_rows(width) + 2 * BN_MAX_GATHER_RADIUS_PX;
-    uint64_t band = (uint64_t)(width + BN_SHEET_MARGIN) * (rows < height ? rows : height);
-    return sizeof(float) * ((kept_planes + output_planes) * width * height + sheet_planes * band);
+    uint64_t lines =
+        BN_EXACT_PLANES * (rows < height ? rows : height) + bn_gather_smooth_lines(height);
+    return sizeof(float) *
+           ((kept_planes + output_planes) * width * height + lines * (width + BN_SHEET_MARGIN));
 }

@@ -5,7 +5,7 @@
 #include "shared/image/gather/sheet.h"
 #include "shared/image/simd/kernels.h"
 
-enum { BN_GATHER_SHEETS = 3 };
+enum { BN_GATHER_SHEETS = 64 };
 
 /* One run of a gather. */
 typedef struct {
@@ -24,6 +24,8 @@ typedef struct {
 /* These fill the given rows of `out`, with the same values however the picture is cut up. */
 void bn_gather_exact(const bn_gathering *gathering, bn_rows rows);
 void bn_gather_smooth(const bn_gathering *gathering, bn_rows rows);
+/* The most that it keeps in its sheets: rows times planes. */
+size_t bn_gather_smooth_lines(uint32_t height);
 
 static inline bool bn_cancelled(const atomic_bool *cancel) { return cancel && atomic_load(cancel); }
 

@@ -22,10 +22,11 @@ typedef enum { BN_LIGHT_DIRECT, BN_LIGHT_DIFFUSE, BN_LIGHT_GLOSSY, BN_LIGHT_KIND
 
 /* The planes of each kind in a sheet of light. */
 enum {
-    BN_ESTIMATE_COLOR = 0,
+    BN_ESTIMATE_COLOR = 0, /* Red, luminance and blue. */
     BN_ESTIMATE_VARIANCE = 3,
     BN_ESTIMATE_SET_SIZE = 4,
     BN_ESTIMATE_PLANES = 5,
+    BN_LIGHT_PLANES = BN_LIGHT_KINDS * BN_ESTIMATE_PLANES, /* Of them all. */
 };
 
 /* How readily a kind of light is borrowed. */
@@ -38,14 +39,23 @@ typedef struct {
 
 extern const bn_light_habits bn_smooth_habits[BN_LIGHT_KINDS];
 
-/* A task filters rows that are one step apart, so that it needs only one new row for each. */
-enum { BN_ROWS_A_TASK = 12 };
+/* A row of the picture: what its surfaces are, and its light after some passes. */
+struct bn_smooth_row {
+    const bn_gathering *gathering;
+    size_t y, stride; /* As in bn_sheet. */
+    float *surfaces, *light;
+};
 
 typedef struct {
-    const bn_gathering *gathering;
-    const bn_sheet *surfaces, *from, *to;
-    uint32_t first_row; /* That of task 0. */
-    uint32_t step_px;
     float per_chord, per_distance; /* Inverse squares of the settings. */
-    float gap_costs[BN_LIGHT_KINDS];
-} bn_smooth_band;
+    float gaps[BN_LIGHT_KINDS];
+} bn_smooth_costs;
+
+/* What a pass makes a row from: the rows a step above it, at it and a step below, as the pass
+ * before left them. */
+struct bn_smooth_sources {
+    uint32_t step_px;
+    bn_smooth_costs costs;
+    const float *surfaces[3], *light[3];
+    float presence[3]; /* 1; or 0 outside the picture, where the middle row stands in. */
+};

@@ -13,7 +13,18 @@
 #define BEYOND_NORMAL_COST 0.2f
 #define BEYOND_DEPTH_COST 2.0f
 
-enum { TAPS = 8 };
+enum { TAPS = 8, LINE_FLOATS = 16, AHEAD_FLOATS = 3 * LINE_FLOATS };
+
+/* The processor cannot follow so many streams by itself. */
+INLINE void prefetch_strided(const float *row, size_t x, size_t stride, size_t count) {
+    if (x % LINE_FLOATS != 0) return;
+    UNROLLED for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(row + i * stride + x + AHEAD_FLOATS);
+}
+
+INLINE void prefetch_planes(float *const *planes, size_t count, size_t row_start, size_t x) {
+    UNROLLED for (size_t i = 0; i < count; i++) prefetch_strided(planes[i] + row_start, x, 0, 1);
+}
 
 typedef struct {
     triples light, albedo, incident;
@@ -64,14 +75,24 @@ INLINE floats disagreement(const bn_film *film, size_t x, size_t y) {
     return at_most(sum / (squared(own) + 1e-30f), 1);
 }
 
-KERNEL void smooth_stage_row(void *context, size_t index, uint32_t thread) {
-    const bn_smooth_band *band = context;
-    const bn_film *film = band->gathering->film;
-    const bn_guides *guides = band->gathering->guides;
-    size_t y = band->first_row + index, stride = band->to->stride;
+/* Every tap asks for the luminance, so that is kept in the place of green. */
+INLINE triples with_luminance(triples c) { return (triples){c.x, luminance(c), c.z}; }
+INLINE triples with_green(triples c) {
+    floats green = (c.y - luminance((triples){c.x, all(0), c.z})) * (1 / LUMINANCE_OF_GREEN);
+    return (triples){c.x, green, c.z};
+}
+
+KERNEL void smooth_stage_row(bn_smooth_row row) {
+    const bn_film *film = row.gathering->film;
+    const bn_guides *guides = row.gathering->guides;
+    const size_t y = row.y, stride = row.stride;
     FOR_LANES(x, film->width) {
         size_t pixel = y * film->width + x;
-        float *surface = bn_sheet_row(band->surfaces, y) + x;
+        prefetch_planes(film->sums, BN_PLANE_COUNT, y * film->width, x);
+        prefetch_planes(guides->position, 3, y * film->width, x);
+        prefetch_planes(guides->beyond_normal, 3, y * film->width, x);
+        prefetch_strided(row.surfaces, x, stride, BN_SURFACE_PLANES);
+        float *surface = row.surfaces + x;
         /* The samples' own normals are anti-aliased, and belong to the light that they brought. */
         triples normal = scaled(load_planes(film->sums + BN_NORMAL, pixel),
                                 per(load(film->counts[BN_HALF_DIRECT] + pixel)));
@@ -82,12 +103,12 @@ KERNEL void smooth_stage_row(void *context, size_t index, uint32_t thread) {
                       load_planes(guides->beyond_normal, pixel));
         store(surface + BN_SURFACE_BEYOND_DEPTH * stride, load(guides->beyond_depth + pixel));
         UNROLLED for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++) {
-            float *to = bn_sheet_row(band->to, y) + x + kind * BN_ESTIMATE_PLANES * stride;
+            float *to = row.light + x + kind * BN_ESTIMATE_PLANES * stride;
             own_samples own = own_samples_of(film, kind, pixel);
             floats variance = variance_of(film, kind, pixel, own);
             if (kind == BN_LIGHT_DIRECT && any(own.count == 1))
                 variance *= pick(own.count == 1, disagreement(film, x, y), all(1));
-            store_strided(to + BN_ESTIMATE_COLOR * stride, stride, own.incident);
+            store_strided(to + BN_ESTIMATE_COLOR * stride, stride, with_luminance(own.incident));
             store(to + BN_ESTIMATE_VARIANCE * stride, pick(own.idle, all(IDLE), variance));
             store(to + BN_ESTIMATE_SET_SIZE * stride, pick(own.idle, all(0), own.count));
         }
@@ -96,76 +117,77 @@ KERNEL void smooth_stage_row(void *context, size_t index, uint32_t thread) {
 
 /* The neighbours of a vector of pixels. An unlikeness of 1 leaves no weight. */
 typedef struct {
-    size_t count;
     const float *light[TAPS];
     float tent[TAPS];
     floats unlike[TAPS], unlike_beyond[TAPS];
 } neighbours;
 
-INLINE void find_neighbours(const bn_smooth_band *band, size_t x, size_t y, neighbours *out) {
-    const size_t stride = band->to->stride;
-    const float *own = bn_sheet_row(band->surfaces, y) + x;
+INLINE void find_neighbours(const bn_smooth_sources *sources, size_t stride, size_t x,
+                            neighbours *out) {
+    const float *own = sources->surfaces[1] + x;
     triples position = load_strided(own + BN_SURFACE_POSITION * stride, stride);
     triples normal = load_strided(own + BN_SURFACE_NORMAL * stride, stride);
     triples beyond = load_strided(own + BN_SURFACE_BEYOND_NORMAL * stride, stride);
     floats depth = load(own + BN_SURFACE_BEYOND_DEPTH * stride),
            per_depth = BEYOND_DEPTH_COST / (squared(depth) + 1e-30f);
-    out->count = 0;
-    for (ptrdiff_t step = band->step_px, j = -step; j <= step; j += step)
-        for (ptrdiff_t i = -step; i <= step; i += step) {
-            if ((!i && !j) || y + j < band->to->rows.first || y + j >= band->to->rows.end) continue;
-            const float *other = bn_sheet_row(band->surfaces, y + j) + x + i;
-            triples offset =
-                minus(load_strided(other + BN_SURFACE_POSITION * stride, stride), position);
-            floats apart = dot(offset, offset);
-            floats unlike =
-                apart * band->per_distance +
-                OFF_PLANE_COST * squared(dot(offset, normal)) / (apart + 1e-30f) +
-                apart_squared(load_strided(other + BN_SURFACE_NORMAL * stride, stride), normal) *
-                    band->per_chord;
-            floats further =
-                BEYOND_NORMAL_COST *
-                    apart_squared(load_strided(other + BN_SURFACE_BEYOND_NORMAL * stride, stride),
-                                  beyond) +
-                squared(load(other + BN_SURFACE_BEYOND_DEPTH * stride) - depth) * per_depth;
-            size_t tap = out->count++;
-            out->light[tap] = bn_sheet_row(band->from, y + j) + x + i;
-            out->tent[tap] = i && j ? 0.2f : 0.5f;
-            out->unlike[tap] = at_most(unlike, 1);
-            out->unlike_beyond[tap] = at_most(unlike + further, 1);
-        }
+    size_t tap = 0;
+    UNROLLED for (size_t j = 0; j < 3; j++)
+        UNROLLED for (ptrdiff_t i = -1, step = sources->step_px; i <= 1; i++) {
+        if (!i && j == 1) continue;
+        const float *other = sources->surfaces[j] + x + i * step;
+        triples offset =
+            minus(load_strided(other + BN_SURFACE_POSITION * stride, stride), position);
+        floats apart = dot(offset, offset);
+        floats unlike =
+            apart * sources->costs.per_distance +
+            OFF_PLANE_COST * squared(dot(offset, normal)) / (apart + 1e-30f) +
+            apart_squared(load_strided(other + BN_SURFACE_NORMAL * stride, stride), normal) *
+                sources->costs.per_chord;
+        floats further =
+            BEYOND_NORMAL_COST *
+                apart_squared(load_strided(other + BN_SURFACE_BEYOND_NORMAL * stride, stride),
+                              beyond) +
+            squared(load(other + BN_SURFACE_BEYOND_DEPTH * stride) - depth) * per_depth;
+        out->light[tap] = sources->light[j] + x + i * step;
+        out->tent[tap] = (i && j != 1 ? 0.2f : 0.5f) * sources->presence[j];
+        out->unlike[tap] = at_most(unlike, 1);
+        out->unlike_beyond[tap++] = at_most(unlike + further, 1);
+    }
 }
 
-INLINE void borrow(const bn_smooth_band *band, bn_light_kind kind, size_t x, size_t y,
-                   const neighbours *around) {
-    const size_t stride = band->to->stride, first = kind * BN_ESTIMATE_PLANES * stride;
-    const float gap_cost = band->gap_costs[kind], surface_cost = bn_smooth_habits[kind].surface;
-    const float *own = bn_sheet_row(band->from, y) + x + first;
+INLINE void borrow(bn_smooth_row row, const bn_smooth_sources *sources, bn_light_kind kind,
+                   size_t x, const neighbours *around) {
+    const size_t stride = row.stride, first = kind * BN_ESTIMATE_PLANES * stride;
+    const float gap_cost = sources->costs.gaps[kind];
+    const float *own = sources->light[1] + x + first;
     triples color = load_strided(own, stride), sum = grey(all(0));
     floats variance = load(own + BN_ESTIMATE_VARIANCE * stride),
            size = load(own + BN_ESTIMATE_SET_SIZE * stride);
-    floats brightness = luminance(color), offered = all(0), noise = all(0);
+    floats brightness = color.y, offered = all(0), noise = all(0);
+    floats surface_cost = bn_smooth_habits[kind].surface * brightness,
+           own_noise = variance + 1e-29f;
     floats least = where(size == 0, all(LAST_RESORT));
-    for (size_t tap = 0, taps = any(variance >= 0) ? around->count : 0; tap < taps; tap++) {
-        const float *other = around->light[tap] + first;
-        triples other_color = load_strided(other, stride);
-        floats other_variance = load(other + BN_ESTIMATE_VARIANCE * stride),
-               other_brightness = luminance(other_color);
-        floats unlike = kind == BN_LIGHT_GLOSSY ? around->unlike_beyond[tap] : around->unlike[tap];
-        floats bias = gap_cost * squared(other_brightness - brightness) +
-                      surface_cost * unlike * brightness * other_brightness;
-        floats likeness = greater(1 - unlike - bias / (variance + other_variance + 1e-29f), least);
-        floats weight = around->tent[tap] * load(other + BN_ESTIMATE_SET_SIZE * stride) *
-                        squared(squared(likeness));
-        sum = plus(sum, scaled(other_color, weight));
-        offered += weight;
-        noise += squared(weight) * other_variance;
-    }
-    floats taken =
-        where(variance >= 0,
-              lesser(offered, at_least((float)band->gathering->settings.samples - size, 0)));
+    if (any(variance >= 0))
+        for (size_t tap = 0; tap < TAPS; tap++) {
+            const float *other = around->light[tap] + first;
+            triples other_color = load_strided(other, stride);
+            floats other_variance = load(other + BN_ESTIMATE_VARIANCE * stride),
+                   other_brightness = other_color.y;
+            floats unlike =
+                kind == BN_LIGHT_GLOSSY ? around->unlike_beyond[tap] : around->unlike[tap];
+            floats bias = gap_cost * squared(other_brightness - brightness) +
+                          surface_cost * unlike * other_brightness;
+            floats likeness = greater(1 - unlike - bias / (own_noise + other_variance), least);
+            floats weight = around->tent[tap] * load(other + BN_ESTIMATE_SET_SIZE * stride) *
+                            squared(squared(likeness));
+            sum = plus(sum, scaled(other_color, weight));
+            offered += weight;
+            noise += squared(weight) * other_variance;
+        }
+    floats taken = where(
+        variance >= 0, lesser(offered, at_least((float)row.gathering->settings.samples - size, 0)));
     floats share = per(size + taken), other_share = taken * per(offered) * share;
-    float *to = bn_sheet_row(band->to, y) + x + first;
+    float *to = row.light + x + first;
     store_strided(to, stride, plus(scaled(color, size * share), scaled(sum, other_share)));
     store(
         to + BN_ESTIMATE_VARIANCE * stride,
@@ -173,50 +195,39 @@ INLINE void borrow(const bn_smooth_band *band, bn_light_kind kind, size_t x, siz
     store(to + BN_ESTIMATE_SET_SIZE * stride, size + taken);
 }
 
-/* A row's planes lie together, so they are fetched in order as the row before is filtered: the
- * processor cannot follow so many streams by itself. */
-INLINE void prefetch_share(const bn_sheet *sheet, size_t y, size_t x) {
-    if (LANES == 1 || y >= sheet->rows.end) return;
-    const float *share = bn_sheet_row(sheet, y) + x * sheet->stride / sheet->width * sheet->planes;
-    for (size_t i = 0; i < (LANES + 4) * sheet->planes; i += 16)
-        __builtin_prefetch(share + i, 0, 2);
-}
-
-KERNEL void smooth_filter_rows(void *context, size_t index, uint32_t thread) {
-    const bn_smooth_band *band = context;
-    size_t step = band->step_px,
-           y = band->first_row + index / step * step * BN_ROWS_A_TASK + index % step;
-    for (int i = 0; i < BN_ROWS_A_TASK && y < band->to->rows.end; i++, y += step)
-        FOR_LANES(x, band->to->width) {
-            prefetch_share(band->surfaces, y + 2 * step, x);
-            prefetch_share(band->from, y + 2 * step, x);
-            prefetch_share(band->to, y + step, x);
-            neighbours around;
-            find_neighbours(band, x, y, &around);
-            UNROLLED for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++)
-                borrow(band, kind, x, y, &around);
+KERNEL void smooth_filter_row(bn_smooth_row row, const bn_smooth_sources *sources) {
+    FOR_LANES(x, row.gathering->film->width) {
+        for (size_t j = 0; j < 3; j++) {
+            prefetch_strided(sources->surfaces[j], x, row.stride, BN_SURFACE_PLANES);
+            prefetch_strided(sources->light[j], x, row.stride, BN_LIGHT_PLANES);
         }
+        prefetch_strided(row.light, x, row.stride, BN_LIGHT_PLANES);
+        neighbours around;
+        find_neighbours(sources, row.stride, x, &around);
+        UNROLLED for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++)
+            borrow(row, sources, kind, x, &around);
+    }
 }
 
 /* Only the change is multiplied back, so a pixel that borrowed nothing keeps its mean exactly. */
-KERNEL void smooth_finish_row(void *context, size_t index, uint32_t thread) {
-    const bn_smooth_band *band = context;
-    const bn_film *film = band->gathering->film;
-    size_t y = band->first_row + index, stride = band->to->stride;
+KERNEL void smooth_finish_row(bn_smooth_row row) {
+    const bn_film *film = row.gathering->film;
+    const size_t y = row.y, stride = row.stride;
     FOR_LANES(x, film->width) {
         size_t pixel = y * film->width + x;
-        const float *from = bn_sheet_row(band->to, y) + x;
+        prefetch_planes(film->sums, BN_PLANE_COUNT, y * film->width, x);
+        const float *from = row.light + x;
         triples light[BN_LIGHT_KINDS];
         UNROLLED for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++) {
             own_samples own = own_samples_of(film, kind, pixel);
             triples incident = load_strided(from + kind * BN_ESTIMATE_PLANES * stride, stride);
-            light[kind] = clamped(plus(own.light, times(own.albedo, minus(incident, own.incident))),
-                                  0, 1e38f);
+            triples change = with_green(minus(incident, with_luminance(own.incident)));
+            light[kind] = clamped(plus(own.light, times(own.albedo, change)), 0, 1e38f);
         }
         floats set_size = greater(
             load(from + (BN_LIGHT_DIFFUSE * BN_ESTIMATE_PLANES + BN_ESTIMATE_SET_SIZE) * stride),
             load(film->counts[BN_HALF_INDIRECT] + pixel));
-        store_pass(band->gathering, pixel, light[BN_LIGHT_DIRECT],
+        store_pass(row.gathering, pixel, light[BN_LIGHT_DIRECT],
                    plus(light[BN_LIGHT_DIFFUSE], light[BN_LIGHT_GLOSSY]), set_size);
     }
 }

@@ -14,6 +14,6 @@ const bn_kernels KERNELS = {
     .exact_stage_row = exact_stage_row,
     .exact_gather_row = exact_gather_row,
     .smooth_stage_row = smooth_stage_row,
-    .smooth_filter_rows = smooth_filter_rows,
+    .smooth_filter_row = smooth_filter_row,
     .smooth_finish_row = smooth_finish_row,
 };

@@ -17,13 +17,18 @@ typedef struct {
     Bn__Display__ToneMap curve;
 } bn_toning;
 
+typedef struct bn_smooth_row bn_smooth_row;
+typedef struct bn_smooth_sources bn_smooth_sources;
+
 typedef struct {
     uint32_t lanes;
     bool (*all_within)(const float *values, size_t count, float low, float high);
     void (*add)(float *sums, const float *more, size_t count); /* Stops short of infinity. */
     bn_task *tone_map_row;                                     /* On a bn_toning. */
     bn_task *exact_stage_row, *exact_gather_row;               /* On a bn_exact_band. */
-    bn_task *smooth_stage_row, *smooth_filter_rows, *smooth_finish_row; /* On a bn_smooth_band. */
+    void (*smooth_stage_row)(bn_smooth_row row);
+    void (*smooth_filter_row)(bn_smooth_row row, const bn_smooth_sources *sources);
+    void (*smooth_finish_row)(bn_smooth_row row);
 } bn_kernels;
 
 extern const bn_kernels bn_kernels_scalar, bn_kernels_baseline, bn_kernels_avx2, bn_kernels_avx512;

@@ -115,7 +115,10 @@ INLINE triples scaled(triples a, floats s) { return times(a, grey(s)); }
 INLINE triples blended(triples a, triples b, floats t) { return plus(a, scaled(minus(b, a), t)); }
 INLINE floats dot(triples a, triples b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 INLINE floats apart_squared(triples a, triples b) { return dot(minus(a, b), minus(a, b)); }
-INLINE floats luminance(triples c) { return c.x * 0.2126f + c.y * 0.7152f + c.z * 0.0722f; }
+#define LUMINANCE_OF_GREEN 0.7152f
+INLINE floats luminance(triples c) {
+    return c.x * 0.2126f + c.y * LUMINANCE_OF_GREEN + c.z * 0.0722f;
+}
 /* NaN becomes `low`. */
 INLINE triples clamped(triples a, float low, float high) {
     return (triples){at_most(at_least(a.x, low), high), at_most(at_least(a.y, low), high),
