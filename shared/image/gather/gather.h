@@ -5,7 +5,7 @@
 #include "shared/image/gather/sheet.h"
 #include "shared/image/simd/kernels.h"
 
-enum { BN_GATHER_SHEETS = 64 };
+enum { BN_GATHER_SHEETS = 64 }; /* Eight for each of the smooth gather's threads. */
 
 /* One run of a gather. */
 typedef struct {

@@ -130,11 +130,10 @@ INLINE void find_neighbours(const bn_smooth_sources *sources, size_t stride, siz
     triples beyond = load_strided(own + BN_SURFACE_BEYOND_NORMAL * stride, stride);
     floats depth = load(own + BN_SURFACE_BEYOND_DEPTH * stride),
            per_depth = BEYOND_DEPTH_COST / (squared(depth) + 1e-30f);
-    size_t tap = 0;
-    UNROLLED for (size_t j = 0; j < 3; j++)
-        UNROLLED for (ptrdiff_t i = -1, step = sources->step_px; i <= 1; i++) {
-        if (!i && j == 1) continue;
-        const float *other = sources->surfaces[j] + x + i * step;
+    UNROLLED for (size_t tap = 0; tap < TAPS; tap++) {
+        size_t cell = tap + (tap >= TAPS / 2), row = cell / 3; /* Of nine, less the middle. */
+        ptrdiff_t column = (ptrdiff_t)x + ((ptrdiff_t)(cell % 3) - 1) * sources->step_px;
+        const float *other = sources->surfaces[row] + column;
         triples offset =
             minus(load_strided(other + BN_SURFACE_POSITION * stride, stride), position);
         floats apart = dot(offset, offset);
@@ -148,51 +147,62 @@ INLINE void find_neighbours(const bn_smooth_sources *sources, size_t stride, siz
                 apart_squared(load_strided(other + BN_SURFACE_BEYOND_NORMAL * stride, stride),
                               beyond) +
             squared(load(other + BN_SURFACE_BEYOND_DEPTH * stride) - depth) * per_depth;
-        out->light[tap] = sources->light[j] + x + i * step;
-        out->tent[tap] = (i && j != 1 ? 0.2f : 0.5f) * sources->presence[j];
+        out->light[tap] = sources->light[row] + column;
+        out->tent[tap] = (cell % 2 ? 0.5f : 0.2f) * sources->presence[row];
         out->unlike[tap] = at_most(unlike, 1);
-        out->unlike_beyond[tap++] = at_most(unlike + further, 1);
+        out->unlike_beyond[tap] = at_most(unlike + further, 1);
     }
+}
+
+/* A pixel's light of one kind, so far. */
+typedef struct {
+    triples color;
+    floats variance, size;
+} estimate;
+
+INLINE estimate estimate_at(const float *planes, size_t stride) {
+    return (estimate){load_strided(planes + BN_ESTIMATE_COLOR * stride, stride),
+                      load(planes + BN_ESTIMATE_VARIANCE * stride),
+                      load(planes + BN_ESTIMATE_SET_SIZE * stride)};
+}
+
+/* The neighbours' weighted sums. `size` is the sum of the weights. */
+INLINE estimate offer_to(estimate own, const neighbours *around, bn_light_kind kind, float gap_cost,
+                         size_t stride) {
+    estimate offer = {0};
+    if (!any(own.variance >= 0)) return offer;
+    floats brightness = own.color.y, surface_cost = bn_smooth_habits[kind].surface * brightness;
+    floats noise = own.variance + 1e-29f, least = where(own.size == 0, all(LAST_RESORT));
+    for (size_t tap = 0; tap < TAPS; tap++) {
+        estimate other =
+            estimate_at(around->light[tap] + kind * BN_ESTIMATE_PLANES * stride, stride);
+        floats unlike = kind == BN_LIGHT_GLOSSY ? around->unlike_beyond[tap] : around->unlike[tap];
+        floats bias =
+            gap_cost * squared(other.color.y - brightness) + surface_cost * unlike * other.color.y;
+        floats likeness = greater(1 - unlike - bias / (noise + other.variance), least);
+        floats weight = around->tent[tap] * other.size * squared(squared(likeness));
+        offer.color = plus(offer.color, scaled(other.color, weight));
+        offer.variance += squared(weight) * other.variance;
+        offer.size += weight;
+    }
+    return offer;
 }
 
 INLINE void borrow(bn_smooth_row row, const bn_smooth_sources *sources, bn_light_kind kind,
                    size_t x, const neighbours *around) {
-    const size_t stride = row.stride, first = kind * BN_ESTIMATE_PLANES * stride;
-    const float gap_cost = sources->costs.gaps[kind];
-    const float *own = sources->light[1] + x + first;
-    triples color = load_strided(own, stride), sum = grey(all(0));
-    floats variance = load(own + BN_ESTIMATE_VARIANCE * stride),
-           size = load(own + BN_ESTIMATE_SET_SIZE * stride);
-    floats brightness = color.y, offered = all(0), noise = all(0);
-    floats surface_cost = bn_smooth_habits[kind].surface * brightness,
-           own_noise = variance + 1e-29f;
-    floats least = where(size == 0, all(LAST_RESORT));
-    if (any(variance >= 0))
-        for (size_t tap = 0; tap < TAPS; tap++) {
-            const float *other = around->light[tap] + first;
-            triples other_color = load_strided(other, stride);
-            floats other_variance = load(other + BN_ESTIMATE_VARIANCE * stride),
-                   other_brightness = other_color.y;
-            floats unlike =
-                kind == BN_LIGHT_GLOSSY ? around->unlike_beyond[tap] : around->unlike[tap];
-            floats bias = gap_cost * squared(other_brightness - brightness) +
-                          surface_cost * unlike * other_brightness;
-            floats likeness = greater(1 - unlike - bias / (own_noise + other_variance), least);
-            floats weight = around->tent[tap] * load(other + BN_ESTIMATE_SET_SIZE * stride) *
-                            squared(squared(likeness));
-            sum = plus(sum, scaled(other_color, weight));
-            offered += weight;
-            noise += squared(weight) * other_variance;
-        }
-    floats taken = where(
-        variance >= 0, lesser(offered, at_least((float)row.gathering->settings.samples - size, 0)));
-    floats share = per(size + taken), other_share = taken * per(offered) * share;
-    float *to = row.light + x + first;
-    store_strided(to, stride, plus(scaled(color, size * share), scaled(sum, other_share)));
-    store(
-        to + BN_ESTIMATE_VARIANCE * stride,
-        pick(share > 0, variance * squared(size * share) + noise * squared(other_share), variance));
-    store(to + BN_ESTIMATE_SET_SIZE * stride, size + taken);
+    const size_t stride = row.stride, at = x + kind * BN_ESTIMATE_PLANES * stride;
+    estimate own = estimate_at(sources->light[1] + at, stride);
+    estimate offer = offer_to(own, around, kind, sources->costs.gaps[kind], stride);
+    floats wanted = at_least((float)row.gathering->settings.samples - own.size, 0);
+    floats taken = where(own.variance >= 0, lesser(offer.size, wanted));
+    floats share = per(own.size + taken), own_share = own.size * share;
+    floats other_share = taken * per(offer.size) * share;
+    floats variance = own.variance * squared(own_share) + offer.variance * squared(other_share);
+    float *to = row.light + at;
+    store_strided(to + BN_ESTIMATE_COLOR * stride, stride,
+                  plus(scaled(own.color, own_share), scaled(offer.color, other_share)));
+    store(to + BN_ESTIMATE_VARIANCE * stride, pick(share > 0, variance, own.variance));
+    store(to + BN_ESTIMATE_SET_SIZE * stride, own.size + taken);
 }
 
 KERNEL void smooth_filter_row(bn_smooth_row row, const bn_smooth_sources *sources) {
