@@ -15,7 +15,8 @@ void bn_lanes_limit(bn_lanes widest);
 /* Kernels run over whole vectors, so their arrays are padded to this length. */
 static inline uint32_t bn_lanes_padded(uint32_t count) { return (count + 15) & ~15u; }
 
-/* For what a kernel calls: a loop with a call in it is not vectorised. */
+/* For what a kernel calls, since a loop with a call in it is not vectorised; and for what only
+ * prefetches, which the compiler would drop as having no effect. */
 #define BN_INLINE static inline __attribute__((always_inline))
 
 /* Starts the definition of `static void name(parameter)`; `argument` is the parameter's name. */

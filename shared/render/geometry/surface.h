@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/render/geometry/geometry.h"
+#include "shared/render/simd.h"
 
 /* Enough to look up attributes and textures. */
 typedef struct {
@@ -51,9 +52,7 @@ static inline bn_vec3 bn_surface_exit(const bn_surface *surface, bn_vec3 directi
 }
 
 /* Asks the processor for what bn_surface_at will read. The hit may be a miss. */
-__attribute__((always_inline)) /* Or the compiler drops it, as having no effect. */
-static inline void
-bn_surface_prefetch(const bn_geometry *geometry, const bn_hit *hit) {
+BN_INLINE void bn_surface_prefetch(const bn_geometry *geometry, const bn_hit *hit) {
     if (hit->part == BN_NO_PART) return;
     const bn_mesh *mesh = geometry->parts[hit->part].mesh;
     const uint32_t *corners = mesh->indices + 3 * (size_t)hit->triangle;

@@ -8,6 +8,7 @@
 #include "shared/render/light/environment.h"
 #include "shared/render/light/tree.h"
 #include "shared/render/material/material.h"
+#include "shared/render/simd.h"
 
 /* A point or spot lamp. */
 typedef struct {
@@ -78,7 +79,7 @@ float bn_lights_emitter_pdf(const bn_lights *lights, uint32_t emitter, const bn_
 bn_vec3 bn_lights_sun_disc(const bn_lights *lights, bn_vec3 direction);
 
 /* Begins to fetch what sampling a chosen light will read. */
-static inline void bn_lights_prefetch(const bn_lights *lights, uint32_t light) {
+BN_INLINE void bn_lights_prefetch(const bn_lights *lights, uint32_t light) {
     if (light >= lights->emitter_count) return;
     __builtin_prefetch(&lights->emitters[light]);
     __builtin_prefetch((const char *)&lights->emitters[light + 1] - 1);

@@ -25,15 +25,15 @@ typedef struct {
     _Alignas(64) float center[3][BN_TREE_WIDTH];
     float radius[BN_TREE_WIDTH];
     float axis[3][BN_TREE_WIDTH];
-    float cos_spread[BN_TREE_WIDTH], cos_falloff[BN_TREE_WIDTH];
+    float cos_spread[BN_TREE_WIDTH], sin_spread[BN_TREE_WIDTH], cos_falloff[BN_TREE_WIDTH];
     float intensity[BN_TREE_WIDTH];  /* Relative to all lights; 0 in an empty lane. */
     int32_t children[BN_TREE_WIDTH]; /* A node, or the complement of a light. */
-    uint32_t place;                  /* In its parent: that node * BN_TREE_WIDTH + the lane. */
 } bn_tree_node;
 
 typedef struct {
     bn_tree_node *nodes; /* The first is the root; NULL without lights. */
-    uint32_t *places;    /* Of each light. */
+    /* A place is the parent node * BN_TREE_WIDTH + the lane in it. */
+    uint32_t *light_places, *node_places;
 } bn_light_tree;
 
 /* A point that light is wanted at. A zero normal accepts it from all sides. */

@@ -105,6 +105,7 @@ static void set_lane(bn_tree_node *node, uint32_t lane, const bn_glow *glow, dou
     node->center[2][lane] = glow->center.z, node->axis[2][lane] = glow->axis.z;
     node->radius[lane] = glow->radius;
     node->cos_spread[lane] = cosf(bn_min(glow->spread + slack, BN_PI));
+    node->sin_spread[lane] = bn_other_leg(node->cos_spread[lane]);
     node->cos_falloff[lane] = bn_max(cosf(glow->falloff), 0);
     node->intensity[lane] = (float)(glow->intensity / total);
 }
@@ -125,7 +126,7 @@ static size_t count_nodes(uint32_t lights) {
 static bn_glow add_node(builder *b, group g, uint32_t place) {
     uint32_t index = (uint32_t)b->node_count++, parts = parts_for(g.count);
     bn_tree_node *node = &b->tree.nodes[index];
-    node->place = place;
+    b->tree.node_places[index] = place;
     group groups[BN_TREE_WIDTH];
     bn_glow glows[BN_TREE_WIDTH];
     divide(g, parts, groups);
@@ -133,7 +134,7 @@ static bn_glow add_node(builder *b, group g, uint32_t place) {
         const item *first = groups[lane].items;
         if (groups[lane].count == 1) {
             node->children[lane] = ~(int32_t)first->light;
-            b->tree.places[first->light] = index * BN_TREE_WIDTH + lane;
+            b->tree.light_places[first->light] = index * BN_TREE_WIDTH + lane;
             glows[lane] = first->glow;
         } else {
             node->children[lane] = (int32_t)b->node_count;
@@ -146,8 +147,9 @@ static bn_glow add_node(builder *b, group g, uint32_t place) {
 
 bn_light_tree bn_light_tree_build(const bn_glow *lights, uint32_t count) {
     if (count == 0) return (bn_light_tree){0};
-    builder b = {.tree = {bn_alloc_aligned(count_nodes(count), sizeof(bn_tree_node)),
-                          bn_alloc(count, sizeof(uint32_t))}};
+    size_t nodes = count_nodes(count);
+    builder b = {.tree = {bn_alloc_aligned(nodes, sizeof(bn_tree_node)),
+                          bn_alloc(count, sizeof(uint32_t)), bn_alloc(nodes, sizeof(uint32_t))}};
     item *items = bn_alloc(count, sizeof *items);
     for (uint32_t i = 0; i < count; i++) {
         items[i] = (item){lights[i], i};
@@ -160,5 +162,6 @@ bn_light_tree bn_light_tree_build(const bn_glow *lights, uint32_t count) {
 
 void bn_light_tree_free(bn_light_tree *tree) {
     free(tree->nodes);
-    free(tree->places);
+    free(tree->light_places);
+    free(tree->node_places);
 }

@@ -56,10 +56,53 @@ static void test_it_is_far_less_noisy_than_choosing_by_power(void **state) {
     assert_true(by_tree - lux * lux < (by_power - lux * lux) / 10);
 }
 
+static bn_vec3 point_in_hall(bn_rng *rng) {
+    bn_vec2 at = bn_rng_vec2(rng);
+    return bn_v3(40 * at.x, 3 * bn_rng_vec2(rng).x, 40 * at.y);
+}
+
+static void test_choices_together_equal_choices_alone(void **state) {
+    enum { TOGETHER = 101 };
+    bn_rng rng = bn_rng_seed(2);
+    bn_light_choice alone[TOGETHER], together[TOGETHER];
+    for (int i = 0; i < TOGETHER; i++) {
+        bn_receiver receiver = {point_in_hall(&rng), {0, i % 2 ? 1 : -1, 0}};
+        alone[i] = together[i] = (bn_light_choice){receiver, bn_rng_vec2(&rng).x};
+        bn_light_tree_choose(&tree, &alone[i], 1);
+    }
+    bn_light_tree_choose(&tree, together, TOGETHER);
+    for (int i = 0; i < TOGETHER; i++) {
+        assert_int_equal(together[i].light, alone[i].light);
+        if (alone[i].light != BN_NO_LIGHT) assert_near(together[i].chance, alone[i].chance, 0);
+    }
+}
+
+static void test_a_spot_has_a_chance_exactly_where_it_shines(void **state) {
+    bn_rng rng = bn_rng_seed(3);
+    static bn_glow spots[LIGHTS];
+    for (bn_glow *spot = spots; spot < spots + LIGHTS; spot++) {
+        bn_vec3 center = point_in_hall(&rng);
+        *spot = (bn_glow){center, .axis = bn_normalize(bn_sub(point_in_hall(&rng), center)),
+                          .spread = 0.2f, .falloff = 0.3f, .intensity = 1};
+    }
+    bn_light_tree aimed = bn_light_tree_build(spots, LIGHTS);
+    for (int i = 0; i < 20 * LIGHTS; i++) {
+        const bn_glow *spot = &spots[i % LIGHTS];
+        bn_receiver receiver = {point_in_hall(&rng)};
+        float cosine = bn_dot(spot->axis, bn_normalize(bn_sub(receiver.position, spot->center)));
+        float chance = bn_light_tree_chance(&aimed, &receiver, i % LIGHTS);
+        if (cosine > cosf(0.5f)) assert_true(chance > 0);
+        if (cosine < cosf(0.51f)) assert_true(chance == 0);
+    }
+    bn_light_tree_free(&aimed);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_choices_follow_their_chances),
         cmocka_unit_test(test_it_is_far_less_noisy_than_choosing_by_power),
+        cmocka_unit_test(test_choices_together_equal_choices_alone),
+        cmocka_unit_test(test_a_spot_has_a_chance_exactly_where_it_shines),
     };
     return cmocka_run_group_tests(tests, hang_lights, take_down);
 }
