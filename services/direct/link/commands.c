@@ -35,8 +35,7 @@ static bool carry_out(bn_workspaces *workspaces, const Bn__Command *command, dou
     case BN__COMMAND__ACTION_SHOW: return bn_workspaces_show(workspaces, command->show, now_s, err);
     case BN__COMMAND__ACTION_DROP: bn_workspaces_drop(workspaces, command->drop); return true;
     case BN__COMMAND__ACTION_AUDIENCE:
-        bn_projector_set_audience(&workspaces->projector, command->audience->viewers,
-                                  command->audience->slow);
+        bn_projector_set_audience(&workspaces->projector, command->audience);
         return true;
     default: return bn_fail(err, "the command asks for nothing");
     }

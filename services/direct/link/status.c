@@ -77,6 +77,7 @@ static Bn__Status describe_totals(const bn_workspaces *workspaces, const bn_farm
     BN_SET(&out, paths_per_second, bn_tally_rate(&rig->scheduler.tally, now_s));
     BN_SET(&out, frames_per_second, bn_projector_frames_per_s(&workspaces->projector, now_s));
     BN_SET(&out, frame_s, workspaces->projector.frame_s);
+    BN_SET(&out, last_frame, workspaces->projector.last_frame);
     BN_SET(&out, paths, rig->scheduler.tally.paths[BN_HALF_INDIRECT]);
     BN_SET(&out, bytes_in, farm->bytes_in);
     BN_SET(&out, redone_jobs, rig->scheduler.redone);

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "proto/link.pb-c.h"
 #include "shared/base/clock.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
+#include "shared/base/rng.h"
 #include "shared/image/history.h"
 #include "shared/wire/socket.h"
 
@@ -46,10 +46,11 @@ void bn_projector_free(bn_projector *projector) {
 }
 
 /* The first viewer may be of a new gateway, which has no frame to start it with. */
-void bn_projector_set_audience(bn_projector *projector, uint32_t viewers, bool slow) {
-    if (projector->viewers == 0 && viewers > 0) projector->shown.display_revision = 0;
-    projector->viewers = viewers;
-    projector->slow_viewers = slow;
+void bn_projector_set_audience(bn_projector *projector, const Bn__Audience *audience) {
+    if (audience->missed_frame || (projector->viewers == 0 && audience->viewers > 0))
+        projector->shown.display_revision = projector->last_frame = 0;
+    projector->viewers = audience->viewers;
+    projector->slow_viewers = audience->slow;
 }
 
 void bn_projector_follow_view(bn_projector *projector, const Bn__View *before,
@@ -211,6 +212,8 @@ void bn_projector_advance(bn_projector *projector, double now_s) {
     if (projector->next_step == projector->step_count || now_s < projector->next_step_s) return;
     bn_jpegs *step = &projector->steps[projector->next_step++];
     Bn__Frame frame = BN__FRAME__INIT;
+    bn_random_bytes(&projector->last_frame, sizeof projector->last_frame);
+    BN_SET(&frame, id, projector->last_frame);
     frame.epoch = projector->shown.epoch;
     frame.spp = projector->shown.spp;
     frame.jpeg = data_of(step->jpeg);

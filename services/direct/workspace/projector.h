@@ -4,6 +4,7 @@
 
 #include <nng/nng.h>
 
+#include "proto/link.pb-c.h"
 #include "services/direct/rig.h"
 #include "services/direct/workspace/frame.h"
 #include "services/direct/workspace/motion.h"
@@ -39,6 +40,7 @@ typedef struct {
     double next_step_s;
 
     /* For the status. */
+    uint64_t last_frame; /* The id of the last one sent, or 0 if it is to be made again. */
     Bn__Gather gather;
     bn_legend legend;
     float exposure_stops;
@@ -47,7 +49,7 @@ typedef struct {
 } bn_projector;
 
 void bn_projector_free(bn_projector *projector);
-void bn_projector_set_audience(bn_projector *projector, uint32_t viewers, bool slow);
+void bn_projector_set_audience(bn_projector *projector, const Bn__Audience *audience);
 /* Call it for each new view, with the one before. */
 void bn_projector_follow_view(bn_projector *projector, const Bn__View *before,
                               const Bn__View *view);

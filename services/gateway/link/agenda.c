@@ -57,8 +57,10 @@ void bn_agenda_compare(bn_agenda *agenda, const Bn__Status *status) {
     for (size_t i = 0; i < status->n_workspaces; i++)
         if (!find_slot(agenda, status->workspaces[i]->workspace))
             set_stray(agenda, status->workspaces[i]->workspace);
-    agenda->audience_untold |=
-        status->audience->viewers != agenda->viewers || status->audience->slow != agenda->slow;
+    agenda->missed_frame = status->last_frame && status->last_frame != agenda->heard_frame;
+    agenda->audience_untold |= agenda->missed_frame ||
+                               status->audience->viewers != agenda->viewers ||
+                               status->audience->slow != agenda->slow;
 }
 
 void bn_agenda_start_over(bn_agenda *agenda) {
@@ -85,11 +87,12 @@ size_t bn_agenda_take(bn_agenda *agenda, Bn__Command *commands[BN_MAX_DUE_COMMAN
         Bn__Audience audience = BN__AUDIENCE__INIT;
         audience.viewers = agenda->viewers;
         audience.has_slow = audience.slow = agenda->slow;
+        audience.has_missed_frame = audience.missed_frame = agenda->missed_frame;
         command.action_case = BN__COMMAND__ACTION_AUDIENCE;
         command.audience = &audience;
         commands[count++] = bn_message_clone(&command);
     }
-    agenda->audience_untold = false;
+    agenda->audience_untold = agenda->missed_frame = false;
     for (bn_agenda_slot *each = agenda->slots; each < agenda->slots + BN_MAX_VIEWS; each++) {
         command.action_case = BN__COMMAND__ACTION_SHOW;
         command.show = each->view;

@@ -16,7 +16,8 @@ typedef struct {
 typedef struct {
     bn_agenda_slot slots[BN_MAX_VIEWS];
     uint32_t viewers;
-    bool slow, audience_untold;
+    uint64_t heard_frame; /* The id of the last one that arrived. */
+    bool slow, missed_frame, audience_untold;
     char *stray; /* A workspace that direct should forget. Its status will name any others. */
 } bn_agenda;
 

@@ -101,8 +101,10 @@ static void hear(bn_link *link, nng_msg *packed) {
     bn_error err;
     Bn__Update *update = bn_socket_unpack(&bn__update__descriptor, packed, &err);
     bool is_status = update && update->news_case == BN__UPDATE__NEWS_STATUS;
+    bool is_frame = update && update->news_case == BN__UPDATE__NEWS_FRAME;
     pthread_mutex_lock(&link->lock);
     if (!update) set_problem(link, err.text);
+    if (is_frame) link->agenda.heard_frame = update->frame->id;
     if (is_status) {
         bn_message_free(link->status);
         link->status = bn_message_clone(update->status);
@@ -113,8 +115,7 @@ static void hear(bn_link *link, nng_msg *packed) {
     }
     pthread_mutex_unlock(&link->lock);
     if (is_status) link->config.on_status(link->config.context);
-    if (update && update->news_case == BN__UPDATE__NEWS_FRAME)
-        link->config.on_frame(link->config.context, update->frame);
+    if (is_frame) link->config.on_frame(link->config.context, update->frame);
     bn_message_free(update);
 }
 
