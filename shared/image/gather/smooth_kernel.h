@@ -122,6 +122,9 @@ typedef struct {
     floats unlike[TAPS], unlike_beyond[TAPS];
 } neighbours;
 
+/* These taps prefetch, each for its row: all at once would stall for want of fill buffers. */
+INLINE bool leads_its_row(size_t tap) { return tap == 2 || tap == 4 || tap == 7; }
+
 INLINE void find_neighbours(const bn_smooth_sources *sources, size_t stride, size_t x,
                             neighbours *out) {
     const float *own = sources->surfaces[1] + x;
@@ -134,6 +137,7 @@ INLINE void find_neighbours(const bn_smooth_sources *sources, size_t stride, siz
         size_t cell = tap + (tap >= TAPS / 2), row = cell / 3; /* Of nine, less the middle. */
         ptrdiff_t column = (ptrdiff_t)x + ((ptrdiff_t)(cell % 3) - 1) * sources->step_px;
         const float *other = sources->surfaces[row] + column;
+        if (leads_its_row(tap)) prefetch_strided(other - x, x, stride, BN_SURFACE_PLANES);
         triples offset =
             minus(load_strided(other + BN_SURFACE_POSITION * stride, stride), position);
         floats apart = dot(offset, offset);
@@ -168,14 +172,15 @@ INLINE estimate estimate_at(const float *planes, size_t stride) {
 
 /* The neighbours' weighted sums. `size` is the sum of the weights. */
 INLINE estimate offer_to(estimate own, const neighbours *around, bn_light_kind kind, float gap_cost,
-                         size_t stride) {
+                         size_t x, size_t stride) {
     estimate offer = {0};
     if (!any(own.variance >= 0)) return offer;
     floats brightness = own.color.y, surface_cost = bn_smooth_habits[kind].surface * brightness;
     floats noise = own.variance + 1e-29f, least = where(own.size == 0, all(LAST_RESORT));
     for (size_t tap = 0; tap < TAPS; tap++) {
-        estimate other =
-            estimate_at(around->light[tap] + kind * BN_ESTIMATE_PLANES * stride, stride);
+        const float *planes = around->light[tap] + kind * BN_ESTIMATE_PLANES * stride;
+        if (leads_its_row(tap)) prefetch_strided(planes - x, x, stride, BN_ESTIMATE_PLANES);
+        estimate other = estimate_at(planes, stride);
         floats unlike = kind == BN_LIGHT_GLOSSY ? around->unlike_beyond[tap] : around->unlike[tap];
         floats bias =
             gap_cost * squared(other.color.y - brightness) + surface_cost * unlike * other.color.y;
@@ -192,7 +197,8 @@ INLINE void borrow(bn_smooth_row row, const bn_smooth_sources *sources, bn_light
                    size_t x, const neighbours *around) {
     const size_t stride = row.stride, at = x + kind * BN_ESTIMATE_PLANES * stride;
     estimate own = estimate_at(sources->light[1] + at, stride);
-    estimate offer = offer_to(own, around, kind, sources->costs.gaps[kind], stride);
+    estimate offer = offer_to(own, around, kind, sources->costs.gaps[kind], x, stride);
+    prefetch_strided(row.light + at - x, x, stride, BN_ESTIMATE_PLANES);
     floats wanted = at_least((float)row.gathering->settings.samples - own.size, 0);
     floats taken = where(own.variance >= 0, lesser(offer.size, wanted));
     floats share = per(own.size + taken), own_share = own.size * share;
@@ -207,11 +213,6 @@ INLINE void borrow(bn_smooth_row row, const bn_smooth_sources *sources, bn_light
 
 KERNEL void smooth_filter_row(bn_smooth_row row, const bn_smooth_sources *sources) {
     FOR_LANES(x, row.gathering->film->width) {
-        for (size_t j = 0; j < 3; j++) {
-            prefetch_strided(sources->surfaces[j], x, row.stride, BN_SURFACE_PLANES);
-            prefetch_strided(sources->light[j], x, row.stride, BN_LIGHT_PLANES);
-        }
-        prefetch_strided(row.light, x, row.stride, BN_LIGHT_PLANES);
         neighbours around;
         find_neighbours(sources, row.stride, x, &around);
         UNROLLED for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++)
