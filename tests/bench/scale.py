@@ -130,12 +130,10 @@ def stragglers(scene, rate):
         with simulated(scene, [rate] * 15 + [last_rate], delay_s) as (server, _):
             return render_for(server, 600, 128)[0]
 
-    even_s = seconds(rate)
-    for what, wall_s in ("ten times slower", seconds(rate / 10)), (
-        "50 ms away",
-        seconds(rate, 0.05),
-    ):
-        delay = wall_s / even_s - 1
+    odd_ones = {"ten times slower": (rate / 10, 0), "50 ms away": (rate, 0.05)}
+    even_s = np.median([seconds(rate) for _ in range(3)])
+    for what, odd_one in odd_ones.items():
+        delay = np.median([seconds(*odd_one) for _ in range(3)]) / even_s - 1
         yield row(
             f"Simulated: one worker of 16 is {what}", f"{delay:+.1%}", "under 10%", delay < 0.1
         )

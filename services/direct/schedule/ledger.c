@@ -56,10 +56,11 @@ static uint32_t next_depth(const bn_ledger *ledger, const bn_lane *lane, bn_pace
     double samples_per_s = pace.all / pixels_of(&ledger->plan);
     double depth = fmin(lane->begun, PASS_S * samples_per_s);
     if (!aim->watched && !aim->open_ended) depth = fmax(depth, UNWATCHED_DEPTH);
-    depth = fmax(depth, ceil(pace.workers * bytes_a_pixel(lane) / ledger->plan.link_bytes_per_s));
-    depth = fmin(fmax(floor(depth), 1), MAX_DEPTH);
+    double shallowest = ceil(pace.workers * bytes_a_pixel(lane) / ledger->plan.link_bytes_per_s);
+    shallowest = fmin(fmax(shallowest, 1), MAX_DEPTH);
+    depth = fmin(fmax(floor(depth), shallowest), MAX_DEPTH);
     double wanted = target_of(ledger, lane) - lane->begun;
-    if (wanted < 1.5 * depth) depth = wanted;
+    if (wanted - depth < fmax(depth / 2, shallowest)) depth = wanted;
 
     double under_way = lane->begun - (double)lane->done_paths / pixels_of(&ledger->plan);
     double fitting = (aim->deadline_s - now_s) * samples_per_s - under_way;

@@ -184,6 +184,19 @@ static void test_hundreds_of_workers_stay_busy_within_the_link(void **state) {
     farm_free(&f);
 }
 
+static void test_the_last_pass_is_as_deep_as_the_link_requires(void **state) {
+    enum { LINK_DEPTH = 40, PIXEL_BYTES = 96 };
+    const double rate = LINK_DEPTH * LINK_BYTES_PER_S / PIXEL_BYTES;
+    for (uint32_t samples = LINK_DEPTH; samples < 5 * LINK_DEPTH; samples++) {
+        farm f = farm_make((bn_plan){64, 64}, samples, 1);
+        for (bn_piece piece; bn_ledger_take(
+                 &f.ledger, 0, (bn_pace){.taker = rate, .all = rate, .workers = rate}, 0, &piece);)
+            assert_true(piece.job.samples >= LINK_DEPTH);
+        assert_int_equal(bn_ledger_samples_begun(&f.ledger), samples);
+        farm_free(&f);
+    }
+}
+
 static void test_a_deadline_ends_with_equal_samples_everywhere(void **state) {
     farm f = farm_make((bn_plan){60, 40}, 1000, 3);
     f.seen = bn_alloc(60 * 40 * 1000, BN_HALF_COUNT);
@@ -215,6 +228,7 @@ int main(void) {
         cmocka_unit_test(test_every_sample_counts_once_in_random_histories),
         cmocka_unit_test(test_a_slow_or_distant_worker_delays_nobody),
         cmocka_unit_test(test_hundreds_of_workers_stay_busy_within_the_link),
+        cmocka_unit_test(test_the_last_pass_is_as_deep_as_the_link_requires),
         cmocka_unit_test(test_a_deadline_ends_with_equal_samples_everywhere),
         cmocka_unit_test(test_quiet_cells_are_skipped),
     };
