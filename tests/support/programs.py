@@ -1,5 +1,6 @@
 """Running the built programs."""
 
+import contextlib
 import os
 import subprocess
 import time
@@ -13,6 +14,16 @@ def run(program, *arguments, timeout=120, **options):
     """Runs a program to its end, and returns its status and output."""
     command = [BIN / program, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
+
+
+@contextlib.contextmanager
+def started(program, *arguments, **options):
+    """Runs a program until the end of a `with`."""
+    with subprocess.Popen([BIN / program, *map(str, arguments)], **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
 
 
 def wait_for(condition, what, timeout=60, pause_s=0.02):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from support import farm, stand_in
-from support.programs import BIN, wait_for
+from support.programs import run, started, wait_for
 from support.stand_in import StandIn
 
 STRICT = "--roles", "strict", "--threads", 1
@@ -132,15 +132,12 @@ def test_strangers_and_other_releases_are_refused_with_the_reason(server):
 def test_workers_past_the_limit_are_refused(tmp_path, server):
     address = f"127.0.0.1:{server.direct_port()}"
     server.stop()  # its ports are known to be free
-    command = [BIN / "bounce-direct", "--listen", address, "--store", tmp_path, "--max-workers=2"]
-    with subprocess.Popen(command, env=farm.WITH_SECRET) as direct:
-        try:
-            subprocess.run([*command[:3], "--probe"], check=True)
-            crowd = [StandIn(int(address.split(":")[1]), farm.SECRET) for _ in range(3)]
-            with stand_in.running(*crowd):
-                wait_for(lambda: all(w.session or w.refusal for w in crowd), "three answers")
-        finally:
-            direct.terminate()
+    direct = "bounce-direct", "--listen", address
+    with started(*direct, "--store", tmp_path, "--max-workers=2", env=farm.WITH_SECRET):
+        assert run(*direct, "--probe").returncode == 0
+        crowd = [StandIn(int(address.split(":")[1]), farm.SECRET) for _ in range(3)]
+        with stand_in.running(*crowd):
+            wait_for(lambda: all(w.session or w.refusal for w in crowd), "three answers")
     assert ["limit of 2" in w.refusal for w in crowd if not w.session] == [True]
 
 

@@ -3,13 +3,12 @@
 import contextlib
 import socket
 import struct
-import subprocess
 import threading
 
 from support import farm
 from support.bounce import Server
 from support.client import Client
-from support.programs import BIN
+from support.programs import run, started
 from support.stand_in import messages
 
 COMMANDS, UPDATES = 3, 4  # among the direct process's ports
@@ -61,16 +60,6 @@ def relay(port, to_port, passes=bool):
         listener.shutdown(socket.SHUT_RDWR)
 
 
-@contextlib.contextmanager
-def started(program, *arguments, **options):
-    command = [BIN / program, *map(str, arguments)]
-    with subprocess.Popen(command, env=farm.WITH_SECRET, **options) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-
-
 def test_a_finished_picture_is_sent_again_if_its_frames_were_lost(serve, room, tmp_path):
     server = serve(room)
     server.api("PATCH", "settings", {"width": 32, "height": 32, "target_spp": 1})
@@ -81,13 +70,14 @@ def test_a_finished_picture_is_sent_again_if_its_frames_were_lost(serve, room, t
 
     with contextlib.ExitStack() as stack:
         enter, address = stack.enter_context, f"127.0.0.1:{port}"
-        enter(started("bounce-direct", "--listen", address, "--store", data / "cache"))
-        assert enter(started("bounce-direct", "--listen", address, "--probe")).wait() == 0
+        direct = "bounce-direct", "--listen", address
+        enter(started(*direct, "--store", data / "cache", env=farm.WITH_SECRET))
+        assert run(*direct, "--probe").returncode == 0
         enter(relay(detour + COMMANDS, port + COMMANDS))
         enter(relay(detour + UPDATES, port + UPDATES, thief))
         web = enter(socket.create_server(("127.0.0.1", 0)))
         options = "--data", data, "--direct", f"127.0.0.1:{detour}", "--listen-fd", web.fileno()
-        enter(started("bounce-gateway", *options, pass_fds=[web.fileno()]))
+        enter(started("bounce-gateway", *options, pass_fds=[web.fileno()], env=farm.WITH_SECRET))
         client = Client(f"http://127.0.0.1:{web.getsockname()[1]}")
         frame = enter(client.stream()).frame()
     assert thief.stolen > 0 and (frame.spp, frame.rendered) == (1, (32, 32))

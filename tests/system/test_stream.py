@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from support.images import decode_bitmap
-from support.programs import BIN, wait_for
+from support.programs import started, wait_for
 from support.client import Client
 
 SMALL = {"width": 96, "height": 64, "target_spp": 4}
@@ -72,14 +72,11 @@ def test_a_client_that_stalls_is_cut_off(tmp_path):
         server, fd = Client(f"http://127.0.0.1:{listener.getsockname()[1]}"), listener.fileno()
         options = f"--data={tmp_path}", f"--listen-fd={fd}", "--client-timeout=1"
         options += (f"--direct=127.0.0.1:{listener.getsockname()[1] - 3}", "--stills-only")
-        with subprocess.Popen([BIN / "bounce-gateway", *options], pass_fds=[fd]) as gateway:
-            try:
-                with connect(server, b"GET /healthz HTTP/1.1\r\n") as stalled:
-                    assert server.request("GET", "/healthz").status == 200
-                    assert server.request("GET", "/readyz").status == 503
-                    assert stalled.recv(100) == b""
-            finally:
-                gateway.terminate()
+        with started("bounce-gateway", *options, pass_fds=[fd]):
+            with connect(server, b"GET /healthz HTTP/1.1\r\n") as stalled:
+                assert server.request("GET", "/healthz").status == 200
+                assert server.request("GET", "/readyz").status == 503
+                assert stalled.recv(100) == b""
 
 
 def throttle(listener, server, bytes_per_s, stopping):
