@@ -72,16 +72,16 @@ int bn_socket_send_fd(nng_socket socket) {
     return fd;
 }
 
-void bn_socket_pack(const void *message, nng_msg *to) {
-    size_t start = nng_msg_len(to);
-    if (nng_msg_realloc(to, start + protobuf_c_message_get_packed_size(message)) != 0) abort();
-    protobuf_c_message_pack(message, (uint8_t *)nng_msg_body(to) + start);
+/* Kept out of line, since tests/lsan.supp knows it by name. */
+__attribute__((noinline)) nng_msg *bn_socket_pack(const void *message) {
+    nng_msg *packed = NULL;
+    if (nng_msg_alloc(&packed, protobuf_c_message_get_packed_size(message)) != 0) abort();
+    protobuf_c_message_pack(message, nng_msg_body(packed));
+    return packed;
 }
 
 bool bn_socket_send(nng_socket socket, const void *message) {
-    nng_msg *packed = NULL;
-    if (nng_msg_alloc(&packed, 0) != 0) return false;
-    bn_socket_pack(message, packed);
+    nng_msg *packed = bn_socket_pack(message);
     bool sent = nng_sendmsg(socket, packed, NNG_FLAG_NONBLOCK) == 0;
     if (!sent) nng_msg_free(packed);
     return sent;

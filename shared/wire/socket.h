@@ -26,8 +26,8 @@ int bn_socket_fd(nng_socket socket);
 /* Readable while a message could be sent. */
 int bn_socket_send_fd(nng_socket socket);
 
-/* Appends the packed message to the body of `to`. */
-void bn_socket_pack(const void *message, nng_msg *to);
+/* Makes every message that is sent. The caller frees it, unless nng accepts it. */
+nng_msg *bn_socket_pack(const void *message);
 /* Never blocks. False when the message could not be queued. */
 bool bn_socket_send(nng_socket socket, const void *message);
 /* Every message on a socket starts with its sender's BN_PROTOCOL, as field 1. Returns it for

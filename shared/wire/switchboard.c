@@ -171,12 +171,10 @@ void *bn_call_unpack(bn_call *call, const ProtobufCMessageDescriptor *type, bn_e
 }
 
 void bn_call_reply(bn_call *call, const void *message) {
-    nng_msg *reply = call->request;
+    nng_aio_set_msg(call->aio, bn_socket_pack(message));
+    nng_msg_free(call->request);
     call->request = NULL;
-    nng_msg_clear(reply);
-    bn_socket_pack(message, reply);
     call->phase = REPLYING;
-    nng_aio_set_msg(call->aio, reply);
     nng_ctx_send(call->context, call->aio);
 }
 

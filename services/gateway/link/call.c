@@ -27,10 +27,8 @@ static int exchange(nng_ctx context, const Bn__Command *command, double timeout_
     sem_t finished;
     sem_init(&finished, 0, 0);
     nng_aio *operation = NULL;
-    nng_msg *question = NULL;
-    if (nng_aio_alloc(&operation, post, &finished) != 0 || nng_msg_alloc(&question, 0) != 0)
-        abort();
-    bn_socket_pack(command, question);
+    if (nng_aio_alloc(&operation, post, &finished) != 0) abort();
+    nng_msg *question = bn_socket_pack(command);
     nng_aio_set_msg(operation, question);
     nng_ctx_send(context, operation);
     int cause = await(operation, &finished, SEND_TIMEOUT_S);
