@@ -50,6 +50,11 @@ void *bn_reserve(void *items, size_t *capacity, size_t needed, size_t size) {
     return bn_resize(items, *capacity, size);
 }
 
+void bn_page_in(void *memory, size_t bytes) {
+    size_t into_page = (uintptr_t)memory % (size_t)getpagesize();
+    madvise((char *)memory - into_page, into_page + bytes, MADV_POPULATE_WRITE);
+}
+
 char *bn_strdup(const char *text) { return or_exit(strdup(text)); }
 
 char *bn_format(const char *format, ...) {

@@ -7,6 +7,13 @@
 #include "shared/image/planes.h"
 #include "shared/image/simd/kernels.h"
 
+enum { PAGED_FLOATS = 1 << 19 }; /* At a time: a huge page. */
+
+typedef struct {
+    const bn_film *film;
+    const atomic_bool *cancel;
+} paging;
+
 /* The sums and then the counts are one allocation. */
 static size_t film_floats(const bn_film *film) {
     return (BN_PLANE_COUNT + BN_HALF_COUNT) * bn_planes_stride((size_t)film->width * film->height);
@@ -23,6 +30,19 @@ bn_film *bn_film_create(uint32_t width, uint32_t height) {
     for (size_t half = 0; half < BN_HALF_COUNT; half++)
         film->counts[half] = planes + (BN_PLANE_COUNT + half) * stride;
     return film;
+}
+
+static void page_in_piece(void *context, size_t piece, uint32_t thread) {
+    const paging *work = context;
+    if (atomic_load(work->cancel)) return;
+    size_t first = piece * PAGED_FLOATS, left = film_floats(work->film) - first;
+    bn_page_in(work->film->sums[0] + first,
+               (left < PAGED_FLOATS ? left : PAGED_FLOATS) * sizeof(float));
+}
+
+void bn_film_page_in(const bn_film *film, bn_pool *pool, const atomic_bool *cancel) {
+    bn_pool_run(pool, (film_floats(film) + PAGED_FLOATS - 1) / PAGED_FLOATS, page_in_piece,
+                &(paging){film, cancel});
 }
 
 bool bn_job_check_sums(const bn_job *job, const float *sums, size_t floats, bn_error *err) {

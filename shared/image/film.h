@@ -3,7 +3,10 @@
  * Threads: no locks inside. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "shared/base/error.h"
+#include "shared/base/pool.h"
 #include "shared/image/job.h"
 #include "shared/image/planes.h"
 
@@ -15,6 +18,9 @@ typedef struct {
 } bn_film;
 
 bn_film *bn_film_create(uint32_t width, uint32_t height); /* Empty. */
+/* Spares the first bn_film_add, which touches every plane, a wait of tens of milliseconds for the
+ * kernel to clear pages. It may run beside any use of the film. */
+void bn_film_page_in(const bn_film *film, bn_pool *pool, const atomic_bool *cancel);
 /* Whether a result has the job's size, and only sums that a tracer can give. */
 bool bn_job_check_sums(const bn_job *job, const float *sums, size_t floats, bn_error *err);
 /* The job is for a picture of the film's size, and its `sums` pass that check. */

@@ -28,9 +28,9 @@ def swung(camera, seconds):
     return orbited(camera, 10 * math.sin(seconds * DEGREES_PER_S / 10))
 
 
-def delays_s(server, stream, camera, count, pause_s):
-    """From a request to the first frame that shows it."""
-    for step in range(count):
+def delays_s(server, stream, camera, pauses_s):
+    """From a request to the first frame that shows it, after each pause."""
+    for step, pause_s in enumerate(pauses_s):
         time.sleep(pause_s)
         start_s = time.monotonic()
         stream.frame_of(server.api("PUT", "camera", swung(camera, 0.05 * (step + 1)))["epoch"])
@@ -80,8 +80,10 @@ def run(options):
             camera = server.api("GET", "camera")
             orbit(server, stream, camera, 1)  # warms the light cache
             frames = orbit(server, stream, camera, seconds)
-            moving = list(delays_s(server, stream, camera, 12 * seconds, 0))
-            resting = list(delays_s(server, stream, camera, 2 * seconds + 4, 0.7))
+            moving = list(delays_s(server, stream, camera, [0] * 12 * seconds))
+            resting = list(delays_s(server, stream, camera, [0.7] * (2 * seconds + 4)))
+            # A brief stall at one stage of the clearing would hide in a percentile.
+            slowest_s = max(delays_s(server, stream, camera, np.linspace(0.1, 2, 8 * seconds)))
         rate, size = len(frames) / seconds, min(frame.rendered for frame, _ in frames)
         compared = [frames[len(frames) * k // 4] for k in ([2] if options.quick else [1, 2, 3])]
         psnr = statistics.mean(psnr_against_still(server, *each, "oidn") for each in compared)
@@ -93,4 +95,5 @@ def run(options):
         row("Their PSNR against denoised stills", f"{psnr:.1f} dB"),
         percentile_row("From a camera request to its frame, in motion", moving, 100),
         percentile_row("The same, from rest", resting, 100),
+        row("The slowest, after rests of 0.1 to 2 s", f"{slowest_s * 1e3:.0f} ms"),
     ]

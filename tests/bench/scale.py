@@ -97,7 +97,8 @@ def pooling(scene, rate, count, seconds):
         yield row(f"Simulated: {count} workers", value, target, met)
         if largest:
             with server.stream() as stream:
-                delays = list(motion.delays_s(server, stream, server.api("GET", "camera"), 20, 1))
+                camera = server.api("GET", "camera")
+                delays = list(motion.delays_s(server, stream, camera, [1] * 20))
             yield motion.percentile_row("Simulated: a camera move under that load", delays, 150)
 
 
@@ -114,7 +115,7 @@ def crowded_fetch(scene, rate):
         stream.frame_of(server.api("PUT", "scene", {"name": "TransmissionTest.glb"})["epoch"])
         camera, end_s, most_mb = server.api("GET", "camera"), time.monotonic() + 5, 0
         while time.monotonic() < end_s:
-            delays += motion.delays_s(server, stream, camera, 5, 0)
+            delays += motion.delays_s(server, stream, camera, [0] * 5)
             most_mb = max(most_mb, memory_mb(direct))
         value = f"longest gap {max(delays) * 1e3:.0f} ms; {before_mb:.0f} to {most_mb:.0f} MB"
         return row(

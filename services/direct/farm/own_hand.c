@@ -25,6 +25,7 @@ void bn_own_hand_join(bn_own_hand *own, bn_rig *rig) {
 
 static void trace_guides(bn_errand *errand, bn_pool *pool) {
     tracing *t = (tracing *)errand;
+    bn_film_page_in(t->take->film, pool, &errand->cancel); /* Or the poll loop would wait for it. */
     t->traced =
         bn_trace_guides(t->take->stage, pool, t->take->view, &errand->cancel, t->take->guides);
 }

@@ -1,4 +1,6 @@
 #include <float.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "shared/base/memory.h"
 #include "shared/image/noise.h"
@@ -48,6 +50,34 @@ static void test_a_sparse_job_counts_only_the_pixels_that_it_covers(void **state
     bn_film_destroy(film);
 }
 
+static size_t count_absent_pages(const bn_film *film) {
+    size_t page = (size_t)getpagesize(), absent = 0;
+    char *first = (char *)film->sums[0];
+    char *end = (char *)(film->counts[BN_HALF_COUNT - 1] + (size_t)film->width * film->height);
+    for (char *at = first - (uintptr_t)first % page; at < end; at += page) {
+        unsigned char present = 0;
+        assert_int_equal(mincore(at, page, &present), 0);
+        absent += !(present & 1);
+    }
+    return absent;
+}
+
+static void test_paging_in_reaches_the_whole_film_and_keeps_its_sums(void **state) {
+    if (madvise(NULL, 0, MADV_POPULATE_WRITE) != 0) skip(); /* The kernel is too old. */
+    bn_film *film = bn_film_create(1281, 721);
+    bn_pool *pool = bn_pool_create(2);
+    film->sums[0][0] = 3;
+    atomic_bool cancel = true;
+    bn_film_page_in(film, pool, &cancel);
+    assert_true(count_absent_pages(film) > 0);
+    atomic_store(&cancel, false);
+    bn_film_page_in(film, pool, &cancel);
+    assert_int_equal(count_absent_pages(film), 0);
+    assert_near(film->sums[0][0], 3, 0);
+    bn_pool_destroy(pool);
+    bn_film_destroy(film);
+}
+
 static void check_refused(float last_sum, size_t floats, const char *cause) {
     float sums[FLOATS] = {1};
     sums[FLOATS - 1] = last_sum;
@@ -91,6 +121,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_sums_land_in_their_tile_and_halves_count_apart),
         cmocka_unit_test(test_a_sparse_job_counts_only_the_pixels_that_it_covers),
+        cmocka_unit_test(test_paging_in_reaches_the_whole_film_and_keeps_its_sums),
         cmocka_unit_test(test_bad_results_are_refused),
         cmocka_unit_test(test_huge_sums_stay_finite_and_normals_may_be_negative),
         cmocka_unit_test(test_noise_is_the_relative_standard_error),
