@@ -3,6 +3,7 @@
 #include <float.h>
 #include <stdlib.h>
 
+#include "shared/base/cancel.h"
 #include "shared/base/memory.h"
 #include "shared/image/planes.h"
 #include "shared/image/simd/kernels.h"
@@ -34,7 +35,7 @@ bn_film *bn_film_create(uint32_t width, uint32_t height) {
 
 static void page_in_piece(void *context, size_t piece, uint32_t thread) {
     const paging *work = context;
-    if (atomic_load(work->cancel)) return;
+    if (bn_cancelled(work->cancel)) return;
     size_t first = piece * PAGED_FLOATS, left = film_floats(work->film) - first;
     bn_page_in(work->film->sums[0] + first,
                (left < PAGED_FLOATS ? left : PAGED_FLOATS) * sizeof(float));

@@ -1,4 +1,5 @@
 /* The rays that ask what is there rather than how it is lit: guides, and picking. */
+#include "shared/base/cancel.h"
 #include "shared/render/path/batch.h"
 #include "shared/render/trace.h"
 
@@ -41,7 +42,7 @@ static void survey_row_of_blocks(void *context, size_t row, uint32_t thread) {
     const bn_camera *camera = &work->guides->camera;
     uint32_t top = (uint32_t)row * BN_BLOCK_SIDE;
     for (uint32_t left = 0; left < camera->width; left += BN_BLOCK_SIDE) {
-        if (work->cancel && atomic_load(work->cancel)) return;
+        if (bn_cancelled(work->cancel)) return;
         bn_span spans[BN_PACKET];
         bn_hit hits[BN_PACKET];
         for (uint32_t i = 0; i < BN_PACKET; i++) {
@@ -65,7 +66,7 @@ bool bn_trace_guides(bn_stage *stage, bn_pool *pool, const Bn__View *view,
                                     guides->camera.height);
     bn_pool_run(pool, (guides->camera.height + BN_BLOCK_SIDE - 1) / BN_BLOCK_SIDE,
                 survey_row_of_blocks, &(surveying){stage, cancel, guides});
-    return !(cancel && atomic_load(cancel));
+    return !bn_cancelled(cancel);
 }
 
 bool bn_trace_pick(bn_stage *stage, const Bn__View *view, bn_vec2 point, bn_pick *out) {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "shared/base/cancel.h"
 #include "shared/base/memory.h"
 #include "shared/render/path/batch.h"
 
@@ -81,7 +82,7 @@ static bn_batch *own_batch(void) {
 
 static void trace_batch(void *context, size_t index, uint32_t thread) {
     tracing *work = context;
-    if (work->cancel && atomic_load(work->cancel)) return;
+    if (bn_cancelled(work->cancel)) return;
     bn_packet packets[BN_BATCH_PACKETS];
     uint32_t count = 0;
     for (size_t at = index * BN_BATCH_PACKETS; count < BN_BATCH_PACKETS && at < work->packet_count;
@@ -115,5 +116,5 @@ bool bn_trace_job(bn_stage *stage, bn_pool *pool, const Bn__View *view, const bn
     memset(sums, 0, bn_job_floats(job) * sizeof *sums);
     bn_pool_run(pool, (work.packet_count + BN_BATCH_PACKETS - 1) / BN_BATCH_PACKETS, trace_batch,
                 &work);
-    return !(cancel && atomic_load(cancel));
+    return !bn_cancelled(cancel);
 }

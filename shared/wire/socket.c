@@ -9,6 +9,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "shared/base/cancel.h"
 #include "shared/base/clock.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
@@ -119,7 +120,7 @@ void *bn_socket_ask(nng_socket socket, const void *request, const ProtobufCMessa
                     double timeout_s, const atomic_bool *cancel, bn_error *err) {
     double deadline_s = bn_now_s() + timeout_s;
     bool sent = false;
-    while (bn_now_s() < deadline_s && !(cancel && atomic_load(cancel))) {
+    while (bn_now_s() < deadline_s && !bn_cancelled(cancel)) {
         sent = sent || bn_socket_send(socket, request);
         struct pollfd wanted = {.fd = sent ? bn_socket_fd(socket) : bn_socket_send_fd(socket),
                                 .events = POLLIN};

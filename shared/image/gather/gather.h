@@ -1,6 +1,7 @@
 /* gather.h: what the gathers have in common. */
 #pragma once
 
+#include "shared/base/cancel.h"
 #include "shared/image/develop.h"
 #include "shared/image/gather/sheet.h"
 #include "shared/image/simd/kernels.h"
@@ -26,8 +27,6 @@ void bn_gather_exact(const bn_gathering *gathering, bn_rows rows);
 void bn_gather_smooth(const bn_gathering *gathering, bn_rows rows);
 /* The most that it keeps in its sheets: rows times planes. */
 size_t bn_gather_smooth_lines(uint32_t height);
-
-static inline bool bn_cancelled(const atomic_bool *cancel) { return cancel && atomic_load(cancel); }
 
 /* The rows, and `reach` more on either side as far as the picture has them. */
 static inline bn_rows bn_rows_widened(bn_rows rows, uint32_t reach, uint32_t height) {
