@@ -8,6 +8,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "services/cli/ports.h"
 #include "services/gateway/link/call.h"
 #include "shared/base/clock.h"
 #include "shared/base/memory.h"
@@ -80,19 +81,11 @@ static void test_a_command_that_nobody_takes_is_freed(void **state) {
     bn_socket_close(socket);
 }
 
-static struct sockaddr_in find_free_port(void) {
-    struct sockaddr_in where = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
-    int fd = socket(AF_INET, SOCK_STREAM, 0);
-    assert_int_equal(bind(fd, (struct sockaddr *)&where, sizeof where), 0);
-    assert_int_equal(getsockname(fd, (struct sockaddr *)&where, &(socklen_t){sizeof where}), 0);
-    close(fd);
-    return where;
-}
-
 /* A REQ peer in plain TCP, since nng's would read the replies. */
-static int ask_without_reading(struct sockaddr_in where) {
+static int ask_without_reading(uint16_t port) {
     static const uint8_t greeting[] = {0, 'S', 'P', 0, 0, 0x30, 0, 0};
     static const uint8_t empty_request[] = {0, 0, 0, 0, 0, 0, 0, 4, 0x80, 0, 0, 1};
+    struct sockaddr_in where = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     int fd = socket(AF_INET, SOCK_STREAM, 0);
     assert_int_equal(connect(fd, (struct sockaddr *)&where, sizeof where), 0);
     assert_int_equal(write(fd, greeting, sizeof greeting), sizeof greeting);
@@ -114,13 +107,14 @@ static bn_call *await_call(bn_switchboard *board, int wake_fd) {
 
 static void test_a_reply_that_waits_behind_another_is_freed_on_closing(void **state) {
     scales *test = scales_or_skip(state);
-    struct sockaddr_in where = find_free_port();
-    int wake_fd = eventfd(0, 0);
+    bn_address address = {"127.0.0.1"};
     bn_error err;
-    bn_switchboard *board = bn_switchboard_open(&(bn_address){"127.0.0.1", ntohs(where.sin_port)},
-                                                BN_PORT_REQUESTS, 1024, REQUESTS, wake_fd, &err);
+    assert_true(bn_ports_pick_inner(&address.first_port, &err));
+    int wake_fd = eventfd(0, 0);
+    bn_switchboard *board =
+        bn_switchboard_open(&address, BN_PORT_REQUESTS, 1024, REQUESTS, wake_fd, &err);
     assert_non_null(board);
-    int peer = ask_without_reading(where);
+    int peer = ask_without_reading(address.first_port + BN_PORT_REQUESTS);
     for (int i = 0; i < REQUESTS; i++) bn_call_reply(await_call(board, wake_fd), &test->message);
     assert_true(heap_bytes() > test->heap_before + (size_t)REQUESTS * MESSAGE_BYTES);
     bn_switchboard_close(board);
