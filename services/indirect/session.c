@@ -22,7 +22,7 @@ struct bn_session {
     uint32_t threads;
     int wake_fd;
 
-    enum { CLOSED, GREETING, JOINING, JOINED } phase;
+    enum { WAITING, GREETING, JOINING, JOINED } phase;
     nng_socket requests, deliveries, recalls;
     atomic_bool hung_up;
     bool asked; /* The phase's request is on its way. */
@@ -44,8 +44,6 @@ static void close_sockets(bn_session *session) {
     bn_socket_close(session->requests);
     bn_socket_close(session->deliveries);
     bn_socket_close(session->recalls);
-    session->phase = CLOSED;
-    session->id = session->generation = 0;
 }
 
 void bn_session_destroy(bn_session *session) {
@@ -53,7 +51,8 @@ void bn_session_destroy(bn_session *session) {
     free(session);
 }
 
-/* A worker that was in starts over at once; one that is turned away waits, and says why once. */
+/* A worker that was in starts over at once; one that is turned away waits, and says why once.
+ * Its sockets stay open meanwhile, since nng leaks a connection closed in mid-handshake. */
 static void start_over(bn_session *session, const char *cause, double now_s) {
     if (strcmp(cause, session->complaint.text) != 0) {
         bn_log_info("dialling %s:%d again", session->address->host, session->address->first_port);
@@ -61,7 +60,8 @@ static void start_over(bn_session *session, const char *cause, double now_s) {
     }
     bn_error_set(&session->complaint, "%s", cause);
     session->dial_at_s = session->phase == JOINED ? now_s : now_s + BN_HEARTBEAT_S;
-    close_sockets(session);
+    session->phase = WAITING;
+    session->id = session->generation = 0;
 }
 
 static void note_hang_up(nng_pipe pipe, nng_pipe_ev kind, void *argument) {
@@ -76,6 +76,7 @@ static void dial(bn_session *session, double now_s) {
     bn_socket_config deliveries = {nng_push0_open, address, BN_PORT_RESULTS, BN_MAX_REQUEST_BYTES};
     bn_socket_config recalls = {nng_sub0_open, address, BN_PORT_EPOCHS, BN_MAX_REQUEST_BYTES};
     bn_error err;
+    close_sockets(session);
     if (!bn_socket_dial(&requests, &session->requests, &err) ||
         !bn_socket_dial(&deliveries, &session->deliveries, &err) ||
         !bn_socket_dial(&recalls, &session->recalls, &err)) {
@@ -158,24 +159,24 @@ static Bn__Reply *hear_reply(bn_session *session, double now_s) {
 
 Bn__Reply *bn_session_advance(bn_session *session, double now_s) {
     Bn__Reply *news = NULL;
-    if (session->phase != CLOSED) {
+    if (session->phase != WAITING) {
         hear_recalls(session);
         news = hear_reply(session, now_s);
     }
-    if (session->phase != CLOSED && !news) {
+    if (session->phase != WAITING && !news) {
         if (atomic_load(&session->hung_up))
             start_over(session, "it closed the connection", now_s);
         else if (now_s > session->heard_s + BN_SILENCE_S)
             start_over(session, "it does not answer", now_s);
     }
-    if (session->phase == CLOSED && now_s >= session->dial_at_s) dial(session, now_s);
-    if (session->phase != CLOSED && !session->asked) ask(session);
+    if (session->phase == WAITING && now_s >= session->dial_at_s) dial(session, now_s);
+    if (session->phase != WAITING && !session->asked) ask(session);
     return news;
 }
 
 void bn_session_watch(const bn_session *session, struct pollfd fds[BN_SESSION_FDS]) {
     fds[0] = fds[1] = (struct pollfd){.fd = -1, .events = POLLIN};
-    if (session->phase == CLOSED) return;
+    if (session->phase == WAITING) return;
     fds[0].fd =
         session->asked ? bn_socket_fd(session->requests) : bn_socket_send_fd(session->requests);
     fds[1].fd = bn_socket_fd(session->recalls);

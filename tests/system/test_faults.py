@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from support import farm, stand_in
-from support.programs import run, started, wait_for
+from support.programs import run, sockets_of, started, wait_for
 from support.stand_in import StandIn
 
 STRICT = "--roles", "strict", "--threads", 1
@@ -127,6 +127,23 @@ def test_strangers_and_other_releases_are_refused_with_the_reason(server):
         assert "secret" in wait_for(lambda: stranger.refusal, "a refusal")
     assert server.status()["workers"] == 1 and not stranger.scenes
     assert "protocol 2" in server.log()
+
+
+def test_a_refused_worker_says_why_and_leaves_its_handshakes_time_to_end(server, tmp_path):
+    """nng loses the descriptor of a connection that is closed in mid-handshake."""
+    log, looks = tmp_path / "worker.log", [set()]
+
+    def holds_its_connections():
+        looks.append(sockets_of(worker.pid))
+        return len(looks[-1] & looks[-2]) >= 3
+
+    command = "bounce-indirect", "--direct", f"127.0.0.1:{server.direct_port()}"
+    stranger = os.environ | {"BOUNCE_SECRET": "a guess"}
+    with log.open("w") as stderr, started(*command, env=stranger, stderr=stderr) as worker:
+        wait_for(lambda: "secret" in log.read_text(), "the reason")
+        wait_for(holds_its_connections, "three lasting connections")
+        wait_for(lambda: len(sockets_of(worker.pid) - looks[-1]) >= 3, "it to dial again")
+        assert server.status()["workers"] == 1
 
 
 def test_workers_past_the_limit_are_refused(tmp_path, server):
