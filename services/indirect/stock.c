@@ -77,7 +77,7 @@ static Bn__Reply *ask_for_chunk(bn_stock *stock, const Bn__BlobRef *ref, uint64_
 static bool fetch_chunk(bn_stock *stock, const Bn__BlobRef *ref, uint64_t offset, uint8_t *data,
                         bn_error *err) {
     Bn__Reply *reply = ask_for_chunk(stock, ref, offset, err);
-    stock->cut_off |= !reply;
+    stock->cut_off |= !reply || reply->session_ended;
     if (!reply) return false;
     size_t size = ref->size - offset < BN_CHUNK_BYTES ? ref->size - offset : BN_CHUNK_BYTES;
     bool ok = reply->chunk.len == size;

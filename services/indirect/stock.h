@@ -15,7 +15,8 @@ void bn_stock_destroy(bn_stock *stock);
  * and for as long as `cancel` is false. */
 bn_blob_source bn_stock_open(bn_stock *stock, uint64_t session, const atomic_bool *cancel);
 void bn_stock_close(bn_stock *stock);
-/* Since it was opened: whether anything was fetched, and whether a fetch was cut off. */
+/* Since it was opened: whether anything was fetched, and whether a fetch was cut off, by silence
+ * or by the end of its session. */
 uint64_t bn_stock_fetched_bytes(const bn_stock *stock);
 bool bn_stock_was_cut_off(const bn_stock *stock);
 

@@ -50,7 +50,10 @@ static bool serve(bn_farm *farm, bn_switchboard_event event, const Bn__Request *
         return true;
     }
     bn_worker *worker = bn_roster_find(&farm->roster, request->session);
-    if (!worker) return bn_fail(err, "the worker's session has ended");
+    if (!worker) {
+        BN_SET(reply, session_ended, true);
+        return bn_fail(err, "the worker's session has ended");
+    }
     if (request->ask_case == BN__REQUEST__ASK_CHUNK)
         return send_chunk(farm, event.call, request->chunk, reply, err);
     if (request->ask_case != BN__REQUEST__ASK_NEXT)
