@@ -11,10 +11,15 @@
 #include "shared/base/message.h"
 #include "shared/wire/view.h"
 
+/* A scene that failed is tried again, since the gateway may mend the store. The pause grows with
+ * what the attempt took, so that a scene that stays broken costs little. */
+static const double RETRY_S = 5, PAUSE_PER_ATTEMPT = 10;
+
 typedef struct {
     Bn__View *view; /* NULL in an unused entry. */
     bn_stage *stage;
-    bn_error problem; /* Why there is no stage, if trying again would not help. */
+    bn_error problem;  /* Why there is no stage, unless its fetch was cut off. */
+    double retry_at_s; /* Until then, the problem stands. */
 } entry;
 
 /* While an agenda is followed, the entries of the last one move to the second half. */
@@ -26,6 +31,7 @@ struct bn_repertoire {
     bn_stock *stock;
     entry entries[ENTRIES];
     double load_cpu_s;
+    bn_error complaint; /* The last one logged. */
 };
 
 bn_repertoire *bn_repertoire_create(const bn_address *address, uint32_t threads,
@@ -54,7 +60,7 @@ static const entry *find_closest(const bn_repertoire *repertoire, const Bn__View
     const entry *closest = NULL;
     for (const entry *e = repertoire->entries; e < repertoire->entries + ENTRIES; e++) {
         if (!e->view || !bn_view_same_scene(e->view, view)) continue;
-        if ((e->stage || e->problem.text[0]) && bn_view_same_stage(e->view, view)) return e;
+        if ((e->stage || bn_now_s() < e->retry_at_s) && bn_view_same_stage(e->view, view)) return e;
         if (e->stage) closest = e;
     }
     return closest;
@@ -105,15 +111,18 @@ static void prepare(bn_repertoire *repertoire, entry *e, bn_blob_source source) 
     const entry *closest = find_closest(repertoire, e->view);
     if (closest && !closest->stage) {
         e->problem = closest->problem;
+        e->retry_at_s = closest->retry_at_s;
         return;
     }
+    double start_s = bn_now_s();
     bn_error err;
     if (closest || make_room(repertoire, e->view, source, &err))
         e->stage = bn_stage_create(e->view, closest ? closest->stage : NULL, source,
                                    repertoire->threads, &err);
     if (e->stage || bn_stock_was_cut_off(repertoire->stock)) return;
-    e->problem = err;
-    bn_log("%s", err.text);
+    if (strcmp(err.text, repertoire->complaint.text) != 0) bn_log("%s", err.text);
+    e->problem = repertoire->complaint = err;
+    e->retry_at_s = bn_now_s() + RETRY_S + PAUSE_PER_ATTEMPT * (bn_now_s() - start_s);
 }
 
 /* Moves the entries aside, and returns whether that freed a scene. */
@@ -129,11 +138,11 @@ static bool retire(bn_repertoire *repertoire, const Bn__Agenda *agenda) {
         *e = (entry){0};
     }
     /* What did not fit beside that scene may fit now. */
-    for (size_t i = 0; freed && i < ENTRIES; i++) repertoire->entries[i].problem = (bn_error){0};
+    for (size_t i = 0; freed && i < ENTRIES; i++) repertoire->entries[i].retry_at_s = 0;
     return freed;
 }
 
-static bool load(bn_repertoire *repertoire, const Bn__Agenda *agenda, uint64_t session,
+static void load(bn_repertoire *repertoire, const Bn__Agenda *agenda, uint64_t session,
                  const atomic_bool *cancel) {
     double start_cpu_s = bn_cpu_s();
     bn_blob_source source = bn_stock_open(repertoire->stock, session, cancel);
@@ -150,17 +159,17 @@ static bool load(bn_repertoire *repertoire, const Bn__Agenda *agenda, uint64_t s
     if (fetched) bn_log_info("fetched %llu bytes of scene", (unsigned long long)fetched);
     if ((fetched || freed) && !cut_off) sweep(repertoire);
     repertoire->load_cpu_s += bn_cpu_s() - start_cpu_s;
-    return !cut_off;
 }
 
 bn_repertoire_state bn_repertoire_follow(bn_repertoire *repertoire, const Bn__Agenda *agenda,
                                          uint64_t session, const atomic_bool *cancel) {
-    bn_repertoire_state state = {0};
-    state.cut_off = agenda->n_views > 0 && !load(repertoire, agenda, session, cancel);
-    state.load_cpu_s = repertoire->load_cpu_s;
+    if (agenda->n_views > 0) load(repertoire, agenda, session, cancel);
+    bn_repertoire_state state = {.load_cpu_s = repertoire->load_cpu_s, .retry_at_s = INFINITY};
     for (const entry *e = repertoire->entries; e < repertoire->entries + BN_MAX_WORKSPACES; e++) {
         if (e->stage) bn_hash_from_ref(e->view->scene, &state.scenes[state.scene_count++]);
-        if (e->problem.text[0] && agenda->n_views > 0) state.problem = e->problem;
+        if (e->stage || !e->view || agenda->n_views == 0) continue;
+        if (e->problem.text[0]) state.problem = e->problem;
+        state.retry_at_s = fmin(state.retry_at_s, e->retry_at_s);
     }
     return state;
 }

@@ -14,7 +14,7 @@ typedef struct {
     size_t scene_count;
     bn_error problem; /* Why another is not, or empty. */
     double load_cpu_s;
-    bool cut_off; /* Following the same agenda again may get further. */
+    double retry_at_s; /* When following the same agenda again may get further; or infinite. */
 } bn_repertoire_state;
 
 /* Borrows `address`. */

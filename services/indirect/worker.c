@@ -160,7 +160,7 @@ static void start_loading(worker *self) {
                       .owner = self,
                       .session = self->session_id,
                       .agenda = bn_message_clone(self->agenda)};
-    self->state.cut_off = false;
+    self->state.retry_at_s = INFINITY;
     bn_runner_submit(self->runner, &task->errand);
 }
 
@@ -201,7 +201,7 @@ static void follow_session(worker *self, double now_s) {
     }
     if (news && news->agenda)
         accept_agenda(self, news->agenda);
-    else if (news && self->state.cut_off)
+    else if (news && now_s >= self->state.retry_at_s)
         start_loading(self);
     for (size_t i = 0; news && i < news->n_jobs; i++)
         accept_job(self, news->jobs[i], news->generation);
@@ -215,6 +215,7 @@ void bn_worker_run(const bn_worker_config *config, int stop_fd) {
         .session = bn_session_create(&config->direct, config->name, config->threads, wake_fd),
         .runner = bn_runner_create("trace", config->threads, BN_RUNNER_YIELDING, wake_fd),
         .repertoire = bn_repertoire_create(&config->direct, config->threads, config->memory_bytes),
+        .state.retry_at_s = INFINITY,
     };
     struct pollfd fds[2 + BN_SESSION_FDS] = {{stop_fd, POLLIN}, {wake_fd, POLLIN}};
     while (!fds[0].revents) {

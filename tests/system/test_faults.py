@@ -46,6 +46,19 @@ def test_direct_or_gateway_may_be_killed_in_mid_frame(server, program):
     assert server.api("GET", "edits")["lamps"] == {"Absent": {"on": False}}
 
 
+def test_a_worker_tries_again_once_a_damaged_cache_is_mended(server):
+    server.wait_converged()
+    for blob in (server.data / "cache").iterdir():
+        blob.unlink()
+    os.kill(*server.pids("bounce-indirect"), signal.SIGKILL)
+    farm.begin(server)
+    server.wait_for_status(lambda status: "fetch the scene" in str(status["problem"]), "the fault")
+    (gateway,) = server.pids("bounce-gateway")
+    os.kill(gateway, signal.SIGKILL)  # The next one imports what the cache lacks.
+    wait_for(lambda: server.pids("bounce-gateway") not in ([], [gateway]), "a new gateway")
+    farm.assert_finishes_undisturbed(server)
+
+
 class SendsNans(StandIn):
     def results_for(self, job, **timing):
         (result,) = super().results_for(job)

@@ -1,5 +1,5 @@
-/* A worker fetches from the direct process's real farm, which runs on a thread. Only a fetch that
- * was cut off is tried again; any other failure is held against the scene. */
+/* A worker fetches from the direct process's real farm, which runs on a thread. A failed fetch is
+ * reported as the scene's problem, unless it was cut off. */
 #include "services/indirect/stock.h"
 
 #include <poll.h>
