@@ -52,6 +52,8 @@ pid_t bn_process_start(const char *const *argv, const bn_inherited_fd *fds, size
     return child;
 }
 
+static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+
 int bn_process_become_service(void) {
     struct rlimit descriptors;
     if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
@@ -61,9 +63,15 @@ int bn_process_become_service(void) {
     signal(SIGPIPE, SIG_IGN);
     sigset_t stops;
     sigemptyset(&stops);
-    sigaddset(&stops, SIGINT);
-    sigaddset(&stops, SIGTERM);
-    sigaddset(&stops, SIGHUP);
+    for (size_t i = 0; i < BN_COUNT(STOP_SIGNALS); i++) sigaddset(&stops, STOP_SIGNALS[i]);
     sigprocmask(SIG_BLOCK, &stops, NULL);
     return signalfd(-1, &stops, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+bool bn_process_was_asked_to_stop(void) {
+    sigset_t pending;
+    sigpending(&pending);
+    for (size_t i = 0; i < BN_COUNT(STOP_SIGNALS); i++)
+        if (sigismember(&pending, STOP_SIGNALS[i])) return true;
+    return false;
 }

@@ -6,13 +6,14 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "shared/base/cancel.h"
 #include "shared/base/clock.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
+#include "shared/base/process.h"
 
 enum { REDIAL_MIN_MS = 20, REDIAL_MAX_MS = 500, CANCEL_CHECK_MS = 20, FIELD_1_VARINT = 0x08 };
 
@@ -52,13 +53,21 @@ bool bn_socket_dial(const bn_socket_config *config, nng_socket *out, bn_error *e
     return open_socket(config, true, out, err);
 }
 
-static void give_up(int signal_number) { _exit(0); }
+static void give_up(int signal_number) {
+    static const char why[] = "bounce: nng hangs in closing a socket, so this process ends\n";
+    if (bn_process_was_asked_to_stop()) _exit(0);
+    (void)!write(STDERR_FILENO, why, sizeof why - 1);
+    _exit(BN_EXIT_FAILURE);
+}
 
+/* Each call has its own timer, since threads close sockets at the same time. */
 void bn_socket_close(nng_socket socket) {
+    timer_t limit;
     signal(SIGALRM, give_up);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {1, 500000}}, NULL);
+    bool limited = timer_create(CLOCK_MONOTONIC, NULL, &limit) == 0;
+    if (limited) timer_settime(limit, 0, &(struct itimerspec){.it_value = {1, 500000000}}, NULL);
     nng_close(socket);
-    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    if (limited) timer_delete(limit);
 }
 
 int bn_socket_fd(nng_socket socket) {

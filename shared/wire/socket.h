@@ -19,7 +19,8 @@ bool bn_socket_listen(const bn_socket_config *config, nng_socket *out, bn_error 
  */
 bool bn_socket_dial(const bn_socket_config *config, nng_socket *out, bn_error *err);
 /* nng can wait for ever on a connection that is closed while a message arrives. If it has not
- * returned in 1.5 s, the process ends, and whatever started it starts it again if need be. */
+ * returned in 1.5 s, the process ends: as a failure, so that whatever started it starts it again,
+ * unless it was asked to stop. */
 void bn_socket_close(nng_socket socket);
 /* Readable, for poll, while a message waits. The socket owns it. */
 int bn_socket_fd(nng_socket socket);
