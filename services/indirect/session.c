@@ -51,7 +51,7 @@ void bn_session_destroy(bn_session *session) {
     free(session);
 }
 
-/* A worker that was in starts over at once; one that is turned away waits, and says why once.
+/* A worker that was in may start over at once; one that is turned away waits, and says why once.
  * Its sockets stay open meanwhile, since nng leaks a connection closed in mid-handshake. */
 static void start_over(bn_session *session, const char *cause, double now_s) {
     if (strcmp(cause, session->complaint.text) != 0) {
@@ -164,10 +164,13 @@ Bn__Reply *bn_session_advance(bn_session *session, double now_s) {
         news = hear_reply(session, now_s);
     }
     if (session->phase != WAITING && !news) {
-        if (atomic_load(&session->hung_up))
+        if (atomic_load(&session->hung_up)) {
             start_over(session, "it closed the connection", now_s);
-        else if (now_s > session->heard_s + BN_SILENCE_S)
+        } else if (now_s > session->heard_s + BN_SILENCE_S) {
             start_over(session, "it does not answer", now_s);
+            /* If this process was held up, the answer is arriving now: closing could hang nng. */
+            session->dial_at_s = now_s + BN_HEARTBEAT_S;
+        }
     }
     if (session->phase == WAITING && now_s >= session->dial_at_s) dial(session, now_s);
     if (session->phase != WAITING && !session->asked) ask(session);
