@@ -55,6 +55,7 @@ bool bn_socket_dial(const bn_socket_config *config, nng_socket *out, bn_error *e
 
 static void give_up(int signal_number) {
     static const char why[] = "bounce: nng hangs in closing a socket, so this process ends\n";
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it only reads the pending signals. */
     if (bn_process_was_asked_to_stop()) _exit(0);
     (void)!write(STDERR_FILENO, why, sizeof why - 1);
     _exit(BN_EXIT_FAILURE);
