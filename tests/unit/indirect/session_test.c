@@ -42,6 +42,7 @@ static void test_a_worker_that_was_held_up_pauses_before_it_dials_again(void **s
     assert_false(has_dialled(session));
     assert_null(bn_session_advance(session, now_s + BN_HEARTBEAT_S));
     assert_true(has_dialled(session));
+    await_joining(session, now_s + BN_HEARTBEAT_S); /* Nor may the test close in mid-handshake. */
     bn_session_destroy(session);
     close(wake_fd);
 }
