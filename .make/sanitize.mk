@@ -4,6 +4,10 @@ SANITIZED = $(PARALLEL_MAKE) --output-sync CFLAGS='-O1 -g1'
 ASAN_MAKE = $(SANITIZED) BUILD=$(BUILD)/asan SANITIZE=address,undefined
 TSAN_MAKE = $(SANITIZED) BUILD=$(BUILD)/tsan SANITIZE=thread
 
+ifeq ($(SANITIZE),thread)
+$(BUILD)/bin/bounce-gateway: $(call objects_of,tests/tsan_json.c)
+endif
+
 .PHONY: sanitized-programs test-asan test-tsan
 
 sanitized-programs:
