@@ -21,7 +21,7 @@ typedef struct {
     bn_workspaces workspaces;
     bn_farm farm;
     bn_own_hand own;
-    bn_switchboard *commands;
+    bn_rpc_server *commands;
 
     bool busy, recalled_leftovers;
     uint64_t summary; /* Of what the gateway should hear of at once. */
@@ -37,17 +37,17 @@ static bool open_sockets(direct *d, bn_error *err) {
     bn_socket_config updates = {nng_pub0_open, &loopback, BN_PORT_UPDATES, BN_MAX_REQUEST_BYTES};
     return bn_farm_open(&d->farm, &d->rig, err) &&
            bn_socket_listen(&updates, &d->workspaces.projector.updates, err) &&
-           (d->commands = bn_switchboard_open(&loopback, BN_PORT_COMMANDS, BN_MAX_VIEW_BYTES,
-                                              CALLS_PER_CONNECTION, d->rig.wake_fd, err));
+           (d->commands = bn_rpc_server_open(&loopback, BN_PORT_COMMANDS, BN_MAX_VIEW_BYTES,
+                                             CALLS_PER_CONNECTION, d->rig.wake_fd, err));
 }
 
 static bool take_in(direct *d, double now_s) {
     bn_runner_collect(d->rig.loader);
     bn_runner_collect(d->rig.tracer);
-    bn_runner_collect(d->rig.quick_darkroom);
-    bn_runner_collect(d->rig.slow_darkroom);
+    bn_runner_collect(d->rig.quick_scratch);
+    bn_runner_collect(d->rig.slow_scratch);
     bool commanded = false;
-    for (bn_switchboard_event event; bn_switchboard_next(d->commands, &event);)
+    for (bn_rpc_server_event event; bn_rpc_server_next(d->commands, &event);)
         if (event.call) commanded |= bn_command_obey(&d->workspaces, event.call, now_s);
     bn_farm_receive(&d->farm, now_s);
     bn_scheduler_expire(&d->rig.scheduler, now_s);
@@ -57,7 +57,7 @@ static bool take_in(direct *d, double now_s) {
 static void advance(direct *d, double now_s) {
     for (size_t i = 0; i < d->workspaces.count; i++) {
         bn_workspace *workspace = d->workspaces.all[i];
-        bn_workspace_advance(workspace, bn_roster_workforce(&d->farm.roster, workspace->view),
+        bn_workspace_advance(workspace, bn_roster_workforce(&d->farm.roster, workspace->spec),
                              bn_workspaces_donor_for(&d->workspaces, workspace), now_s);
     }
     bn_projector_advance(&d->workspaces.projector, now_s);
@@ -122,9 +122,9 @@ bool bn_direct_run(const bn_direct_config *config, int stop_fd, bn_error *err) {
                 .wake_fd = wake_fd,
                 .loader = bn_runner_create("load", 1, BN_RUNNER_PROMPT, wake_fd),
                 .tracer = bn_runner_create("trace", config->threads, BN_RUNNER_YIELDING, wake_fd),
-                .quick_darkroom =
+                .quick_scratch =
                     bn_runner_create("frame", config->threads, BN_RUNNER_PROMPT, wake_fd),
-                .slow_darkroom =
+                .slow_scratch =
                     bn_runner_create("image", config->threads, BN_RUNNER_YIELDING, wake_fd)},
         .workspaces = {.rig = &d.rig, .projector.rig = &d.rig}};
     bn_own_hand_join(&d.own, &d.rig);
@@ -132,12 +132,12 @@ bool bn_direct_run(const bn_direct_config *config, int stop_fd, bn_error *err) {
     if (ok) turn_until_stopped(&d, stop_fd);
 
     while (d.workspaces.count > 0)
-        bn_workspaces_drop(&d.workspaces, d.workspaces.all[0]->view->workspace);
+        bn_workspaces_drop(&d.workspaces, d.workspaces.all[0]->spec->workspace);
     bn_runner_destroy(d.rig.tracer);
-    bn_runner_destroy(d.rig.quick_darkroom);
-    bn_runner_destroy(d.rig.slow_darkroom);
+    bn_runner_destroy(d.rig.quick_scratch);
+    bn_runner_destroy(d.rig.slow_scratch);
     bn_runner_destroy(d.rig.loader);
-    bn_switchboard_close(d.commands);
+    bn_rpc_server_close(d.commands);
     bn_socket_close(d.workspaces.projector.updates);
     bn_farm_close(&d.farm);
     bn_projector_free(&d.workspaces.projector);

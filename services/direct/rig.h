@@ -24,6 +24,6 @@ typedef struct {
 
     bn_runner *loader;
     bn_runner *tracer;
-    bn_runner *quick_darkroom; /* Frames, which a moving camera waits for. */
-    bn_runner *slow_darkroom;  /* Files, and Open Image Denoise. */
+    bn_runner *quick_scratch; /* Frames, which a moving camera waits for. */
+    bn_runner *slow_scratch;  /* Files, and Open Image Denoise. */
 } bn_rig;

@@ -13,7 +13,7 @@
 
 enum { CHORES_EVERY_MS = 1000, SAVE_PAUSE_MS = 200 };
 
-static void on_view(void *context, const Bn__View *view) {
+static void on_view(void *context, const Bn__RenderSpec *view) {
     bn_gateway *gateway = context;
     if (view && !gateway->config.stills_only)
         bn_link_show(gateway->link, view);

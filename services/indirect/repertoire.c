@@ -9,16 +9,16 @@
 #include "shared/base/log.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
-#include "shared/wire/view.h"
+#include "shared/wire/spec.h"
 
 /* A scene that failed is tried again, since the gateway may mend the store. The pause grows with
  * what the attempt took, so that a scene that stays broken costs little. */
 static const double RETRY_S = 5, PAUSE_PER_ATTEMPT = 10;
 
 typedef struct {
-    Bn__View *view; /* NULL in an unused entry. */
-    bn_stage *stage;
-    bn_error problem;  /* Why there is no stage, unless its fetch was cut off. */
+    Bn__RenderSpec *spec; /* NULL in an unused entry. */
+    bn_prepared_scene *prepared;
+    bn_error problem;  /* Why there is no prepared scene, unless its fetch was cut off. */
     double retry_at_s; /* Until then, the problem stands. */
 } entry;
 
@@ -44,8 +44,8 @@ bn_repertoire *bn_repertoire_create(const bn_address *address, uint32_t threads,
 }
 
 static void clear(entry *old) {
-    bn_stage_release(old->stage);
-    bn_message_free(old->view);
+    bn_prepared_scene_release(old->prepared);
+    bn_message_free(old->spec);
     *old = (entry){0};
 }
 
@@ -55,13 +55,14 @@ void bn_repertoire_destroy(bn_repertoire *repertoire) {
     free(repertoire);
 }
 
-/* The entry with the most in common with the view, or NULL if none is of its scene. */
-static const entry *find_closest(const bn_repertoire *repertoire, const Bn__View *view) {
+/* The entry with the most in common with the spec, or NULL if none is of its scene. */
+static const entry *find_closest(const bn_repertoire *repertoire, const Bn__RenderSpec *spec) {
     const entry *closest = NULL;
     for (const entry *e = repertoire->entries; e < repertoire->entries + ENTRIES; e++) {
-        if (!e->view || !bn_view_same_scene(e->view, view)) continue;
-        if ((e->stage || bn_now_s() < e->retry_at_s) && bn_view_same_stage(e->view, view)) return e;
-        if (e->stage) closest = e;
+        if (!e->spec || !bn_spec_same_scene(e->spec, spec)) continue;
+        if ((e->prepared || bn_now_s() < e->retry_at_s) && bn_spec_same_lit_scene(e->spec, spec))
+            return e;
+        if (e->prepared) closest = e;
     }
     return closest;
 }
@@ -69,19 +70,19 @@ static const entry *find_closest(const bn_repertoire *repertoire, const Bn__View
 static uint64_t bytes_held(const bn_repertoire *repertoire) {
     uint64_t bytes = 0;
     for (const entry *e = repertoire->entries; e < repertoire->entries + ENTRIES; e++) {
-        bool counted = !e->stage;
+        bool counted = !e->prepared;
         for (const entry *earlier = repertoire->entries; !counted && earlier < e; earlier++)
-            counted = earlier->stage && bn_view_same_scene(earlier->view, e->view);
-        if (!counted) bytes += bn_manifest_memory_bytes(bn_stage_manifest(e->stage));
+            counted = earlier->prepared && bn_spec_same_scene(earlier->spec, e->spec);
+        if (!counted) bytes += bn_manifest_memory_bytes(bn_prepared_scene_manifest(e->prepared));
     }
     return bytes;
 }
 
 static void sweep(bn_repertoire *repertoire) {
     for (const entry *e = repertoire->entries; e < repertoire->entries + ENTRIES; e++) {
-        if (!e->view) continue;
-        bn_stock_spare(repertoire->stock, e->view->scene);
-        const Bn__BlobRef *map = e->view->lighting->environment->map;
+        if (!e->spec) continue;
+        bn_stock_spare(repertoire->stock, e->spec->scene);
+        const Bn__BlobRef *map = e->spec->lighting->environment->map;
         if (map) bn_stock_spare(repertoire->stock, map);
     }
     bn_stock_sweep(repertoire->stock);
@@ -89,9 +90,9 @@ static void sweep(bn_repertoire *repertoire) {
 }
 
 /* Frees what a new scene does not share with the old one, if the new one will fit. */
-static bool make_room(bn_repertoire *repertoire, const Bn__View *view, bn_blob_source source,
+static bool make_room(bn_repertoire *repertoire, const Bn__RenderSpec *spec, bn_blob_source source,
                       bn_error *err) {
-    Bn__Manifest *manifest = bn_manifest_load(view->scene, source, err);
+    Bn__Manifest *manifest = bn_manifest_load(spec->scene, source, err);
     if (!manifest) return false;
     for (size_t i = 0; i < manifest->n_meshes; i++)
         bn_stock_spare(repertoire->stock, manifest->meshes[i]);
@@ -108,18 +109,18 @@ static bool make_room(bn_repertoire *repertoire, const Bn__View *view, bn_blob_s
 }
 
 static void prepare(bn_repertoire *repertoire, entry *e, bn_blob_source source) {
-    const entry *closest = find_closest(repertoire, e->view);
-    if (closest && !closest->stage) {
+    const entry *closest = find_closest(repertoire, e->spec);
+    if (closest && !closest->prepared) {
         e->problem = closest->problem;
         e->retry_at_s = closest->retry_at_s;
         return;
     }
     double start_s = bn_now_s();
     bn_error err;
-    if (closest || make_room(repertoire, e->view, source, &err))
-        e->stage = bn_stage_create(e->view, closest ? closest->stage : NULL, source,
-                                   repertoire->threads, &err);
-    if (e->stage || bn_stock_was_cut_off(repertoire->stock)) return;
+    if (closest || make_room(repertoire, e->spec, source, &err))
+        e->prepared = bn_prepared_scene_create(e->spec, closest ? closest->prepared : NULL, source,
+                                               repertoire->threads, &err);
+    if (e->prepared || bn_stock_was_cut_off(repertoire->stock)) return;
     if (strcmp(err.text, repertoire->complaint.text) != 0) bn_log("%s", err.text);
     e->problem = repertoire->complaint = err;
     e->retry_at_s = bn_now_s() + RETRY_S + PAUSE_PER_ATTEMPT * (bn_now_s() - start_s);
@@ -130,9 +131,9 @@ static bool retire(bn_repertoire *repertoire, const Bn__Agenda *agenda) {
     bool freed = false;
     for (entry *e = repertoire->entries; e < repertoire->entries + BN_MAX_WORKSPACES; e++) {
         bool wanted = false;
-        for (size_t i = 0; e->view && i < agenda->n_views; i++)
-            wanted |= bn_view_same_scene(e->view, agenda->views[i]);
-        freed |= e->stage && !wanted;
+        for (size_t i = 0; e->spec && i < agenda->n_specs; i++)
+            wanted |= bn_spec_same_scene(e->spec, agenda->specs[i]);
+        freed |= e->prepared && !wanted;
         if (!wanted) clear(e);
         e[BN_MAX_WORKSPACES] = *e;
         *e = (entry){0};
@@ -147,9 +148,9 @@ static void load(bn_repertoire *repertoire, const Bn__Agenda *agenda, uint64_t s
     double start_cpu_s = bn_cpu_s();
     bn_blob_source source = bn_stock_open(repertoire->stock, session, cancel);
     bool freed = retire(repertoire, agenda);
-    for (size_t i = 0; i < agenda->n_views; i++)
-        repertoire->entries[i].view = bn_message_clone(agenda->views[i]);
-    for (size_t i = 0; i < agenda->n_views; i++)
+    for (size_t i = 0; i < agenda->n_specs; i++)
+        repertoire->entries[i].spec = bn_message_clone(agenda->specs[i]);
+    for (size_t i = 0; i < agenda->n_specs; i++)
         prepare(repertoire, &repertoire->entries[i], source);
     for (size_t i = BN_MAX_WORKSPACES; i < ENTRIES; i++) clear(&repertoire->entries[i]);
     bn_stock_close(repertoire->stock);
@@ -163,23 +164,23 @@ static void load(bn_repertoire *repertoire, const Bn__Agenda *agenda, uint64_t s
 
 bn_repertoire_state bn_repertoire_follow(bn_repertoire *repertoire, const Bn__Agenda *agenda,
                                          uint64_t session, const atomic_bool *cancel) {
-    if (agenda->n_views > 0) load(repertoire, agenda, session, cancel);
+    if (agenda->n_specs > 0) load(repertoire, agenda, session, cancel);
     bn_repertoire_state state = {.load_cpu_s = repertoire->load_cpu_s, .retry_at_s = INFINITY};
     for (const entry *e = repertoire->entries; e < repertoire->entries + BN_MAX_WORKSPACES; e++) {
-        if (e->stage) bn_hash_from_ref(e->view->scene, &state.scenes[state.scene_count++]);
-        if (e->stage || !e->view || agenda->n_views == 0) continue;
+        if (e->prepared) bn_hash_from_ref(e->spec->scene, &state.scenes[state.scene_count++]);
+        if (e->prepared || !e->spec || agenda->n_specs == 0) continue;
         if (e->problem.text[0]) state.problem = e->problem;
         state.retry_at_s = fmin(state.retry_at_s, e->retry_at_s);
     }
     return state;
 }
 
-bn_stage *bn_repertoire_find(const bn_repertoire *repertoire, uint64_t epoch,
-                             const Bn__View **view) {
+bn_prepared_scene *bn_repertoire_find(const bn_repertoire *repertoire, uint64_t epoch,
+                                      const Bn__RenderSpec **spec) {
     for (const entry *e = repertoire->entries; e < repertoire->entries + BN_MAX_WORKSPACES; e++) {
-        if (!e->stage || e->view->epoch != epoch) continue;
-        *view = e->view;
-        return e->stage;
+        if (!e->prepared || e->spec->epoch != epoch) continue;
+        *spec = e->spec;
+        return e->prepared;
     }
     return NULL;
 }

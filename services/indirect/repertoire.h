@@ -1,8 +1,8 @@
-/* repertoire.h: the stages on which a worker can trace, one for each view of the agenda.
+/* repertoire.h: the stages on which a worker can trace, one for each spec of the agenda.
  * Threads: one at a time. */
 #pragma once
 
-#include "shared/render/stage.h"
+#include "shared/render/prepared_scene.h"
 #include "shared/scene/blob.h"
 #include "shared/wire/address.h"
 #include "shared/wire/work.h"
@@ -23,10 +23,10 @@ bn_repertoire *bn_repertoire_create(const bn_address *address, uint32_t threads,
 void bn_repertoire_destroy(bn_repertoire *repertoire);
 
 /* Lets go of the scenes that the agenda does not name, and then loads what it lacks, which may
- * take long. The agenda's views are checked, and at most BN_MAX_WORKSPACES. An empty one changes
+ * take long. The agenda's specs are checked, and at most BN_MAX_WORKSPACES. An empty one changes
  * nothing, since the next still is likely to be of the same scene. */
 bn_repertoire_state bn_repertoire_follow(bn_repertoire *repertoire, const Bn__Agenda *agenda,
                                          uint64_t session, const atomic_bool *cancel);
 /* Borrowed until the next follow. NULL if that epoch is not ready. */
-bn_stage *bn_repertoire_find(const bn_repertoire *repertoire, uint64_t epoch,
-                             const Bn__View **view);
+bn_prepared_scene *bn_repertoire_find(const bn_repertoire *repertoire, uint64_t epoch,
+                                      const Bn__RenderSpec **spec);

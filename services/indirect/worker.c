@@ -13,7 +13,7 @@
 #include "shared/base/runner.h"
 #include "shared/render/trace.h"
 #include "shared/scene/values.h"
-#include "shared/wire/view.h"
+#include "shared/wire/spec.h"
 
 /* Room for leases that the direct process gave up on while this one was loading. */
 enum { MAX_HELD_JOBS = 2 * BN_LEASES_PER_WORKER };
@@ -60,14 +60,14 @@ static void deliver_result(worker *self, Bn__Result *result) {
 
 static void trace(bn_errand *errand, bn_pool *pool) {
     held_job *held = (held_job *)errand;
-    const Bn__View *view = NULL;
-    bn_stage *stage = bn_repertoire_find(held->owner->repertoire, held->epoch, &view);
-    if (!stage) return;
+    const Bn__RenderSpec *spec = NULL;
+    bn_prepared_scene *prepared = bn_repertoire_find(held->owner->repertoire, held->epoch, &spec);
+    if (!prepared) return;
     double start_s = bn_now_s();
     size_t floats = bn_job_floats(&held->job);
     float *sums = bn_resize(NULL, floats, sizeof *sums);
     held->sums.data = (uint8_t *)sums;
-    if (!bn_trace_job(stage, pool, view, &held->job, &errand->cancel, sums)) return;
+    if (!bn_trace_job(prepared, pool, spec, &held->job, &errand->cancel, sums)) return;
     held->sums.size = held->compact ? bn_sums_compact(sums, floats) : floats * sizeof *sums;
     held->traced_s = bn_now_s() - start_s;
 }
@@ -165,10 +165,10 @@ static void start_loading(worker *self) {
 }
 
 static bool drops_a_scene(const Bn__Agenda *before, const Bn__Agenda *after) {
-    for (size_t i = 0; before && i < before->n_views; i++) {
+    for (size_t i = 0; before && i < before->n_specs; i++) {
         bool kept = false;
-        for (size_t k = 0; k < after->n_views; k++)
-            kept |= bn_view_same_scene(before->views[i], after->views[k]);
+        for (size_t k = 0; k < after->n_specs; k++)
+            kept |= bn_spec_same_scene(before->specs[i], after->specs[k]);
         if (!kept) return true;
     }
     return false;
@@ -176,9 +176,9 @@ static bool drops_a_scene(const Bn__Agenda *before, const Bn__Agenda *after) {
 
 static void accept_agenda(worker *self, const Bn__Agenda *agenda) {
     bn_error err;
-    bool valid = agenda->n_views <= BN_MAX_WORKSPACES || bn_fail(&err, "it has too many views");
-    for (size_t i = 0; valid && i < agenda->n_views; i++)
-        valid = bn_view_check(agenda->views[i], &err);
+    bool valid = agenda->n_specs <= BN_MAX_WORKSPACES || bn_fail(&err, "it has too many views");
+    for (size_t i = 0; valid && i < agenda->n_specs; i++)
+        valid = bn_spec_check(agenda->specs[i], &err);
     if (!valid) {
         bn_log("ignored an agenda: %s", err.text);
         return;

@@ -4,7 +4,7 @@
 #include "shared/render/trace.h"
 
 typedef struct {
-    const bn_stage *stage;
+    const bn_prepared_scene *prepared;
     const atomic_bool *cancel;
     bn_guides *guides;
 } surveying;
@@ -23,15 +23,15 @@ static void fill_pixel(const surveying *work, size_t pixel, const bn_span *span,
                        const bn_hit *hit) {
     bn_guides *guides = work->guides;
     bn_sight sight;
-    bn_sight_from_camera(&sight, work->stage, &guides->camera, span, hit);
-    bn_sight_pass_clear(&sight, work->stage);
+    bn_sight_from_camera(&sight, work->prepared, &guides->camera, span, hit);
+    bn_sight_pass_clear(&sight, work->prepared);
     bool found = bn_sight_found(&sight);
     float depth = guides->depth[pixel] = found ? sight.hit.distance : 0;
     guides->roughness[pixel] = found ? sqrtf(sight.bsdf.base.alpha) : 0;
     put_vector(guides->position, pixel, found ? sight.surface.position : bn_splat(0));
     put_vector(guides->normal, pixel, found ? normal_in_sight(&sight) : bn_splat(0));
 
-    if (found) depth += bn_sight_look_beyond(&sight, work->stage);
+    if (found) depth += bn_sight_look_beyond(&sight, work->prepared);
     found = bn_sight_found(&sight);
     guides->beyond_depth[pixel] = found ? depth : 0;
     put_vector(guides->beyond_normal, pixel, found ? normal_in_sight(&sight) : bn_splat(0));
@@ -49,9 +49,9 @@ static void survey_row_of_blocks(void *context, size_t row, uint32_t thread) {
             uint32_t x = left + i % BN_BLOCK_SIDE, y = top + i / BN_BLOCK_SIDE;
             spans[i] = bn_camera_span(camera, (bn_vec2){(float)x + 0.5f, (float)y + 0.5f});
         }
-        bn_bvh_nearest_packet(work->stage->geometry->bvh, spans, hits);
+        bn_bvh_nearest_packet(work->prepared->geometry->bvh, spans, hits);
         for (uint32_t i = 0; i < BN_PACKET; i++)
-            bn_surface_prefetch(work->stage->geometry, &hits[i]);
+            bn_surface_prefetch(work->prepared->geometry, &hits[i]);
         for (uint32_t i = 0; i < BN_PACKET; i++) {
             uint32_t x = left + i % BN_BLOCK_SIDE, y = top + i / BN_BLOCK_SIDE;
             if (x < camera->width && y < camera->height)
@@ -60,26 +60,27 @@ static void survey_row_of_blocks(void *context, size_t row, uint32_t thread) {
     }
 }
 
-bool bn_trace_guides(bn_stage *stage, bn_pool *pool, const Bn__View *view,
+bool bn_trace_guides(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
                      const atomic_bool *cancel, bn_guides *guides) {
-    guides->camera = bn_camera_make(view->camera, &stage->geometry->origin, guides->camera.width,
+    guides->camera = bn_camera_make(spec->camera, &prepared->geometry->origin, guides->camera.width,
                                     guides->camera.height);
     bn_pool_run(pool, (guides->camera.height + BN_BLOCK_SIDE - 1) / BN_BLOCK_SIDE,
-                survey_row_of_blocks, &(surveying){stage, cancel, guides});
+                survey_row_of_blocks, &(surveying){prepared, cancel, guides});
     return !bn_cancelled(cancel);
 }
 
-bool bn_trace_pick(bn_stage *stage, const Bn__View *view, bn_vec2 point, bn_pick *out) {
-    uint32_t width = view->sampling->width, height = view->sampling->height;
-    bn_camera camera = bn_camera_make(view->camera, &stage->geometry->origin, width, height);
+bool bn_trace_pick(bn_prepared_scene *prepared, const Bn__RenderSpec *spec, bn_vec2 point,
+                   bn_pick *out) {
+    uint32_t width = spec->sampling->width, height = spec->sampling->height;
+    bn_camera camera = bn_camera_make(spec->camera, &prepared->geometry->origin, width, height);
     bn_span span =
         bn_camera_span(&camera, (bn_vec2){point.x * (float)width, point.y * (float)height});
-    bn_hit hit = bn_bvh_nearest(stage->geometry->bvh, &span, NULL);
+    bn_hit hit = bn_bvh_nearest(prepared->geometry->bvh, &span, NULL);
     bn_sight sight;
-    bn_sight_from_camera(&sight, stage, &camera, &span, &hit);
+    bn_sight_from_camera(&sight, prepared, &camera, &span, &hit);
     while (bn_sight_found(&sight) && sight.bsdf.openness > 0 &&
            bn_material_color(sight.material, &sight.surface.spot).alpha == 0)
-        bn_sight_pass(&sight, stage);
+        bn_sight_pass(&sight, prepared);
     if (!bn_sight_found(&sight)) return false;
     *out = (bn_pick){sight.surface.position, normal_in_sight(&sight),
                      sight.surface.spot.part->material};

@@ -97,13 +97,13 @@ static uint32_t blocks_across(uint32_t start, uint32_t length) {
     return (start + length + BN_BLOCK_SIDE - 1) / BN_BLOCK_SIDE - start / BN_BLOCK_SIDE;
 }
 
-bool bn_trace_job(bn_stage *stage, bn_pool *pool, const Bn__View *view, const bn_job *job,
-                  const atomic_bool *cancel, float *sums) {
+bool bn_trace_job(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
+                  const bn_job *job, const atomic_bool *cancel, float *sums) {
     bn_tile tile = job->tile;
     tracing work = {
-        .shot = {stage, job,
-                 bn_camera_make(view->camera, &stage->geometry->origin, job->width, job->height),
-                 view->sampling->bounces, view->sampling->seed, view->sampling->meter},
+        .shot = {prepared, job,
+                 bn_camera_make(spec->camera, &prepared->geometry->origin, job->width, job->height),
+                 spec->sampling->bounces, spec->sampling->seed, spec->sampling->meter},
         .cancel = cancel,
         .left = tile.x / BN_BLOCK_SIDE,
         .top = tile.y / BN_BLOCK_SIDE,
@@ -112,7 +112,7 @@ bool bn_trace_job(bn_stage *stage, bn_pool *pool, const Bn__View *view, const bn
         .sums = sums,
     };
     work.packet_count = (size_t)work.columns * blocks_across(tile.y, tile.height) * job->samples;
-    if (job->preview) bn_light_cache_tidy(stage->cache);
+    if (job->preview) bn_light_cache_tidy(prepared->cache);
     memset(sums, 0, bn_job_floats(job) * sizeof *sums);
     bn_pool_run(pool, (work.packet_count + BN_BATCH_PACKETS - 1) / BN_BATCH_PACKETS, trace_batch,
                 &work);

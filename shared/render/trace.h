@@ -1,23 +1,23 @@
-/* trace.h: all the rays that Bounce casts. In each call, `stage` was created for the scene and
- * lighting of `view`, whose camera passes bn_camera_check. A call uses the whole pool, and returns
+/* trace.h: all the rays that Bounce casts. In each call, `prepared` was created for the scene and
+ * lighting of `spec`, whose camera passes bn_camera_check. A call uses the whole pool, and returns
  * false within a few milliseconds of `cancel` (may be NULL) becoming true. */
 #pragma once
 
 #include <stdatomic.h>
 
 #include "shared/base/pool.h"
-#include "shared/image/guides.h"
-#include "shared/image/job.h"
-#include "shared/render/stage.h"
+#include "shared/film/guides.h"
+#include "shared/film/job.h"
+#include "shared/render/prepared_scene.h"
 
 /* Writes the job's bn_job_floats sums, all finite. Unless the job is a preview, a sample depends
- * only on its pixel, its number and the view: not on the tile, the threads, or whether its halves
+ * only on its pixel, its number and the spec: not on the tile, the threads, or whether its halves
  * are traced together, which is the cheaper way. */
-bool bn_trace_job(bn_stage *stage, bn_pool *pool, const Bn__View *view, const bn_job *job,
-                  const atomic_bool *cancel, float *sums);
+bool bn_trace_job(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
+                  const bn_job *job, const atomic_bool *cancel, float *sums);
 
 /* Fills the guides, and their camera, at the size that they were created with. */
-bool bn_trace_guides(bn_stage *stage, bn_pool *pool, const Bn__View *view,
+bool bn_trace_guides(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
                      const atomic_bool *cancel, bn_guides *guides);
 
 typedef struct {
@@ -26,4 +26,5 @@ typedef struct {
 } bn_pick;
 
 /* The first surface, glass included, at a point of the picture from (0, 0) to (1, 1), if any. */
-bool bn_trace_pick(bn_stage *stage, const Bn__View *view, bn_vec2 point, bn_pick *out);
+bool bn_trace_pick(bn_prepared_scene *prepared, const Bn__RenderSpec *spec, bn_vec2 point,
+                   bn_pick *out);

@@ -3,7 +3,7 @@
 
 #include "proto/work.pb-c.h"
 #include "shared/base/file.h"
-#include "shared/image/job.h"
+#include "shared/film/job.h"
 #include "shared/wire/secret.h"
 
 enum {

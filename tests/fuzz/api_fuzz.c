@@ -1,4 +1,4 @@
-/* The API's request bodies and names. Whatever they accept must make a view that direct accepts. */
+/* The API's request bodies and names. Whatever they accept must make a spec that direct accepts. */
 #include <stdlib.h>
 
 #include "services/gateway/data/name.h"
@@ -9,7 +9,7 @@
 #include "services/importer/demo/demo.h"
 #include "shared/base/limits.h"
 #include "shared/base/message.h"
-#include "shared/wire/view.h"
+#include "shared/wire/spec.h"
 #include "tests/fuzz/fuzz.h"
 
 static const Bn__Manifest *demo(void) {
@@ -24,21 +24,21 @@ static const Bn__Manifest *demo(void) {
     return manifest;
 }
 
-static void check_view(const json_t *camera, const json_t *settings, const json_t *edits) {
+static void check_spec(const json_t *camera, const json_t *settings, const json_t *edits) {
     Bn__BlobRef blob = bn_blob_ref(&(bn_hash){0}, 1);
     Bn__Sampling sampling = bn_settings_sampling(settings);
     Bn__Goal goal = bn_settings_goal(settings, BN_MAX_WORKERS);
     Bn__Gather gather;
     Bn__Display display = bn_settings_display(settings, &gather);
-    Bn__View view = BN__VIEW__INIT;
-    view.camera = bn_camera_message(camera);
-    view.lighting = bn_edits_lighting(edits, demo(), &blob);
-    view.sampling = &sampling;
-    view.goal = &goal;
-    view.display = &display;
-    if (!bn_view_check(&view, &(bn_error){0})) abort();
-    bn_message_free(view.camera);
-    bn_message_free(view.lighting);
+    Bn__RenderSpec spec = BN__RENDER_SPEC__INIT;
+    spec.camera = bn_camera_message(camera);
+    spec.lighting = bn_edits_lighting(edits, demo(), &blob);
+    spec.sampling = &sampling;
+    spec.goal = &goal;
+    spec.display = &display;
+    if (!bn_spec_check(&spec, &(bn_error){0})) abort();
+    bn_message_free(spec.camera);
+    bn_message_free(spec.lighting);
 }
 
 static void try_body(const json_t *body) {
@@ -48,7 +48,7 @@ static void try_body(const json_t *body) {
     json_auto_t *camera = bn_camera_change(first_camera, body, demo(), &err);
     json_auto_t *settings = bn_settings_change(defaults, body, BN_MAX_LIVE_PIXELS, &err);
     json_auto_t *edits = bn_edits_patch(none, body, &err);
-    check_view(camera ?: first_camera, settings ?: defaults, edits ?: none);
+    check_spec(camera ?: first_camera, settings ?: defaults, edits ?: none);
     if (!edits) return;
     json_auto_t *setup = bn_edits_setup(edits), *applied = bn_edits_with_setup(edits, setup);
     json_auto_t *described = bn_edits_describe(edits, demo());

@@ -3,7 +3,7 @@
 
 #include "services/direct/farm/farm.h"
 #include "shared/base/message.h"
-#include "shared/wire/view.h"
+#include "shared/wire/spec.h"
 #include "tests/fuzz/fuzz.h"
 
 /* From a worker that holds lease 1, of a picture of one pixel. */
@@ -33,16 +33,16 @@ static void deliver(const Bn__Delivery *delivery) {
     bn_film_destroy(take.film);
 }
 
-static void check_view(const Bn__View *view) {
-    if (!bn_view_check(view, &(bn_error){0})) return;
-    bn_camera camera = bn_camera_make(view->camera, view->camera->target, view->sampling->width,
-                                      view->sampling->height);
+static void check_spec(const Bn__RenderSpec *spec) {
+    if (!bn_spec_check(spec, &(bn_error){0})) return;
+    bn_camera camera = bn_camera_make(spec->camera, spec->camera->target, spec->sampling->width,
+                                      spec->sampling->height);
     if (!isfinite(bn_length(bn_camera_ray(&camera, (bn_vec2){0, 0}).direction))) abort();
 }
 
 static void hear(const Bn__Reply *reply) {
-    for (size_t i = 0; reply->agenda && i < reply->agenda->n_views; i++)
-        check_view(reply->agenda->views[i]);
+    for (size_t i = 0; reply->agenda && i < reply->agenda->n_specs; i++)
+        check_spec(reply->agenda->specs[i]);
     for (size_t i = 0; i < reply->n_jobs; i++) {
         bn_job job;
         if (bn_job_from_message(reply->jobs[i], &job, &(bn_error){0}) && job.tile.x >= job.width)

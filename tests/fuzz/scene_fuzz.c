@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "shared/base/message.h"
-#include "shared/image/film.h"
+#include "shared/film/film.h"
 #include "shared/render/trace.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -22,12 +22,12 @@ static bn_blob *get(void *context, const Bn__BlobRef *ref, bn_error *err) {
     return NULL;
 }
 
-static void trace(bn_stage *stage, const Bn__View *view) {
+static void trace(bn_prepared_scene *prepared, const Bn__RenderSpec *spec) {
     float sums[BN_PLANE_COUNT * SIDE * SIDE];
     bn_pool *pool = bn_pool_create(1);
     for (int preview = 0; preview < 2; preview++) {
         bn_job job = {SIDE, SIDE, {0, 0, SIDE, SIDE}, 0, 2, BN_BOTH_HALVES, preview};
-        bn_trace_job(stage, pool, view, &job, NULL, sums);
+        bn_trace_job(prepared, pool, spec, &job, NULL, sums);
         if (!bn_job_check_sums(&job, sums, BN_COUNT(sums), &(bn_error){0})) abort();
     }
     bn_pool_destroy(pool);
@@ -41,15 +41,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!manifest) return 0;
     Bn__Lighting lighting = BN__LIGHTING__INIT;
     Bn__Sampling sampling = BN__SAMPLING__INIT;
-    Bn__View view = BN__VIEW__INIT;
+    Bn__RenderSpec spec = BN__RENDER_SPEC__INIT;
     lighting.environment = manifest->environment;
-    view.scene = &first;
-    view.lighting = &lighting;
-    view.sampling = &sampling;
-    view.camera = manifest->cameras[0];
-    bn_stage *stage = bn_stage_create(&view, NULL, source, 1, &err);
-    if (stage) trace(stage, &view);
-    bn_stage_release(stage);
+    spec.scene = &first;
+    spec.lighting = &lighting;
+    spec.sampling = &sampling;
+    spec.camera = manifest->cameras[0];
+    bn_prepared_scene *prepared = bn_prepared_scene_create(&spec, NULL, source, 1, &err);
+    if (prepared) trace(prepared, &spec);
+    bn_prepared_scene_release(prepared);
     bn_message_free(manifest);
     return 0;
 }

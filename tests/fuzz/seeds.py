@@ -69,7 +69,7 @@ def as_blobs(scene):
 def work_messages():
     work, blob = messages("work"), {"hash": bytes(32), "size": 1}
     axes = [dict(zip("xyz", axis)) for axis in np.eye(3)]
-    view = {
+    spec = {
         "workspace": "default",
         "epoch": 1,
         "revisions": dict.fromkeys(("geometry", "lighting", "camera", "display"), 1),
@@ -81,7 +81,7 @@ def work_messages():
         "display": {"gather": {"radius_px": 3}},
     }
     job = {field.name: 1 for field in work.Job.DESCRIPTOR.fields} | {"x": 0, "y": 0}
-    yield work.Reply(protocol=1, agenda={"views": [view]}, jobs=[job])
+    yield work.Reply(protocol=1, agenda={"specs": [spec]}, jobs=[job])
     yield work.Request(protocol=1, chunk={"blob": blob, "offset": 0})
     yield work.Delivery(protocol=1, session=1, readiness={"scenes": [bytes(32)], "problem": "a"})
     for protocol, size in (1, 96), (2, 48):

@@ -135,10 +135,10 @@ class StandIn:
 
     def _follow(self, reply):
         self._recall(reply.generation)
-        for view in reply.agenda.views:
-            if view.scene.hash not in self.wanted:
-                self.wanted.add(view.scene.hash)
-                self._start(self._load(view.scene))
+        for spec in reply.agenda.specs:
+            if spec.scene.hash not in self.wanted:
+                self.wanted.add(spec.scene.hash)
+                self._start(self._load(spec.scene))
         for job in reply.jobs:
             self.jobs.put_nowait((job, reply.generation, time.monotonic()))
 

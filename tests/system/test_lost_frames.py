@@ -18,15 +18,15 @@ class FrameThief:
     """Lets no frame pass until the picture has been finished for a viewer."""
 
     def __init__(self):
-        self.link, self.stolen, self.sated = messages("link"), 0, False
+        self.control, self.stolen, self.sated = messages("control"), 0, False
 
     def __call__(self, body):
-        update = self.link.Update.FromString(body)
+        update = self.control.Update.FromString(body)
         if update.HasField("frame"):
             self.stolen += not self.sated
             return self.sated
         states = [workspace.state for workspace in update.status.workspaces]
-        self.sated |= self.stolen > 0 and states == [self.link.WorkspaceStatus.CONVERGED]
+        self.sated |= self.stolen > 0 and states == [self.control.WorkspaceStatus.CONVERGED]
         return True
 
 

@@ -17,13 +17,13 @@ bool bn_farm_open(bn_farm *farm, bn_rig *rig, bn_error *err) {
     /* Requests come last, so that a worker that has joined finds the others open. */
     return bn_socket_listen(&deliveries, &farm->deliveries, err) &&
            bn_socket_listen(&recalls, &farm->recalls, err) &&
-           (farm->requests = bn_switchboard_open(address, BN_PORT_REQUESTS, BN_MAX_REQUEST_BYTES,
-                                                 CALLS_PER_CONNECTION, rig->wake_fd, err));
+           (farm->requests = bn_rpc_server_open(address, BN_PORT_REQUESTS, BN_MAX_REQUEST_BYTES,
+                                                CALLS_PER_CONNECTION, rig->wake_fd, err));
 }
 
 void bn_farm_close(bn_farm *farm) {
     bn_roster_free(&farm->roster);
-    bn_switchboard_close(farm->requests);
+    bn_rpc_server_close(farm->requests);
     bn_socket_close(farm->deliveries);
     bn_socket_close(farm->recalls);
 }
@@ -45,14 +45,14 @@ typedef struct {
 
 static bool deal_job(bn_farm *farm, bn_worker *worker, dealing *d, double now_s, Bn__Job *out) {
     for (bn_take *const *take = d->takes; take < d->takes + d->take_count; take++) {
-        if (!bn_worker_can_trace(worker, (*take)->view)) continue;
+        if (!bn_worker_can_trace(worker, (*take)->spec)) continue;
         while (!d->lease) bn_random_bytes(&d->lease, sizeof d->lease);
         const bn_lease *lease = bn_scheduler_deal(&farm->roster.rig->scheduler, &worker->hand,
                                                   &(*take)->ledger, d->lease, now_s);
         if (!lease) continue;
         *out = bn_job_message(&lease->piece.job);
         out->lease = lease->id;
-        out->epoch = (*take)->view->epoch;
+        out->epoch = (*take)->spec->epoch;
         out->has_compact = out->compact = lease->draft;
         d->lease = 0;
         return true;
@@ -60,7 +60,7 @@ static bool deal_job(bn_farm *farm, bn_worker *worker, dealing *d, double now_s,
     return false;
 }
 
-/* A camera move alone is not news: its view travels with the first job that needs it. */
+/* A camera move alone is not news: its spec travels with the first job that needs it. */
 static void answer(bn_farm *farm, bn_worker *worker, dealing *d, double now_s) {
     Bn__Job job, *jobs = &job;
     Bn__Reply reply = BN__REPLY__INIT;
@@ -80,13 +80,13 @@ static void answer(bn_farm *farm, bn_worker *worker, dealing *d, double now_s) {
 
 void bn_farm_deal(bn_farm *farm, const bn_workspaces *workspaces, bn_take *const *takes,
                   size_t count, double now_s) {
-    Bn__View *views[BN_MAX_WORKSPACES];
+    Bn__RenderSpec *specs[BN_MAX_WORKSPACES];
     dealing d = {BN__AGENDA__INIT, 1, workspaces->stage_changes, takes, count};
-    d.agenda.views = views;
-    d.agenda.n_views = workspaces->count;
+    d.agenda.specs = specs;
+    d.agenda.n_specs = workspaces->count;
     for (size_t i = 0; i < workspaces->count; i++) {
-        views[i] = (Bn__View *)bn_workspace_view_in_work(workspaces->all[i]);
-        d.agenda_id = bn_mix64(d.agenda_id + views[i]->epoch);
+        specs[i] = (Bn__RenderSpec *)bn_workspace_view_in_work(workspaces->all[i]);
+        d.agenda_id = bn_mix64(d.agenda_id + specs[i]->epoch);
     }
     for (uint32_t load = 0; load <= BN_LEASES_PER_WORKER; load++) /* The idle ones first. */
         for (size_t i = 0; i < farm->roster.count; i++) {

@@ -7,7 +7,7 @@
 
 typedef struct {
     bn_roster roster;
-    bn_switchboard *requests;
+    bn_rpc_server *requests;
     nng_socket deliveries, recalls;
     uint64_t generation;
     uint64_t bytes_in;

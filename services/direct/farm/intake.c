@@ -32,7 +32,7 @@ static bool send_chunk(const bn_farm *farm, bn_call *call, const Bn__ChunkReques
 }
 
 /* Unless it fails, the call has been answered or is a worker's to wait on. */
-static bool serve(bn_farm *farm, bn_switchboard_event event, const Bn__Request *request,
+static bool serve(bn_farm *farm, bn_rpc_server_event event, const Bn__Request *request,
                   Bn__Reply *reply, double now_s, bn_error *err) {
     if (request->ask_case == BN__REQUEST__ASK_HELLO) {
         bn_key challenge = bn_roster_challenge(&farm->roster, event.connection);
@@ -64,7 +64,7 @@ static bool serve(bn_farm *farm, bn_switchboard_event event, const Bn__Request *
     return true;
 }
 
-static void take_request(bn_farm *farm, bn_switchboard_event event, double now_s) {
+static void take_request(bn_farm *farm, bn_rpc_server_event event, double now_s) {
     bn_error err;
     Bn__Reply reply = BN__REPLY__INIT;
     reply.protocol = BN_PROTOCOL;
@@ -130,7 +130,7 @@ static bool receive_delivery(bn_farm *farm, double now_s) {
 void bn_farm_receive(bn_farm *farm, double now_s) {
     int taken = 0;
     while (taken < DELIVERIES_A_TURN && receive_delivery(farm, now_s)) taken++;
-    for (bn_switchboard_event event; bn_switchboard_next(farm->requests, &event);) {
+    for (bn_rpc_server_event event; bn_rpc_server_next(farm->requests, &event);) {
         if (event.call)
             take_request(farm, event, now_s);
         else

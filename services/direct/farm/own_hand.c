@@ -27,7 +27,7 @@ static void trace_guides(bn_errand *errand, bn_pool *pool) {
     tracing *t = (tracing *)errand;
     bn_film_page_in(t->take->film, pool, &errand->cancel); /* Or the poll loop would wait for it. */
     t->traced =
-        bn_trace_guides(t->take->stage, pool, t->take->view, &errand->cancel, t->take->guides);
+        bn_trace_guides(t->take->prepared, pool, t->take->spec, &errand->cancel, t->take->guides);
 }
 
 static void finish_guides(bn_errand *errand) {
@@ -43,7 +43,7 @@ static void trace_job(bn_errand *errand, bn_pool *pool) {
     double start_s = bn_now_s();
     t->sums = bn_resize(NULL, bn_job_floats(&t->job), sizeof *t->sums);
     t->traced =
-        bn_trace_job(t->take->stage, pool, t->take->view, &t->job, &errand->cancel, t->sums);
+        bn_trace_job(t->take->prepared, pool, t->take->spec, &t->job, &errand->cancel, t->sums);
     t->traced_s = bn_now_s() - start_s;
 }
 

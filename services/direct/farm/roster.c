@@ -104,17 +104,17 @@ void bn_worker_distrust(bn_worker *worker, const char *cause) {
     worker->scene_count = 0;
 }
 
-bool bn_worker_can_trace(const bn_worker *worker, const Bn__View *view) {
+bool bn_worker_can_trace(const bn_worker *worker, const Bn__RenderSpec *spec) {
     for (size_t i = 0; i < worker->scene_count; i++)
-        if (memcmp(&worker->scenes[i], view->scene->hash.data, BN_HASH_BYTES) == 0) return true;
+        if (memcmp(&worker->scenes[i], spec->scene->hash.data, BN_HASH_BYTES) == 0) return true;
     return false;
 }
 
-bn_workforce bn_roster_workforce(const bn_roster *roster, const Bn__View *view) {
+bn_workforce bn_roster_workforce(const bn_roster *roster, const Bn__RenderSpec *spec) {
     bn_workforce workforce = {.connected = (uint32_t)roster->count};
     for (size_t i = 0; i < roster->count; i++) {
         const bn_worker *worker = roster->workers[i];
-        bool ready = bn_worker_can_trace(worker, view);
+        bool ready = bn_worker_can_trace(worker, spec);
         workforce.ready += ready;
         if (ready || !worker->problem.text[0]) continue;
         workforce.unable++;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "services/direct/workspace/workspace.h"
-#include "shared/wire/switchboard.h"
+#include "shared/wire/rpc_server.h"
 
 typedef struct {
     bn_hand hand;
@@ -44,5 +44,5 @@ void bn_roster_drop_silent(bn_roster *roster, double now_s);
 
 void bn_worker_note_readiness(bn_worker *worker, const Bn__Readiness *readiness);
 void bn_worker_distrust(bn_worker *worker, const char *cause);
-bool bn_worker_can_trace(const bn_worker *worker, const Bn__View *view);
-bn_workforce bn_roster_workforce(const bn_roster *roster, const Bn__View *view);
+bool bn_worker_can_trace(const bn_worker *worker, const Bn__RenderSpec *spec);
+bn_workforce bn_roster_workforce(const bn_roster *roster, const Bn__RenderSpec *spec);

@@ -2,9 +2,9 @@
  * Threads: the poll loop's. */
 #pragma once
 
-#include "proto/link.pb-c.h"
+#include "proto/control.pb-c.h"
 #include "services/direct/workspace/workspaces.h"
-#include "shared/wire/switchboard.h"
+#include "shared/wire/rpc_server.h"
 
 /* Returns whether it changed what the status says. */
 bool bn_command_obey(bn_workspaces *workspaces, bn_call *call, double now_s);

@@ -4,7 +4,7 @@
 #include "services/direct/link/commands.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
-#include "shared/image/encode.h"
+#include "shared/display/encode.h"
 
 enum { JPEG_QUALITY = 95 };
 
@@ -24,18 +24,18 @@ typedef struct {
     Bn__Display *display;
     bn_exposure exposure;
     bn_take *take;
-    bn_negative negative;
+    bn_filter_input input;
 
     bn_pool *pool;
-    bn_darkroom *darkroom;
+    bn_filter_scratch *scratch;
     bn_picture pictures[1 + BN_COUNT(LAYERS)]; /* The pass that was asked for comes first. */
     bn_bytes file;
     bn_error problem;
 } printing;
 
 static bool develop(printing *p, Bn__Pass pass, bn_picture *out) {
-    return bn_develop(p->darkroom, p->pool, &p->negative, p->display->gather, pass,
-                      &p->errand.cancel, out, &p->problem);
+    return bn_develop(p->scratch, p->pool, &p->input, p->display->gather, pass, &p->errand.cancel,
+                      out, &p->problem);
 }
 
 static void encode_layers(printing *p) {
@@ -65,7 +65,7 @@ static void encode_bitmap(printing *p) {
 static void print(bn_errand *errand, bn_pool *pool) {
     printing *p = (printing *)errand;
     p->pool = pool;
-    p->darkroom = bn_darkroom_create();
+    p->scratch = bn_filter_scratch_create();
     if (develop(p, p->request->pass, &p->pictures[0])) {
         switch (p->request->format) {
         case BN__IMAGE_REQUEST__FORMAT__EXR: encode_layers(p); break;
@@ -74,7 +74,7 @@ static void print(bn_errand *errand, bn_pool *pool) {
         }
     }
     for (size_t i = 0; i < BN_COUNT(p->pictures); i++) bn_picture_free(&p->pictures[i]);
-    bn_darkroom_destroy(p->darkroom);
+    bn_filter_scratch_destroy(p->scratch);
 }
 
 static void finish(bn_errand *errand) {
@@ -96,7 +96,7 @@ static bool check_request(const bn_workspace *workspace, const Bn__ImageRequest 
                           bn_error *err) {
     if (!protobuf_c_enum_descriptor_get_value(&bn__pass__descriptor, (int)request->pass))
         return bn_fail(err, "there is no such pass");
-    const Bn__Sampling *sampling = workspace->view->sampling;
+    const Bn__Sampling *sampling = workspace->spec->sampling;
     if (request->pass == BN__PASS__ILLUMINANCE && !sampling->meter)
         return bn_fail(err, "illuminance needs a render of its own: set the pass in the settings");
     /* Each layer is held as a picture, and twice more on its way out. */
@@ -124,11 +124,11 @@ void bn_answer_image(const bn_workspace *workspace, const Bn__ImageRequest *requ
         *p = (printing){.errand = {print, finish},
                         .call = call,
                         .request = bn_message_clone(request),
-                        .display = bn_message_clone(workspace->view->display),
+                        .display = bn_message_clone(workspace->spec->display),
                         .exposure = workspace->projector ? workspace->projector->exposure
                                                          : (bn_exposure){0},
                         .take = take,
-                        .negative = bn_take_lend(take)};
-        bn_runner_submit(workspace->rig->slow_darkroom, &p->errand);
+                        .input = bn_take_lend(take)};
+        bn_runner_submit(workspace->rig->slow_scratch, &p->errand);
     }
 }

@@ -1,7 +1,7 @@
 /* What is under the cursor, and how much light it gets. */
 #include "services/direct/link/commands.h"
 #include "shared/render/trace.h"
-#include "shared/wire/view.h"
+#include "shared/wire/spec.h"
 
 enum { METER_REACH_PX = 2 };
 
@@ -34,12 +34,12 @@ static float read_lux(const bn_take *take, bn_vec2 point) {
     return BN_PI * total / count;
 }
 
-static void send_pick(const bn_workspace *workspace, const Bn__View *view, bn_vec2 point,
+static void send_pick(const bn_workspace *workspace, const Bn__RenderSpec *spec, bn_vec2 point,
                       bool metered, bn_call *call) {
-    const Bn__Manifest *manifest = bn_stage_manifest(workspace->staging.stage);
+    const Bn__Manifest *manifest = bn_prepared_scene_manifest(workspace->staging.prepared);
     bn_pick found = {0};
     Bn__Pick pick = BN__PICK__INIT;
-    pick.hit = bn_trace_pick(workspace->staging.stage, view, point, &found);
+    pick.hit = bn_trace_pick(workspace->staging.prepared, spec, point, &found);
     Bn__Vec3 origin = bn_manifest_origin(manifest);
     Bn__Vec3 position = bn_vec3_message(origin.x + found.position.x, origin.y + found.position.y,
                                         origin.z + found.position.z);
@@ -56,20 +56,20 @@ static void send_pick(const bn_workspace *workspace, const Bn__View *view, bn_ve
 }
 
 void bn_answer_pick(const bn_workspace *workspace, const Bn__PickRequest *request, bn_call *call) {
-    Bn__View view = *workspace->view;
-    if (request->camera) view.camera = request->camera;
-    bool metered = view.sampling->meter && !request->camera;
+    Bn__RenderSpec spec = *workspace->spec;
+    if (request->camera) spec.camera = request->camera;
+    bool metered = spec.sampling->meter && !request->camera;
     const bn_staging *staging = &workspace->staging;
     const bn_take *take = workspace->take;
     bn_error err;
     if (!(request->x >= 0 && request->x <= 1 && request->y >= 0 && request->y <= 1))
         bn_answer_error(call, "the point must be inside the picture", false);
-    else if (!bn_camera_check(view.camera, &err))
+    else if (!bn_camera_check(spec.camera, &err))
         bn_answer_error(call, err.text, false);
-    else if (!staging->stage || !bn_view_same_scene(staging->view, &view))
+    else if (!staging->prepared || !bn_spec_same_scene(staging->spec, &spec))
         bn_answer_error(call, "the scene is still loading", true);
     else if (metered && !(take && bn_take_has_picture(take)))
         bn_answer_error(call, "the light has not been measured yet", true);
     else
-        send_pick(workspace, &view, (bn_vec2){request->x, request->y}, metered, call);
+        send_pick(workspace, &spec, (bn_vec2){request->x, request->y}, metered, call);
 }

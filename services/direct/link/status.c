@@ -7,9 +7,9 @@
 Bn__WorkspaceStatus__State bn_state_of(const bn_workspace *workspace) {
     const bn_projector *projector = workspace->projector;
     if (bn_workspace_failure(workspace)) return BN__WORKSPACE_STATUS__STATE__FAILED;
-    if (!workspace->staging.stage) return BN__WORKSPACE_STATUS__STATE__LOADING;
+    if (!workspace->staging.prepared) return BN__WORKSPACE_STATUS__STATE__LOADING;
     if (bn_workspace_is_finished(workspace))
-        return !projector || bn_projector_is_done(projector, workspace->view)
+        return !projector || bn_projector_is_done(projector, workspace->spec)
                    ? BN__WORKSPACE_STATUS__STATE__CONVERGED
                    : BN__WORKSPACE_STATUS__STATE__RENDERING;
     if (workspace->rig->config.strict && workspace->workforce.connected == 0)
@@ -20,7 +20,7 @@ Bn__WorkspaceStatus__State bn_state_of(const bn_workspace *workspace) {
 
 static void describe_progress(const bn_workspace *workspace, Bn__WorkspaceStatus *out) {
     const bn_take *take = workspace->take;
-    double progress = bn_ledger_progress(&take->ledger), seconds = workspace->view->goal->seconds;
+    double progress = bn_ledger_progress(&take->ledger), seconds = workspace->spec->goal->seconds;
     if (seconds > 0) progress = fmin(fmax(progress, workspace->render_s / seconds), 1);
     if (bn_workspace_is_finished(workspace)) progress = 1;
     BN_SET(out, spp, take->samples[BN_HALF_INDIRECT]);
@@ -43,9 +43,9 @@ static void describe_frames(const bn_projector *projector, Bn__WorkspaceStatus *
 
 static Bn__WorkspaceStatus describe_workspace(const bn_workspace *workspace) {
     Bn__WorkspaceStatus out = BN__WORKSPACE_STATUS__INIT;
-    out.workspace = workspace->view->workspace;
-    out.epoch = workspace->view->epoch;
-    out.display_revision = workspace->view->revisions->display;
+    out.workspace = workspace->spec->workspace;
+    out.epoch = workspace->spec->epoch;
+    out.display_revision = workspace->spec->revisions->display;
     out.state = bn_state_of(workspace);
     out.problem = (char *)bn_workspace_failure(workspace);
     if (out.state == BN__WORKSPACE_STATUS__STATE__WAITING) out.problem = BN_NEEDS_A_WORKER;

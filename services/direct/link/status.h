@@ -1,7 +1,7 @@
 /* status.h: telling the gateway how things stand. */
 #pragma once
 
-#include "proto/link.pb-c.h"
+#include "proto/control.pb-c.h"
 #include "services/direct/farm/farm.h"
 #include "services/direct/farm/own_hand.h"
 

@@ -5,7 +5,7 @@
  * It knows no socket and no clock. */
 #pragma once
 
-#include "shared/image/job.h"
+#include "shared/film/job.h"
 
 enum { BN_CELL_SIDE = 16 }; /* The height of a band, and the side of what a pass may skip. */
 

@@ -1,12 +1,13 @@
 #include "services/direct/workspace/exposure.h"
 
 #include "shared/base/vec.h"
-#include "shared/image/display.h"
+#include "shared/display/display.h"
 
 /* Even a held exposure gives way before the picture is lost in black or white. */
 static const float DARKEST_STOPS = 6, BRIGHTEST_STOPS = 3;
 
-void bn_exposure_follow_view(bn_exposure *exposure, const Bn__View *before, const Bn__View *after) {
+void bn_exposure_follow_spec(bn_exposure *exposure, const Bn__RenderSpec *before,
+                             const Bn__RenderSpec *after) {
     const Bn__Revisions *old = before->revisions, *now = after->revisions;
     if (now->lighting != old->lighting) exposure->holding = exposure->known;
     if (now->camera != old->camera || before->display->has_exposure_stops)

@@ -2,8 +2,8 @@
  * a light is edited, since it would otherwise undo the edit. */
 #pragma once
 
-#include "proto/view.pb-c.h"
-#include "shared/image/picture.h"
+#include "proto/spec.pb-c.h"
+#include "shared/film/picture.h"
 
 #include <stdbool.h>
 
@@ -13,7 +13,8 @@ typedef struct {
     float stops;
 } bn_exposure;
 
-void bn_exposure_follow_view(bn_exposure *exposure, const Bn__View *before, const Bn__View *after);
+void bn_exposure_follow_spec(bn_exposure *exposure, const Bn__RenderSpec *before,
+                             const Bn__RenderSpec *after);
 /* Moves `share` of the way to what suits the picture of a pass, and returns the stops to show it
  * with: the display's own, if it has any. */
 float bn_exposure_adapt(bn_exposure *exposure, const Bn__Display *display, Bn__Pass pass,

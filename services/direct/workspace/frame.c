@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "shared/image/encode.h"
+#include "shared/display/encode.h"
 
 /* About 12 KB a frame, so that 20 a second fit a link of a few megabits. */
 enum { SMALL_PIXELS = 512 * 288, SMALL_QUALITY = 55 };
@@ -46,9 +46,9 @@ static void paint(bn_frame_order *order, bn_easel *easel, bn_pool *pool) {
 
 bool bn_frame_make(bn_frame_order *order, bn_easel *easel, bn_pool *pool, const atomic_bool *cancel,
                    bn_error *err) {
-    if (!easel->darkroom) easel->darkroom = bn_darkroom_create();
-    order->gather = bn_gather_resolve(&order->gather, &order->negative);
-    if (!bn_develop(easel->darkroom, pool, &order->negative, &order->gather, order->display->pass,
+    if (!easel->scratch) easel->scratch = bn_filter_scratch_create();
+    order->gather = bn_gather_resolve(&order->gather, &order->input);
+    if (!bn_develop(easel->scratch, pool, &order->input, &order->gather, order->display->pass,
                     cancel, &easel->light, err))
         return false;
     paint(order, easel, pool);
@@ -64,7 +64,7 @@ bool bn_frame_make(bn_frame_order *order, bn_easel *easel, bn_pool *pool, const 
 }
 
 void bn_easel_free(bn_easel *easel) {
-    bn_darkroom_destroy(easel->darkroom);
+    bn_filter_scratch_destroy(easel->scratch);
     bn_picture_free(&easel->light);
     bn_bitmap_free(&easel->toned);
     bn_bitmap_free(&easel->shown);

@@ -4,14 +4,14 @@
 
 #include "services/direct/workspace/exposure.h"
 #include "shared/base/file.h"
-#include "shared/image/develop.h"
-#include "shared/image/display.h"
+#include "shared/display/display.h"
+#include "shared/gather/develop.h"
 
 enum { BN_FADE_STEPS = 3 };
 
 /* Working memory, and the picture that was last shown. A zeroed one is valid. */
 typedef struct {
-    bn_darkroom *darkroom;
+    bn_filter_scratch *scratch;
     bn_picture light;
     bn_bitmap toned, shown, earlier, small;
 } bn_easel;
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     /* In. */
-    bn_negative negative;
+    bn_filter_input input;
     Bn__Display *display;
     Bn__Gather gather; /* Stands in for the display's. Out: with its defaults filled in. */
     uint32_t width, height;

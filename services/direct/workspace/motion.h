@@ -1,7 +1,7 @@
 /* motion.h: how small to draw while the camera moves, so that frames keep coming. */
 #pragma once
 
-#include "proto/view.pb-c.h"
+#include "proto/spec.pb-c.h"
 #include "services/direct/schedule/ledger.h"
 
 /* A zeroed one starts at the usual size. */

@@ -6,7 +6,7 @@
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
 #include "shared/base/rng.h"
-#include "shared/image/history.h"
+#include "shared/film/history.h"
 #include "shared/wire/socket.h"
 
 enum { MOVING_QUALITY = 75, CLEARING_QUALITY = 85, FINISHED_QUALITY = 94, MOVING_RADIUS_PX = 15 };
@@ -25,7 +25,7 @@ struct bn_showing {
     bn_projector *owner;
     bn_easel *easel;
     bn_take *take, *history;
-    bn_negative past;
+    bn_filter_input past;
     bn_frame_source source;
     uint64_t exposure_changes;
     bool moving, made;
@@ -53,16 +53,16 @@ void bn_projector_set_audience(bn_projector *projector, const Bn__Audience *audi
     projector->slow_viewers = audience->slow;
 }
 
-void bn_projector_follow_view(bn_projector *projector, const Bn__View *before,
-                              const Bn__View *view) {
+void bn_projector_follow_spec(bn_projector *projector, const Bn__RenderSpec *before,
+                              const Bn__RenderSpec *spec) {
     bn_exposure was = projector->exposure;
-    if (before) bn_exposure_follow_view(&projector->exposure, before, view);
+    if (before) bn_exposure_follow_spec(&projector->exposure, before, spec);
     projector->exposure_changes +=
         was.holding != projector->exposure.holding || !projector->exposure.known;
     /* A quick frame is left to end while a slider is dragged, or none might ever be shown. */
     bn_showing *resting = projector->resting;
     if (!resting ||
-        (resting->source.epoch == view->epoch && resting->easel == &projector->quick_easel))
+        (resting->source.epoch == spec->epoch && resting->easel == &projector->quick_easel))
         return;
     atomic_store(&resting->errand.cancel, true);
     projector->resting = NULL;
@@ -116,10 +116,10 @@ static void finish(bn_errand *errand) {
     free(s);
 }
 
-static bn_showing *prepare(bn_projector *projector, bn_take *take, const Bn__View *view,
+static bn_showing *prepare(bn_projector *projector, bn_take *take, const Bn__RenderSpec *spec,
                            bool last) {
-    bn_frame_source source = {take->view->epoch,
-                              view->revisions->display,
+    bn_frame_source source = {take->spec->epoch,
+                              spec->revisions->display,
                               take->results,
                               take->ledger.plan.draft ? 0 : take->samples[BN_HALF_INDIRECT],
                               take->film->width,
@@ -133,11 +133,11 @@ static bn_showing *prepare(bn_projector *projector, bn_take *take, const Bn__Vie
         .take = take,
         .source = source,
         .exposure_changes = projector->exposure_changes,
-        .order = {.negative = bn_take_lend(take),
-                  .display = bn_message_clone(view->display),
-                  .gather = *view->display->gather,
-                  .width = take->view->sampling->width,
-                  .height = take->view->sampling->height,
+        .order = {.input = bn_take_lend(take),
+                  .display = bn_message_clone(spec->display),
+                  .gather = *spec->display->gather,
+                  .width = take->spec->sampling->width,
+                  .height = take->spec->sampling->height,
                   .quality = last ? FINISHED_QUALITY : CLEARING_QUALITY,
                   .with_small = projector->slow_viewers && !last,
                   .fade = source.epoch == projector->ordered.epoch &&
@@ -153,12 +153,12 @@ static void submit(bn_projector *projector, bn_showing *s) {
     bool denoised = s->order.gather.mode == BN__GATHER__MODE__OIDN;
     if (denoised) s->easel = &projector->slow_easel;
     bn_rig *rig = projector->rig;
-    bn_runner_submit(denoised ? rig->slow_darkroom : rig->quick_darkroom, &s->errand);
+    bn_runner_submit(denoised ? rig->slow_scratch : rig->quick_scratch, &s->errand);
 }
 
 void bn_projector_show_draft(bn_projector *projector, bn_take *draft, bn_take *history,
-                             const Bn__View *view, bool moving) {
-    bn_showing *s = prepare(projector, draft, view, false);
+                             const Bn__RenderSpec *spec, bool moving) {
+    bn_showing *s = prepare(projector, draft, spec, false);
     s->history = history;
     if (history) s->past = bn_take_lend(history);
     /* A draft's sparse samples are no picture without a gather, and it cannot wait for a denoiser.
@@ -179,22 +179,22 @@ void bn_projector_show_draft(bn_projector *projector, bn_take *draft, bn_take *h
     submit(projector, s);
 }
 
-void bn_projector_show_take(bn_projector *projector, bn_take *take, const Bn__View *view,
+void bn_projector_show_take(bn_projector *projector, bn_take *take, const Bn__RenderSpec *spec,
                             double now_s) {
     if (projector->viewers == 0 || projector->resting || projector->moving_frames > 0 ||
         !bn_take_can_lend(take) || take->samples[BN_HALF_DIRECT] == 0)
         return;
     const bn_frame_source *shown = &projector->shown;
     bool last = bn_take_is_finished(take);
-    bool first = shown->epoch != view->epoch || shown->rendered_height != take->film->height ||
+    bool first = shown->epoch != spec->epoch || shown->rendered_height != take->film->height ||
                  (shown->spp == 0 && take->samples[BN_HALF_INDIRECT] > 0);
-    bool redisplayed = shown->display_revision != view->revisions->display;
+    bool redisplayed = shown->display_revision != spec->revisions->display;
     bool newer = shown->results != take->results && (last || now_s >= projector->next_frame_s);
     if (!first && !redisplayed && !newer && (!last || shown->last)) return;
 
     /* A change shows at once, by the smooth gather; the denoiser's frame follows. */
-    bool stand_in = view->display->gather->mode == BN__GATHER__MODE__OIDN && (first || redisplayed);
-    bn_showing *s = projector->resting = prepare(projector, take, view, last && !stand_in);
+    bool stand_in = spec->display->gather->mode == BN__GATHER__MODE__OIDN && (first || redisplayed);
+    bn_showing *s = projector->resting = prepare(projector, take, spec, last && !stand_in);
     if (stand_in) s->order.gather.mode = BN__GATHER__MODE__SMOOTH;
     submit(projector, s);
 }
@@ -231,10 +231,10 @@ void bn_projector_advance(bn_projector *projector, double now_s) {
     projector->next_step_s = now_s + FADE_STEP_S;
 }
 
-bool bn_projector_is_done(const bn_projector *projector, const Bn__View *view) {
+bool bn_projector_is_done(const bn_projector *projector, const Bn__RenderSpec *spec) {
     const bn_frame_source *shown = &projector->shown;
     return projector->viewers == 0 ||
-           (shown->last && shown->epoch == view->epoch && !projector->resting &&
-            shown->display_revision == view->revisions->display &&
+           (shown->last && shown->epoch == spec->epoch && !projector->resting &&
+            shown->display_revision == spec->revisions->display &&
             projector->next_step == projector->step_count);
 }

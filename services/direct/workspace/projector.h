@@ -4,7 +4,7 @@
 
 #include <nng/nng.h>
 
-#include "proto/link.pb-c.h"
+#include "proto/control.pb-c.h"
 #include "services/direct/rig.h"
 #include "services/direct/workspace/frame.h"
 #include "services/direct/workspace/motion.h"
@@ -27,7 +27,7 @@ typedef struct {
 
     bn_motion motion;
     bn_exposure exposure;
-    uint64_t exposure_changes; /* By views. A frame begun before one must not undo it. */
+    uint64_t exposure_changes; /* By specs. A frame begun before one must not undo it. */
     bn_easel quick_easel, slow_easel;
     uint32_t moving_frames; /* Being made. */
     bn_showing *resting;    /* The one being made for a camera at rest, or NULL. */
@@ -50,19 +50,19 @@ typedef struct {
 
 void bn_projector_free(bn_projector *projector);
 void bn_projector_set_audience(bn_projector *projector, const Bn__Audience *audience);
-/* Call it for each new view, with the one before. */
-void bn_projector_follow_view(bn_projector *projector, const Bn__View *before,
-                              const Bn__View *view);
+/* Call it for each new spec, with the one before. */
+void bn_projector_follow_spec(bn_projector *projector, const Bn__RenderSpec *before,
+                              const Bn__RenderSpec *spec);
 /* Shows a draft that will get no more samples, after adding to its film the light of `history` (may
- * be NULL). Unless the camera is `moving`, the next view cancels it. */
+ * be NULL). Unless the camera is `moving`, the next spec cancels it. */
 void bn_projector_show_draft(bn_projector *projector, bn_take *draft, bn_take *history,
-                             const Bn__View *view, bool moving);
+                             const Bn__RenderSpec *spec, bool moving);
 /* Makes a frame of the full-sized take, if one is due. */
-void bn_projector_show_take(bn_projector *projector, bn_take *take, const Bn__View *view,
+void bn_projector_show_take(bn_projector *projector, bn_take *take, const Bn__RenderSpec *spec,
                             double now_s);
 /* Sends what is due. */
 void bn_projector_advance(bn_projector *projector, double now_s);
 
-/* Whether viewers have the finished picture of this view, or there are none. */
-bool bn_projector_is_done(const bn_projector *projector, const Bn__View *view);
+/* Whether viewers have the finished picture of this spec, or there are none. */
+bool bn_projector_is_done(const bn_projector *projector, const Bn__RenderSpec *spec);
 double bn_projector_frames_per_s(const bn_projector *projector, double now_s);

@@ -5,7 +5,7 @@
 
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
-#include "shared/image/noise.h"
+#include "shared/film/noise.h"
 
 enum {
     MAX_BACKLOG_BYTES = 192 << 20,
@@ -25,12 +25,13 @@ static size_t cell_count(const bn_take *take) {
     return (size_t)bn_cells_along(take->film->width) * bn_cells_along(take->film->height);
 }
 
-bn_take *bn_take_create(const Bn__View *view, bn_stage *stage, bn_plan plan, double now_s) {
+bn_take *bn_take_create(const Bn__RenderSpec *spec, bn_prepared_scene *prepared, bn_plan plan,
+                        double now_s) {
     bn_take *take = bn_alloc(1, sizeof *take);
     *take = (bn_take){.ledger = bn_ledger_make(plan, (bn_aim){1, INFINITY}),
                       .references = 1,
-                      .view = bn_message_clone(view),
-                      .stage = bn_stage_retain(stage),
+                      .spec = bn_message_clone(spec),
+                      .prepared = bn_prepared_scene_retain(prepared),
                       .started_s = now_s,
                       .film = bn_film_create(plan.width, plan.height),
                       .guides = bn_guides_create(plan.width, plan.height)};
@@ -48,8 +49,8 @@ bn_take *bn_take_retain(bn_take *take) {
 void bn_take_release(bn_take *take) {
     if (!take || --take->references > 0) return;
     bn_ledger_free(&take->ledger);
-    bn_message_free(take->view);
-    bn_stage_release(take->stage);
+    bn_message_free(take->spec);
+    bn_prepared_scene_release(take->prepared);
     bn_film_destroy(take->film);
     bn_guides_destroy(take->guides);
     free(take->noises);
@@ -122,11 +123,11 @@ void bn_take_aim(bn_take *take, const Bn__Goal *goal, bool watched) {
     aim->quiet = take->quiet;
 }
 
-bn_negative bn_take_lend(bn_take *take) {
+bn_filter_input bn_take_lend(bn_take *take) {
     bn_take_retain(take)->borrowers++;
-    const Bn__Manifest *manifest = bn_stage_manifest(take->stage);
-    return (bn_negative){take->film, take->guides, bn_manifest_origin(manifest),
-                         bn_manifest_size(manifest)};
+    const Bn__Manifest *manifest = bn_prepared_scene_manifest(take->prepared);
+    return (bn_filter_input){take->film, take->guides, bn_manifest_origin(manifest),
+                             bn_manifest_size(manifest)};
 }
 
 void bn_take_return(bn_take *take) {

@@ -1,20 +1,20 @@
-/* take.h: one attempt at a picture: a view at one size, with its ledger, film and guides.
+/* take.h: one attempt at a picture: a spec at one size, with its ledger, film and guides.
  * Ownership: counted references.
  * Threads:   the poll loop's. While it is lent, others may read its film and guides, and results
  *            wait in a backlog; so a frame needs no copy of the film, and pooling takes no lock. */
 #pragma once
 
 #include "services/direct/schedule/scheduler.h"
-#include "shared/image/develop.h"
-#include "shared/render/stage.h"
+#include "shared/gather/develop.h"
+#include "shared/render/prepared_scene.h"
 
 typedef struct bn_late_result bn_late_result;
 
 typedef struct {
     bn_ledger ledger; /* First, so that a lease leads to its take. */
     uint32_t references;
-    Bn__View *view; /* As it was at the start: the display and goal may have changed since. */
-    bn_stage *stage;
+    Bn__RenderSpec *spec; /* As it was at the start: the display and goal may have changed since. */
+    bn_prepared_scene *prepared;
     double started_s;
 
     bn_film *film;
@@ -30,7 +30,8 @@ typedef struct {
     size_t backlog_bytes;
 } bn_take;
 
-bn_take *bn_take_create(const Bn__View *view, bn_stage *stage, bn_plan plan, double now_s);
+bn_take *bn_take_create(const Bn__RenderSpec *spec, bn_prepared_scene *prepared, bn_plan plan,
+                        double now_s);
 bn_take *bn_take_retain(bn_take *take);
 void bn_take_release(bn_take *take); /* Accepts NULL. */
 
@@ -44,8 +45,8 @@ void bn_take_aim(bn_take *take, const Bn__Goal *goal, bool watched);
 static inline bool bn_take_can_lend(const bn_take *take) {
     return take->guides_state == BN_GUIDES_READY && !take->backlog;
 }
-bn_negative bn_take_lend(bn_take *take); /* Also retains it... */
-void bn_take_return(bn_take *take);      /* ...and this releases it. */
+bn_filter_input bn_take_lend(bn_take *take); /* Also retains it... */
+void bn_take_return(bn_take *take);          /* ...and this releases it. */
 
 static inline bool bn_take_has_picture(const bn_take *take) {
     return take->guides_state == BN_GUIDES_READY && take->samples[BN_HALF_DIRECT] > 0 &&

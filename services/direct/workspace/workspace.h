@@ -1,7 +1,7 @@
-/* workspace.h: one view, and the takes that lead to its picture:
+/* workspace.h: one spec, and the takes that lead to its picture:
  *
- *     new view --> draft --> (the camera rests) --> bridging draft --> full-sized take
- *                    ^--- a newer view waits for the draft, and cancels all that follows it
+ *     new spec --> draft --> (the camera rests) --> bridging draft --> full-sized take
+ *                    ^--- a newer spec waits for the draft, and cancels all that follows it
  *
  * Drafts are only for the stream, and none of their light enters the full-sized take.
  * Threads: the poll loop's. */
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     bn_rig *rig;
     bn_projector *projector; /* NULL unless it is the one that is streamed. */
-    Bn__View *view;
+    Bn__RenderSpec *spec;
     double changed_s;
     bn_staging staging;
     bn_workforce workforce;
@@ -32,20 +32,20 @@ typedef struct {
     bn_take *history;      /* The last picture that was shown, or NULL. */
     uint64_t drafted_epoch;
     double draft_deadline_s;
-    bool moving; /* There is no take because the next view is expected soon. */
+    bool moving; /* There is no take because the next spec is expected soon. */
     double render_s, advanced_s;
 } bn_workspace;
 
 bn_workspace *bn_workspace_open(bn_rig *rig, bn_projector *projector);
 void bn_workspace_close(bn_workspace *workspace);
-/* The view has passed bn_view_check. */
-void bn_workspace_show(bn_workspace *workspace, const Bn__View *view, double now_s);
+/* The spec has passed bn_spec_check. */
+void bn_workspace_show(bn_workspace *workspace, const Bn__RenderSpec *spec, double now_s);
 /* Starts and ends takes and frames. `donor` is as in bn_staging_follow. */
-void bn_workspace_advance(bn_workspace *workspace, bn_workforce workforce, bn_stage *donor,
+void bn_workspace_advance(bn_workspace *workspace, bn_workforce workforce, bn_prepared_scene *donor,
                           double now_s);
 
 /* What workers need to know for its jobs. */
-const Bn__View *bn_workspace_view_in_work(const bn_workspace *workspace);
+const Bn__RenderSpec *bn_workspace_view_in_work(const bn_workspace *workspace);
 /* NULL, or why it has no picture and will get none as things are. */
 const char *bn_workspace_failure(const bn_workspace *workspace);
 bool bn_workspace_is_finished(const bn_workspace *workspace);

@@ -2,30 +2,30 @@
 
 #include <string.h>
 
-#include "shared/wire/view.h"
+#include "shared/wire/spec.h"
 
 /* The stream gets this many samples before it makes way for a still. */
 enum { PRESENTABLE_SAMPLES = 4 };
 
 bn_workspace *bn_workspaces_find(const bn_workspaces *workspaces, const char *name) {
     for (size_t i = 0; i < workspaces->count; i++)
-        if (strcmp(workspaces->all[i]->view->workspace, name) == 0) return workspaces->all[i];
+        if (strcmp(workspaces->all[i]->spec->workspace, name) == 0) return workspaces->all[i];
     return NULL;
 }
 
-bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__View *view, double now_s,
+bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__RenderSpec *spec, double now_s,
                         bn_error *err) {
-    if (!bn_view_check(view, err)) return false;
-    bn_workspace *workspace = bn_workspaces_find(workspaces, view->workspace);
-    workspaces->stage_changes += !workspace || !bn_view_same_stage(workspace->view, view);
+    if (!bn_spec_check(spec, err)) return false;
+    bn_workspace *workspace = bn_workspaces_find(workspaces, spec->workspace);
+    workspaces->stage_changes += !workspace || !bn_spec_same_lit_scene(workspace->spec, spec);
     if (!workspace) {
         if (workspaces->count == BN_MAX_WORKSPACES)
             return bn_fail(err, "it holds its limit of %d workspaces", BN_MAX_WORKSPACES);
-        bool streamed = strcmp(view->workspace, BN_LIVE_WORKSPACE) == 0;
+        bool streamed = strcmp(spec->workspace, BN_LIVE_WORKSPACE) == 0;
         workspace = bn_workspace_open(workspaces->rig, streamed ? &workspaces->projector : NULL);
         workspaces->all[workspaces->count++] = workspace;
     }
-    bn_workspace_show(workspace, view, now_s);
+    bn_workspace_show(workspace, spec, now_s);
     return true;
 }
 
@@ -40,10 +40,12 @@ void bn_workspaces_drop(bn_workspaces *workspaces, const char *name) {
     bn_workspace_close(dropped);
 }
 
-bn_stage *bn_workspaces_donor_for(const bn_workspaces *workspaces, const bn_workspace *workspace) {
-    for (size_t i = 0; !workspace->staging.stage && i < workspaces->count; i++) {
+bn_prepared_scene *bn_workspaces_donor_for(const bn_workspaces *workspaces,
+                                           const bn_workspace *workspace) {
+    for (size_t i = 0; !workspace->staging.prepared && i < workspaces->count; i++) {
         const bn_staging *other = &workspaces->all[i]->staging;
-        if (other->stage && bn_view_same_scene(other->view, workspace->view)) return other->stage;
+        if (other->prepared && bn_spec_same_scene(other->spec, workspace->spec))
+            return other->prepared;
     }
     return NULL;
 }

@@ -14,11 +14,12 @@ typedef struct {
 } bn_workspaces;
 
 bn_workspace *bn_workspaces_find(const bn_workspaces *workspaces, const char *name); /* Or NULL. */
-/* Checks the view, and creates its workspace if need be. */
-bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__View *view, double now_s,
+/* Checks the spec, and creates its workspace if need be. */
+bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__RenderSpec *spec, double now_s,
                         bn_error *err);
 void bn_workspaces_drop(bn_workspaces *workspaces, const char *name);
-/* Another workspace's stage of the same scene, or NULL. */
-bn_stage *bn_workspaces_donor_for(const bn_workspaces *workspaces, const bn_workspace *workspace);
+/* Another workspace's prepared scene of the same scene, or NULL. */
+bn_prepared_scene *bn_workspaces_donor_for(const bn_workspaces *workspaces,
+                                           const bn_workspace *workspace);
 /* Lists the takes that jobs may be dealt from now, most urgent first, and returns how many. */
 size_t bn_workspaces_open_takes(const bn_workspaces *workspaces, bn_take *takes[BN_MAX_OPEN_TAKES]);

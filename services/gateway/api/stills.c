@@ -42,7 +42,7 @@ static json_t *settings_for(const bn_snapshot *now, const json_t *changes, bn_er
     return settings;
 }
 
-static void apply_order(Bn__View *view, const json_t *order, const bn_progress *live) {
+static void apply_order(Bn__RenderSpec *view, const json_t *order, const bn_progress *live) {
     double seconds = bn_json_number_at(order, "seconds"), spp = bn_json_number_at(order, "spp");
     if (spp || seconds) view->goal->samples = spp ? (uint32_t)spp : BN_MAX_SAMPLES;
     view->goal->has_seconds = view->goal->has_wait_for_workers = true;
@@ -60,8 +60,8 @@ static void apply_order(Bn__View *view, const json_t *order, const bn_progress *
 }
 
 /* The view that the request orders, for bn_message_free. */
-static Bn__View *view_for(bn_gateway *gateway, const bn_request *request, const bn_progress *live,
-                          bn_fault *fault) {
+static Bn__RenderSpec *view_for(bn_gateway *gateway, const bn_request *request,
+                                const bn_progress *live, bn_fault *fault) {
     const bn_snapshot *now = &live->now;
     bn_error *err = bn_blamed(fault, BN_INVALID);
     json_t *changes = request->body ? json_copy(request->body) : json_object();
@@ -70,7 +70,7 @@ static Bn__View *view_for(bn_gateway *gateway, const bn_request *request, const 
     json_t *camera = settings ? bn_camera_change(now->camera, json_object_get(order, "camera"),
                                                  now->project.model->manifest, err)
                               : NULL;
-    Bn__View *view = NULL;
+    Bn__RenderSpec *view = NULL;
     if (camera && bn_api_check_gather(gateway, settings, fault)) {
         Bn__Lighting *lighting = bn_project_lighting(&now->project);
         view = bn_view_make(
@@ -111,9 +111,9 @@ bn_reply bn_post_still(bn_gateway *gateway, const bn_request *request) {
     bn_progress live = bn_progress_read(gateway->workspace, gateway->link);
     bn_fault fault;
     bn_still still;
-    Bn__View *view = bn_api_has_model(&live.now.project, &fault)
-                         ? view_for(gateway, request, &live, &fault)
-                         : NULL;
+    Bn__RenderSpec *view = bn_api_has_model(&live.now.project, &fault)
+                               ? view_for(gateway, request, &live, &fault)
+                               : NULL;
     bool ok = view && bn_stills_order(gateway->stills, view, &live.now.project, &still, &fault);
     bn_message_free(view);
     bn_progress_clear(&live);

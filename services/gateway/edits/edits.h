@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "proto/view.pb-c.h"
+#include "proto/spec.pb-c.h"
 #include "shared/base/error.h"
 
 /* Whether the document is well formed. The error names the field and its valid range. */

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "proto/view.pb-c.h"
+#include "proto/spec.pb-c.h"
 
 /* For bn_message_free. */
 Bn__MaterialEdit *bn_material_edited(const Bn__Material *original, const json_t *edit);

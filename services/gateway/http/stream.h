@@ -3,7 +3,7 @@
  * Threads: bn_stream_join on the HTTP thread; the rest on any. */
 #pragma once
 
-#include "proto/link.pb-c.h"
+#include "proto/control.pb-c.h"
 #include "services/gateway/http/reply.h"
 #include "services/gateway/http/request.h"
 

@@ -24,7 +24,7 @@ static void set_stray(bn_agenda *agenda, const char *workspace) {
     agenda->stray = workspace ? bn_strdup(workspace) : NULL;
 }
 
-void bn_agenda_show(bn_agenda *agenda, const Bn__View *view) {
+void bn_agenda_show(bn_agenda *agenda, const Bn__RenderSpec *view) {
     bn_agenda_slot *slot = find_slot(agenda, view->workspace);
     for (size_t i = 0; !slot && i < BN_MAX_VIEWS; i++)
         if (!agenda->slots[i].view) slot = &agenda->slots[i];

@@ -4,12 +4,12 @@
 
 #include <stdbool.h>
 
-#include "proto/link.pb-c.h"
+#include "proto/control.pb-c.h"
 
 enum { BN_MAX_VIEWS = 4, BN_MAX_DUE_COMMANDS = BN_MAX_VIEWS + 2 };
 
 typedef struct {
-    Bn__View *view; /* NULL when the slot is free. */
+    Bn__RenderSpec *view; /* NULL when the slot is free. */
     bool untold;
 } bn_agenda_slot;
 
@@ -22,7 +22,7 @@ typedef struct {
 } bn_agenda;
 
 /* Copies the view, in place of its workspace's last. */
-void bn_agenda_show(bn_agenda *agenda, const Bn__View *view);
+void bn_agenda_show(bn_agenda *agenda, const Bn__RenderSpec *view);
 void bn_agenda_drop(bn_agenda *agenda, const char *workspace);
 void bn_agenda_set_audience(bn_agenda *agenda, uint32_t viewers, bool slow);
 /* Makes whatever the status disagrees with due again. */

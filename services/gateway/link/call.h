@@ -1,7 +1,7 @@
 /* call.h: one command to the direct process, and its answer. */
 #pragma once
 
-#include "proto/link.pb-c.h"
+#include "proto/control.pb-c.h"
 #include "shared/wire/secret.h"
 #include "shared/wire/socket.h"
 

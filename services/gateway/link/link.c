@@ -199,7 +199,7 @@ void bn_link_destroy(bn_link *link) {
     free(link);
 }
 
-void bn_link_show(bn_link *link, const Bn__View *view) {
+void bn_link_show(bn_link *link, const Bn__RenderSpec *view) {
     pthread_mutex_lock(&link->lock);
     bn_agenda_show(&link->agenda, view);
     unlock_and_announce(link);

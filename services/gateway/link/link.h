@@ -28,7 +28,7 @@ void bn_link_stop(bn_link *link);
 void bn_link_destroy(bn_link *link); /* After bn_link_stop. Accepts NULL. */
 
 /* Of views that come faster than direct answers, only the newest is sent. */
-void bn_link_show(bn_link *link, const Bn__View *view);
+void bn_link_show(bn_link *link, const Bn__RenderSpec *view);
 void bn_link_drop(bn_link *link, const char *workspace);
 void bn_link_set_audience(bn_link *link, uint32_t viewers, bool slow);
 

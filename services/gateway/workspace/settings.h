@@ -2,7 +2,7 @@
  * object with every field. */
 #pragma once
 
-#include "proto/view.pb-c.h"
+#include "proto/spec.pb-c.h"
 #include "services/gateway/json/json.h"
 
 /* In the order of Bn__Pass. */

@@ -69,7 +69,7 @@ static void observe(bn_stills *stills, const Bn__Status *status) {
     stills->unfinished = unfinished;
 }
 
-static void start(bn_stills *stills, Bn__View *view, const bn_project *project) {
+static void start(bn_stills *stills, Bn__RenderSpec *view, const bn_project *project) {
     forget(stills);
     bn_still *still = &stills->still;
     *still = (bn_still){.width = view->sampling->width,
@@ -86,8 +86,8 @@ static void start(bn_stills *stills, Bn__View *view, const bn_project *project) 
     bn_link_show(stills->link, view);
 }
 
-bool bn_stills_order(bn_stills *stills, Bn__View *view, const bn_project *project, bn_still *out,
-                     bn_fault *fault) {
+bool bn_stills_order(bn_stills *stills, Bn__RenderSpec *view, const bn_project *project,
+                     bn_still *out, bn_fault *fault) {
     pthread_mutex_lock(&stills->lock);
     Bn__Status *status = bn_link_status(stills->link, 0, &(bn_error){0});
     observe(stills, status);

@@ -20,8 +20,8 @@ void bn_stills_destroy(bn_stills *stills); /* Accepts NULL. */
 
 /* Starts rendering `view`, which shows `project`, in place of a finished still. Gives the view its
  * workspace's name. */
-bool bn_stills_order(bn_stills *stills, Bn__View *view, const bn_project *project, bn_still *out,
-                     bn_fault *fault);
+bool bn_stills_order(bn_stills *stills, Bn__RenderSpec *view, const bn_project *project,
+                     bn_still *out, bn_fault *fault);
 /* A NULL `id` finds any. */
 bool bn_stills_find(bn_stills *stills, const char *id, bn_still *out, bn_fault *fault);
 bool bn_stills_cancel(bn_stills *stills, const char *id, bn_fault *fault);

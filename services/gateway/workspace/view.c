@@ -10,14 +10,14 @@ Bn__Lighting *bn_project_lighting(const bn_project *project) {
                              project->map ? &project->map->ref : NULL);
 }
 
-Bn__View *bn_view_make(const bn_view_parts *parts) {
+Bn__RenderSpec *bn_view_make(const bn_view_parts *parts) {
     Bn__Revisions revisions = BN__REVISIONS__INIT;
     Bn__Sampling sampling = bn_settings_sampling(parts->settings);
     Bn__Goal goal = bn_settings_goal(parts->settings, parts->workers);
     Bn__Gather gather;
     Bn__Display display = bn_settings_display(parts->settings, &gather);
 
-    Bn__View view = BN__VIEW__INIT;
+    Bn__RenderSpec view = BN__RENDER_SPEC__INIT;
     view.workspace = (char *)parts->workspace;
     view.revisions = &revisions;
     view.scene = (Bn__BlobRef *)&parts->model->ref;
@@ -26,12 +26,13 @@ Bn__View *bn_view_make(const bn_view_parts *parts) {
     view.sampling = &sampling;
     view.goal = &goal;
     view.display = &display;
-    Bn__View *whole = bn_message_clone(&view);
+    Bn__RenderSpec *whole = bn_message_clone(&view);
     bn_message_free(view.camera);
     return whole;
 }
 
-bn_view_change bn_view_succeed(Bn__View *view, const Bn__View *before, uint64_t next_epoch) {
+bn_view_change bn_view_succeed(Bn__RenderSpec *view, const Bn__RenderSpec *before,
+                               uint64_t next_epoch) {
     Bn__Revisions *revisions = view->revisions;
     if (!before) {
         view->epoch = revisions->geometry = revisions->lighting = revisions->camera = next_epoch;

@@ -14,7 +14,7 @@ struct bn_workspace {
     uint64_t next_epoch;
     bn_snapshot now;
     Bn__Lighting *lighting; /* This and the view are NULL without a model. */
-    Bn__View *view;
+    Bn__RenderSpec *view;
 };
 
 bn_workspace *bn_workspace_create(const bn_workspace_config *config) {
@@ -58,9 +58,9 @@ void bn_snapshot_clear(bn_snapshot *snapshot) {
 static uint64_t publish_and_unlock(bn_workspace *workspace) {
     bn_snapshot *now = &workspace->now;
     if (now->project.model) {
-        Bn__View *view = bn_view_make(&(bn_view_parts){BN_LIVE_WORKSPACE, now->project.model,
-                                                       workspace->lighting, now->camera,
-                                                       now->settings, now->workers});
+        Bn__RenderSpec *view = bn_view_make(&(bn_view_parts){BN_LIVE_WORKSPACE, now->project.model,
+                                                             workspace->lighting, now->camera,
+                                                             now->settings, now->workers});
         if (bn_view_succeed(view, workspace->view, workspace->next_epoch) == BN_VIEW_VOIDED)
             workspace->next_epoch++;
         bn_message_free(workspace->view);

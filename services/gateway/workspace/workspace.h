@@ -3,9 +3,9 @@
  * Threads: any call, from any thread. None waits for the disk or the network. */
 #pragma once
 
-#include "proto/view.pb-c.h"
+#include "proto/spec.pb-c.h"
 #include "services/gateway/workspace/project.h"
-#include "shared/wire/view.h"
+#include "shared/wire/spec.h"
 
 typedef struct bn_workspace bn_workspace;
 
@@ -28,7 +28,7 @@ typedef struct {
     json_t *settings;
     /* Called on each change, in order, under the workspace's lock. `view` is NULL without a model.
      */
-    void (*changed)(void *context, const Bn__View *view);
+    void (*changed)(void *context, const Bn__RenderSpec *view);
     void *context;
 } bn_workspace_config;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shared/render/geometry/geometry.h"
-#include "shared/render/simd.h"
+#include "shared/simd/simd.h"
 
 /* Enough to look up attributes and textures. */
 typedef struct {

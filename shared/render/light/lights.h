@@ -8,7 +8,7 @@
 #include "shared/render/light/environment.h"
 #include "shared/render/light/tree.h"
 #include "shared/render/material/material.h"
-#include "shared/render/simd.h"
+#include "shared/simd/simd.h"
 
 /* A point or spot lamp. */
 typedef struct {

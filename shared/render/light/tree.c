@@ -1,6 +1,6 @@
 #include "shared/render/light/tree.h"
 
-#include "shared/render/simd.h"
+#include "shared/simd/simd.h"
 
 /* Choices take a step in flocks of this many, so that their long chains of arithmetic overlap. */
 enum { FLOCK = 16 };

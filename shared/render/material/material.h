@@ -1,7 +1,7 @@
 /* material.h: a scene's materials with the designer's edits, and their values on a surface. */
 #pragma once
 
-#include "proto/view.pb-c.h"
+#include "proto/spec.pb-c.h"
 #include "shared/render/material/bsdf.h"
 #include "shared/render/material/lookup.h"
 

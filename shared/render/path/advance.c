@@ -26,7 +26,7 @@ static void pass_layers(bn_batch *batch, bn_path *path, bn_sight *sight) {
     while (bn_sight_found(sight) && !bn_is_black(sight->bsdf.clear) &&
            passes(path, &sight->bsdf, &rng)) {
         float since = sight->hit.distance;
-        bn_sight_pass(sight, batch->shot->stage);
+        bn_sight_pass(sight, batch->shot->prepared);
         absorb(path, sight, since);
         bn_collect_emission(batch, path, sight, since);
     }
@@ -34,7 +34,7 @@ static void pass_layers(bn_batch *batch, bn_path *path, bn_sight *sight) {
 
 static void arrive(bn_batch *batch, bn_path *path, const bn_ray *ray, const bn_hit *hit) {
     bn_sight sight;
-    bn_sight_from_surface(&sight, batch->shot->stage, ray, hit, path->width, path->spread);
+    bn_sight_from_surface(&sight, batch->shot->prepared, ray, hit, path->width, path->spread);
     absorb(path, &sight, 0);
     bn_collect_emission(batch, path, &sight, 0);
     if (bn_sight_found(&sight) && sight.material->see_through) pass_layers(batch, path, &sight);
@@ -46,7 +46,7 @@ static void arrive(bn_batch *batch, bn_path *path, const bn_ray *ray, const bn_h
 }
 
 void bn_advance(bn_batch *batch) {
-    const bn_geometry *geometry = batch->shot->stage->geometry;
+    const bn_geometry *geometry = batch->shot->prepared->geometry;
     for (uint32_t i = 0; i < batch->ray_count; i++) {
         bn_hit hit = bn_bvh_nearest(geometry->bvh, &(bn_span){batch->rays[i], 0, INFINITY}, NULL);
         if (hit.part != BN_NO_PART)

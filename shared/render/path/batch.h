@@ -1,4 +1,4 @@
-/* batch.h: a few hundred samples that are traced together, one stage at a time:
+/* batch.h: a few hundred samples that are traced together, one prepared scene at a time:
  *
  *     launch --> illuminate --> scatter --> advance
  *                    ^------------------------'
@@ -8,10 +8,10 @@
  * Threads: a batch belongs to one. */
 #pragma once
 
-#include "shared/image/job.h"
+#include "shared/film/job.h"
 #include "shared/render/path/sight.h"
 #include "shared/render/sampler.h"
-#include "shared/render/simd.h"
+#include "shared/simd/simd.h"
 
 enum {
     BN_BLOCK_SIDE = 4, /* A packet is one sample of each pixel of a square block. */
@@ -24,7 +24,7 @@ enum {
 
 /* What all the batches of a job share. */
 typedef struct {
-    const bn_stage *stage;
+    const bn_prepared_scene *prepared;
     const bn_job *job;
     bn_camera camera;
     uint32_t bounces, seed;

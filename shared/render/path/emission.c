@@ -43,7 +43,7 @@ static bn_vec3 from_afar(const bn_lights *lights, const bn_path *path, bn_vec3 d
 }
 
 void bn_collect_emission(bn_batch *batch, bn_path *path, const bn_sight *sight, float since) {
-    const bn_lights *lights = &batch->shot->stage->lights;
+    const bn_lights *lights = &batch->shot->prepared->lights;
     bool found = bn_sight_found(sight);
     if (found && !sight->material->emits && !sight->material->unlit && !lights->panels) return;
     if (!bn_path_wants(path, batch->depth)) return;

@@ -35,7 +35,7 @@ static void sample_nearby(bn_batch *batch, const bn_lights *lights) {
 }
 
 static void sample_family(bn_batch *batch, bn_purpose family) {
-    const bn_lights *lights = &batch->shot->stage->lights;
+    const bn_lights *lights = &batch->shot->prepared->lights;
     bn_batch_draw(batch, family, batch->vertex_count);
     if (family == BN_FOR_NEARBY_LIGHT) {
         sample_nearby(batch, lights);
@@ -89,7 +89,7 @@ static void cast_shadows(bn_batch *batch) {
         bn_vec3 light = bn_get(&batch->reflected, i), direction = bn_get(&batch->direction, i);
         if (bn_is_black(light)) continue;
         bn_span span = {{bn_vertex_exit(vertices, i, direction), direction}, 0, batch->distance[i]};
-        bn_vec3 arriving = bn_transmittance(batch->shot->stage, &span);
+        bn_vec3 arriving = bn_transmittance(batch->shot->prepared, &span);
         if (bn_is_black(arriving)) continue;
         bn_batch_add_light(batch, &batch->paths[vertices->path[i]], batch->depth + 1,
                            bn_mul(light, arriving));
@@ -104,7 +104,7 @@ static void illuminate_by(bn_batch *batch, bn_purpose family) {
 }
 
 void bn_illuminate(bn_batch *batch) {
-    const bn_lights *lights = &batch->shot->stage->lights;
+    const bn_lights *lights = &batch->shot->prepared->lights;
     if (batch->depth == 0 && !(batch->shot->job->halves & BN_DIRECT_HALF)) return;
     if (lights->tree.nodes) illuminate_by(batch, BN_FOR_NEARBY_LIGHT);
     if (lights->sun_count > 0) illuminate_by(batch, BN_FOR_SUN);

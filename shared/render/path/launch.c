@@ -1,4 +1,5 @@
-/* The first stage: camera rays in packets, what they see unscattered, and their first vertices. */
+/* The first prepared scene: camera rays in packets, what they see unscattered, and their first
+ * vertices. */
 #include "shared/render/path/emission.h"
 
 static uint32_t pixel_x(const bn_packet *packet, uint32_t i) {
@@ -30,7 +31,7 @@ static void describe(bn_batch *batch, const bn_path *path, const bn_sight *sight
     bn_vec3 glossy = bn_mul(path->throughput, bsdf->glossy_albedo);
     if (bn_sight_is_mirror(sight)) {
         bn_sight beyond = *sight;
-        bn_sight_look_beyond(&beyond, batch->shot->stage);
+        bn_sight_look_beyond(&beyond, batch->shot->prepared);
         if (bn_sight_found(&beyond) && !beyond.material->emits)
             glossy = bn_mul(glossy, bn_bsdf_albedo(&beyond.bsdf));
     }
@@ -61,7 +62,7 @@ static void pass_layers(bn_batch *batch, bn_path *path, bn_sight *sight) {
             branches = true;
         }
         path->throughput = bn_mul(path->throughput, sight->bsdf.clear);
-        bn_sight_pass(sight, batch->shot->stage);
+        bn_sight_pass(sight, batch->shot->prepared);
         bn_collect_emission(batch, path, sight, since);
     }
     branch.throughput = bn_scale(branch.throughput, total);
@@ -70,7 +71,7 @@ static void pass_layers(bn_batch *batch, bn_path *path, bn_sight *sight) {
 
 static void arrive(bn_batch *batch, bn_path *path, bn_sight *sight) {
     if (batch->shot->meter) {
-        bn_sight_pass_clear(sight, batch->shot->stage);
+        bn_sight_pass_clear(sight, batch->shot->prepared);
         if (!bn_sight_found(sight)) return;
         bn_bsdf_make_matte(&sight->bsdf, bn_splat(1), sight->surface.normal);
         describe(batch, path, sight);
@@ -101,8 +102,9 @@ static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t fir
          * preview leaves out the rays that it does not want. */
         if (!halves[i] && shot->job->preview) spans[i].far = -1;
     }
-    bn_bvh_nearest_packet(shot->stage->geometry->bvh, spans, hits);
-    for (uint32_t i = 0; i < BN_PACKET; i++) bn_surface_prefetch(shot->stage->geometry, &hits[i]);
+    bn_bvh_nearest_packet(shot->prepared->geometry->bvh, spans, hits);
+    for (uint32_t i = 0; i < BN_PACKET; i++)
+        bn_surface_prefetch(shot->prepared->geometry, &hits[i]);
     for (uint32_t i = 0; i < BN_PACKET; i++) {
         if (!halves[i]) continue;
         bn_path path = {.slot = first_slot + i,
@@ -111,7 +113,7 @@ static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t fir
                         .sample = bn_sampler_sample(packet->sample),
                         .throughput = bn_splat(1)};
         bn_sight sight;
-        bn_sight_from_camera(&sight, shot->stage, &shot->camera, &spans[i], &hits[i]);
+        bn_sight_from_camera(&sight, shot->prepared, &shot->camera, &spans[i], &hits[i]);
         arrive(batch, &path, &sight);
     }
 }

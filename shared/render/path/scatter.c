@@ -51,7 +51,7 @@ static bool has_purpose(const bn_batch *batch, const bn_path *path) {
     const bn_shot *shot = batch->shot;
     bool scatters_again = batch->depth < shot->bounces && path->halves & BN_INDIRECT_HALF;
     return scatters_again ||
-           (shot->stage->lights.can_be_hit && bn_path_wants(path, batch->depth + 1));
+           (shot->prepared->lights.can_be_hit && bn_path_wants(path, batch->depth + 1));
 }
 
 static void queue_ray(bn_batch *batch, uint32_t lane) {

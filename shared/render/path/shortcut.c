@@ -26,8 +26,8 @@ bool bn_take_shortcut(bn_batch *batch, bn_path *path, const bn_sight *sight) {
     float squared = bn_square(sight->hit.distance / cell);
     bool covers_cell = batch->depth > 1 || squared > LEAST_FOOTPRINT * path->pdf;
     if (!path->teaching && !covers_cell) return false;
-    bn_cache_entry *entry = bn_light_cache_find(shot->stage->cache, shot->stage->geometry->bvh,
-                                                &sight->surface, cell, shot->bounces);
+    bn_cache_entry *entry = bn_light_cache_find(
+        shot->prepared->cache, shot->prepared->geometry->bvh, &sight->surface, cell, shot->bounces);
     if (!entry) return false;
 
     bn_vec3 weight = bn_mul(path->throughput, bn_bsdf_albedo(&sight->bsdf));

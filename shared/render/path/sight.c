@@ -23,7 +23,7 @@ static float slack_of(const bn_surface *surface, bn_vec3 direction) {
 
 /* A search that starts just before a surface, so as to find others that lie in its plane. */
 typedef struct {
-    const bn_stage *stage;
+    const bn_prepared_scene *prepared;
     bn_vec3 direction;
     enum { SKIP_NO_BACKS, SKIP_HIDDEN_BACKS, SKIP_ALL_BACKS } backs;
     float passed_until; /* See-through surfaces up to here have been dealt with. */
@@ -31,8 +31,8 @@ typedef struct {
 
 static bool counts(void *context, const bn_hit *hit) {
     const onward_search *search = context;
-    const bn_part *part = &search->stage->geometry->parts[hit->part];
-    const bn_material *material = &search->stage->materials[part->material];
+    const bn_part *part = &search->prepared->geometry->parts[hit->part];
+    const bn_material *material = &search->prepared->materials[part->material];
     bool skips_back = search->backs >= (material->hides_back ? SKIP_HIDDEN_BACKS : SKIP_ALL_BACKS);
     if (skips_back && bn_dot(bn_part_front(part, hit), search->direction) > 0) return false;
     return hit->distance > search->passed_until || !material->see_through;
@@ -40,14 +40,14 @@ static bool counts(void *context, const bn_hit *hit) {
 
 static bn_hit search_from(const bn_sight *sight, onward_search search, float near, float far) {
     bn_span span = {sight->span.ray, bn_max(near, sight->span.near), far};
-    return bn_bvh_nearest(search.stage->geometry->bvh, &span, &(bn_hit_filter){counts, &search});
+    return bn_bvh_nearest(search.prepared->geometry->bvh, &span, &(bn_hit_filter){counts, &search});
 }
 
-static inline void locate(bn_sight *sight, const bn_stage *stage, const bn_hit *hit) {
+static inline void locate(bn_sight *sight, const bn_prepared_scene *prepared, const bn_hit *hit) {
     sight->hit = *hit;
     if (!bn_sight_found(sight)) return;
-    sight->material = bn_stage_material(stage, hit);
-    bn_surface_at(&sight->surface, stage->geometry, &sight->span.ray, hit,
+    sight->material = bn_prepared_scene_material(prepared, hit);
+    bn_surface_at(&sight->surface, prepared->geometry, &sight->span.ray, hit,
                   sight->width + sight->spread * hit->distance);
 }
 
@@ -59,59 +59,61 @@ static inline void shade(bn_sight *sight) {
 
 /* The camera looks on past a hidden back. Otherwise a ray stops there, but prefers a front in the
  * same place: modellers paint the two sides of a wall by doubling its faces. */
-static void look_for_front(bn_sight *sight, const bn_stage *stage) {
+static void look_for_front(bn_sight *sight, const bn_prepared_scene *prepared) {
     bn_vec3 direction = sight->span.ray.direction;
     float distance = sight->hit.distance, slack = slack_of(&sight->surface, direction);
     bool passes = sight->from_camera && sight->material->hides_back;
-    onward_search search = {stage, direction, passes ? SKIP_HIDDEN_BACKS : SKIP_ALL_BACKS, -1};
+    onward_search search = {prepared, direction, passes ? SKIP_HIDDEN_BACKS : SKIP_ALL_BACKS, -1};
     bn_hit front =
         search_from(sight, search, distance - slack, passes ? sight->span.far : distance + slack);
-    if (passes || front.part != BN_NO_PART) locate(sight, stage, &front);
+    if (passes || front.part != BN_NO_PART) locate(sight, prepared, &front);
 }
 
-static inline void start(bn_sight *sight, const bn_stage *stage, const bn_hit *nearest) {
+static inline void start(bn_sight *sight, const bn_prepared_scene *prepared,
+                         const bn_hit *nearest) {
     sight->passed = 0;
-    locate(sight, stage, nearest);
+    locate(sight, prepared, nearest);
     if (bn_sight_found(sight) && sight->surface.back &&
         (sight->material->hides_back || sight->material->doubled))
-        look_for_front(sight, stage);
+        look_for_front(sight, prepared);
     shade(sight);
 }
 
-void bn_sight_from_camera(bn_sight *sight, const bn_stage *stage, const bn_camera *camera,
-                          const bn_span *span, const bn_hit *nearest) {
+void bn_sight_from_camera(bn_sight *sight, const bn_prepared_scene *prepared,
+                          const bn_camera *camera, const bn_span *span, const bn_hit *nearest) {
     float size = TEXTURE_SHARPNESS * camera->pixel_size;
     sight->span = *span;
     sight->from_camera = true;
     sight->width = camera->orthographic ? size : 0;
     sight->spread = camera->orthographic ? 0 : size;
-    start(sight, stage, nearest);
+    start(sight, prepared, nearest);
 }
 
-void bn_sight_from_surface(bn_sight *sight, const bn_stage *stage, const bn_ray *ray,
+void bn_sight_from_surface(bn_sight *sight, const bn_prepared_scene *prepared, const bn_ray *ray,
                            const bn_hit *nearest, float width, float spread) {
     sight->span = (bn_span){*ray, 0, INFINITY};
     sight->from_camera = false;
     sight->width = width;
     sight->spread = spread;
-    start(sight, stage, nearest);
+    start(sight, prepared, nearest);
 }
 
-void bn_sight_pass(bn_sight *sight, const bn_stage *stage) {
+void bn_sight_pass(bn_sight *sight, const bn_prepared_scene *prepared) {
     bn_vec3 direction = sight->span.ray.direction;
     float distance = sight->hit.distance, slack = slack_of(&sight->surface, direction);
-    onward_search search = {
-        stage, direction, sight->from_camera ? SKIP_HIDDEN_BACKS : SKIP_NO_BACKS, distance + slack};
+    onward_search search = {prepared, direction,
+                            sight->from_camera ? SKIP_HIDDEN_BACKS : SKIP_NO_BACKS,
+                            distance + slack};
     bn_hit next = search_from(sight, search, distance - slack, sight->span.far);
-    locate(sight, stage, &next);
+    locate(sight, prepared, &next);
     shade(sight);
     if (++sight->passed < MAX_LAYERS) return;
     sight->bsdf.clear = bn_splat(0);
     sight->bsdf.openness = 0;
 }
 
-void bn_sight_pass_clear(bn_sight *sight, const bn_stage *stage) {
-    while (bn_sight_found(sight) && sight->bsdf.openness > 0.5f) bn_sight_pass(sight, stage);
+void bn_sight_pass_clear(bn_sight *sight, const bn_prepared_scene *prepared) {
+    while (bn_sight_found(sight) && sight->bsdf.openness > 0.5f) bn_sight_pass(sight, prepared);
 }
 
 static bool is_solid_glass(const bn_bsdf *bsdf) {
@@ -132,15 +134,15 @@ static bn_vec3 main_direction(const bn_bsdf *bsdf) {
     return bn_reflect(bsdf->out, bsdf->normal);
 }
 
-float bn_sight_look_beyond(bn_sight *sight, const bn_stage *stage) {
+float bn_sight_look_beyond(bn_sight *sight, const bn_prepared_scene *prepared) {
     float length = 0;
     for (int i = 0; i < MAX_MIRRORS && bn_sight_is_mirror(sight); i++) {
         bn_vec3 direction = main_direction(&sight->bsdf);
         bn_span span = {{bn_surface_exit(&sight->surface, direction), direction}, 0, INFINITY};
-        bn_hit hit = bn_bvh_nearest(stage->geometry->bvh, &span, NULL);
-        bn_sight_from_surface(sight, stage, &span.ray, &hit,
+        bn_hit hit = bn_bvh_nearest(prepared->geometry->bvh, &span, NULL);
+        bn_sight_from_surface(sight, prepared, &span.ray, &hit,
                               sight->width + sight->spread * sight->hit.distance, sight->spread);
-        bn_sight_pass_clear(sight, stage);
+        bn_sight_pass_clear(sight, prepared);
         if (!bn_sight_found(sight)) return INFINITY;
         length += sight->hit.distance;
     }
@@ -148,7 +150,7 @@ float bn_sight_look_beyond(bn_sight *sight, const bn_stage *stage) {
 }
 
 typedef struct {
-    const bn_stage *stage;
+    const bn_prepared_scene *prepared;
     const bn_ray *ray;
     bn_vec3 left;
     uint32_t count;
@@ -157,11 +159,11 @@ typedef struct {
 
 static bool stops_shadow(void *context, const bn_hit *hit) {
     shadow *s = context;
-    const bn_material *material = bn_stage_material(s->stage, hit);
+    const bn_material *material = bn_prepared_scene_material(s->prepared, hit);
     if (!material->see_through || s->count == MAX_LAYERS) return true;
     bn_surface surface;
     bn_bsdf bsdf;
-    bn_surface_at(&surface, s->stage->geometry, s->ray, hit, 0);
+    bn_surface_at(&surface, s->prepared->geometry, s->ray, hit, 0);
     float slack = slack_of(&surface, s->ray->direction);
     for (uint32_t i = 0; i < s->count; i++)
         if (fabsf(s->distances[i] - hit->distance) <= slack) return false;
@@ -171,14 +173,14 @@ static bool stops_shadow(void *context, const bn_hit *hit) {
     return bn_is_black(s->left);
 }
 
-bn_vec3 bn_transmittance(const bn_stage *stage, const bn_span *span) {
+bn_vec3 bn_transmittance(const bn_prepared_scene *prepared, const bn_span *span) {
     shadow s;
-    s.stage = stage;
+    s.prepared = prepared;
     s.ray = &span->ray;
     s.left = bn_splat(1);
     s.count = 0;
     bn_hit_filter filter = {stops_shadow, &s};
     bool blocked =
-        bn_bvh_blocked(stage->geometry->bvh, span, stage->any_see_through ? &filter : NULL);
+        bn_bvh_blocked(prepared->geometry->bvh, span, prepared->any_see_through ? &filter : NULL);
     return blocked ? bn_splat(0) : s.left;
 }

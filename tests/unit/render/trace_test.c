@@ -4,17 +4,17 @@
 #include "services/importer/import.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
-#include "shared/image/film.h"
-#include "shared/render/simd.h"
+#include "shared/film/film.h"
 #include "shared/render/trace.h"
 #include "shared/scene/store.h"
+#include "shared/simd/simd.h"
 #include "tests/unit/check.h"
 
 enum { WIDTH = 45, HEIGHT = 26, SAMPLES = 4 };
 
 static char store[] = "/tmp/bounce-trace-test-XXXXXX";
-static bn_stage *stage;
-static Bn__View view = BN__VIEW__INIT;
+static bn_prepared_scene *prepared;
+static Bn__RenderSpec spec = BN__RENDER_SPEC__INIT;
 
 static int load_demo(void **state) {
     static bn_hash hash;
@@ -31,16 +31,16 @@ static int load_demo(void **state) {
     scene = bn_blob_ref(&hash, (uint64_t)json_integer_value(json_object_get(report, "size")));
     Bn__Manifest *manifest = *state = bn_manifest_load(&scene, bn_store_source(store), &err);
     lighting.environment = manifest->environment;
-    view.scene = &scene;
-    view.lighting = &lighting;
-    view.sampling = &sampling;
-    view.camera = manifest->cameras[0];
-    stage = bn_stage_create(&view, NULL, bn_store_source(store), 2, &err);
-    return stage ? 0 : -1;
+    spec.scene = &scene;
+    spec.lighting = &lighting;
+    spec.sampling = &sampling;
+    spec.camera = manifest->cameras[0];
+    prepared = bn_prepared_scene_create(&spec, NULL, bn_store_source(store), 2, &err);
+    return prepared ? 0 : -1;
 }
 
 static int unload(void **state) {
-    bn_stage_release(stage);
+    bn_prepared_scene_release(prepared);
     bn_message_free(*state);
     bn_path_remove(store);
     return 0;
@@ -51,7 +51,7 @@ static void add_job(bn_film *film, uint32_t threads, bn_tile tile, uint32_t firs
     bn_job job = {WIDTH, HEIGHT, tile, first, samples, halves};
     float *sums = bn_alloc(bn_job_floats(&job), sizeof *sums);
     bn_pool *pool = bn_pool_create(threads);
-    assert_true(bn_trace_job(stage, pool, &view, &job, NULL, sums));
+    assert_true(bn_trace_job(prepared, pool, &spec, &job, NULL, sums));
     assert_true(bn_job_check_sums(&job, sums, bn_job_floats(&job), &(bn_error){0}));
     bn_film_add(film, &job, sums);
     bn_pool_destroy(pool);

@@ -12,7 +12,7 @@
 #include "services/gateway/link/call.h"
 #include "shared/base/clock.h"
 #include "shared/base/memory.h"
-#include "shared/wire/switchboard.h"
+#include "shared/wire/rpc_server.h"
 #include "tests/unit/check.h"
 
 /* The message is more than a connection buffers, and far more than nng needs for itself. */
@@ -94,10 +94,10 @@ static int ask_without_reading(uint16_t port) {
     return fd;
 }
 
-static bn_call *await_call(bn_switchboard *board, int wake_fd) {
-    bn_switchboard_event event;
+static bn_call *await_call(bn_rpc_server *server, int wake_fd) {
+    bn_rpc_server_event event;
     double deadline_s = bn_now_s() + PATIENCE_S;
-    while (!bn_switchboard_next(board, &event)) {
+    while (!bn_rpc_server_next(server, &event)) {
         assert_true(bn_now_s() < deadline_s);
         poll(&(struct pollfd){wake_fd, POLLIN}, 1, PATIENCE_S * 1000);
     }
@@ -111,13 +111,13 @@ static void test_a_reply_that_waits_behind_another_is_freed_on_closing(void **st
     bn_error err;
     assert_true(bn_ports_pick_inner(&address.first_port, &err));
     int wake_fd = eventfd(0, 0);
-    bn_switchboard *board =
-        bn_switchboard_open(&address, BN_PORT_REQUESTS, 1024, REQUESTS, wake_fd, &err);
-    assert_non_null(board);
+    bn_rpc_server *server =
+        bn_rpc_server_open(&address, BN_PORT_REQUESTS, 1024, REQUESTS, wake_fd, &err);
+    assert_non_null(server);
     int peer = ask_without_reading(address.first_port + BN_PORT_REQUESTS);
-    for (int i = 0; i < REQUESTS; i++) bn_call_reply(await_call(board, wake_fd), &test->message);
+    for (int i = 0; i < REQUESTS; i++) bn_call_reply(await_call(server, wake_fd), &test->message);
     assert_true(heap_bytes() > test->heap_before + (size_t)REQUESTS * MESSAGE_BYTES);
-    bn_switchboard_close(board);
+    bn_rpc_server_close(server);
     assert_no_message_is_kept(test);
     close(peer);
     close(wake_fd);

@@ -1,0 +1,45 @@
+#include "shared/gather/exact.h"
+
+#include <stdlib.h>
+
+#include "shared/base/memory.h"
+
+static int32_t length_squared(bn_offset offset) {
+    return offset.x * offset.x + offset.y * offset.y;
+}
+
+/* Nearest first; among equals the top row first, then from left to right. */
+static int visiting_order(const void *first, const void *second) {
+    bn_offset a = *(const bn_offset *)first, b = *(const bn_offset *)second;
+    if (length_squared(a) != length_squared(b)) return length_squared(a) - length_squared(b);
+    return a.y != b.y ? a.y - b.y : a.x - b.x;
+}
+
+static bn_offset *list_neighbours(float radius_px, size_t *count) {
+    int32_t reach = (int32_t)radius_px;
+    bn_offset *list = bn_alloc((size_t)(2 * reach + 1) * (2 * reach + 1), sizeof *list);
+    *count = 0;
+    for (int32_t y = -reach; y <= reach; y++)
+        for (int32_t x = -reach; x <= reach; x++) {
+            bn_offset offset = {x, y};
+            if ((x || y) && sqrt(length_squared(offset)) <= radius_px) list[(*count)++] = offset;
+        }
+    qsort(list, *count, sizeof *list, visiting_order);
+    return list;
+}
+
+void bn_gather_exact(const bn_gathering *gathering, bn_rows rows) {
+    float radius_px = gathering->settings.radius_px;
+    bn_rows staged = bn_rows_widened(rows, (uint32_t)radius_px, gathering->film->height);
+    bn_sheet_reshape(gathering->sheets, gathering->film->width, staged, BN_EXACT_PLANES);
+    bn_exact_band band = {gathering, gathering->sheets, staged.first};
+    bn_pool_run(gathering->pool, staged.end - staged.first, gathering->kernels->exact_stage_row,
+                &band);
+
+    bn_offset *neighbours = list_neighbours(radius_px, &band.neighbour_count);
+    band.neighbours = neighbours;
+    band.first_row = rows.first;
+    bn_pool_run(gathering->pool, rows.end - rows.first, gathering->kernels->exact_gather_row,
+                &band);
+    free(neighbours);
+}
