@@ -22,7 +22,7 @@
 
 typedef struct {
     const char *extension, *name;
-    bool (*read)(bn_draft *draft, const bn_blob *file, bn_error *err);
+    bool (*read)(bn_raw_scene *raw, const bn_blob *file, bn_error *err);
     const char *advice; /* Instead of a reader. */
 } file_format;
 
@@ -54,8 +54,8 @@ static bool is_better_scene(const char *path, const char *other) {
     return deeper ? deeper < 0 : strcmp(path, other) < 0;
 }
 
-static bool enter_zip(bn_draft *draft, bn_error *err) {
-    const bn_zip *zip = bn_files_zip(draft->files);
+static bool enter_zip(bn_raw_scene *raw, bn_error *err) {
+    const bn_zip *zip = bn_files_zip(raw->files);
     const char *best = NULL;
     size_t scenes = 0;
     for (size_t i = 0; i < zip->count; i++) {
@@ -65,14 +65,14 @@ static bool enter_zip(bn_draft *draft, bn_error *err) {
         if (!best || is_better_scene(zip->paths[i], best)) best = zip->paths[i];
     }
     if (!best) return bn_fail(err, "the zip holds no scene; Bounce reads " READABLE);
-    if (scenes > 1) bn_draft_note(draft, "The zip holds %zu scenes; this is %s.", scenes, best);
-    return bn_files_enter(draft->files, best, err);
+    if (scenes > 1) bn_raw_note(raw, "The zip holds %zu scenes; this is %s.", scenes, best);
+    return bn_files_enter(raw->files, best, err);
 }
 
-bool bn_formats_read(bn_draft *draft, const char **name, bn_error *err) {
-    if (bn_files_zip(draft->files) && !enter_zip(draft, err)) return false;
-    const bn_blob *file = bn_files_main(draft->files);
-    const char *path = bn_files_main_path(draft->files);
+bool bn_formats_read(bn_raw_scene *raw, const char **name, bn_error *err) {
+    if (bn_files_zip(raw->files) && !enter_zip(raw, err)) return false;
+    const bn_blob *file = bn_files_main(raw->files);
+    const char *path = bn_files_main_path(raw->files);
     const file_format *format = format_of(path, file);
 
     bool ok = false;
@@ -85,9 +85,9 @@ bool bn_formats_read(bn_draft *draft, const char **name, bn_error *err) {
     else if (!format)
         bn_error_set(err, "this is not a scene format that Bounce reads; it reads " READABLE);
     else
-        ok = format->read(draft, file, err);
+        ok = format->read(raw, file, err);
 
     if (ok) *name = format->name;
-    if (!ok && bn_files_zip(draft->files)) bn_error_prefix(err, "%s", path);
+    if (!ok && bn_files_zip(raw->files)) bn_error_prefix(err, "%s", path);
     return ok;
 }

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "services/importer/options.h"
+#include "services/importer/input/options.h"
 
 typedef json_t *bn_guarded(const bn_import_options *options, bn_error *err);
 

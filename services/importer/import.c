@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "services/importer/compile/compile.h"
+#include "services/importer/compile/context.h"
 #include "services/importer/demo/demo.h"
 #include "services/importer/formats.h"
 #include "services/importer/images/environment.h"
@@ -22,37 +23,43 @@ static bool put_root(bn_store_batch *store, bn_bytes root, json_t *report, bn_er
     return ok;
 }
 
-static json_t *describe(const bn_draft *draft, const Bn__Manifest *m, const char *format) {
+static json_t *strings_json(char *const *strings, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) json_array_append_new(array, json_string(strings[i]));
+    return array;
+}
+
+static json_t *describe(const bn_raw_scene *raw, const Bn__Manifest *m, const char *format) {
     json_t *cameras = json_array();
     for (size_t i = 0; i < m->n_cameras; i++)
         json_array_append_new(cameras, json_string(m->cameras[i]->name));
     const Bn__Vec3 *low = m->bounds_min, *high = m->bounds_max;
-    return json_pack("{ss sI sI sI sI sI sI so s[fff] ss ss sI sO}",                 //
+    return json_pack("{ss sI sI sI sI sI sI so s[fff] ss ss sI so}",                 //
                      "format", format,                                               //
                      "triangles", (json_int_t)m->triangles,                          //
                      "meshes", (json_int_t)m->n_meshes,                              //
                      "instances", (json_int_t)m->n_instances,                        //
                      "materials", (json_int_t)m->n_materials,                        //
-                     "textures", (json_int_t)draft->textures_read,                   //
+                     "textures", (json_int_t)raw->textures_read,                     //
                      "lamps", (json_int_t)m->n_lamps,                                //
                      "cameras", cameras,                                             //
                      "size_m", high->x - low->x, high->y - low->y, high->z - low->z, //
-                     "unit", bn_unit_name(draft->unit_metres),                       //
-                     "up", draft->up == BN_UP_Z ? "z" : "y",                         //
+                     "unit", bn_unit_name(raw->unit_metres),                         //
+                     "up", raw->up == BN_UP_Z ? "z" : "y",                           //
                      "memory_bytes", (json_int_t)bn_manifest_memory_bytes(m),        //
-                     "notes", draft->notes);
+                     "notes", strings_json(m->notes, m->n_notes));
 }
 
 /* `files` is NULL for the demo. */
 static bool import_scene(const bn_import_options *options, bn_files *files, bn_store_batch *store,
                          json_t *report, bn_error *err) {
-    bn_draft *draft = bn_draft_create(options, files);
+    bn_raw_scene *raw = bn_raw_scene_create(options, files);
     const char *format = "demo";
-    bool ok = files ? bn_formats_read(draft, &format, err) : bn_demo_build(draft, err);
-    const Bn__Manifest *manifest = ok ? bn_compile(draft, store, err) : NULL;
-    if (manifest) json_object_update_new(report, describe(draft, manifest, format));
+    bool ok = files ? bn_formats_read(raw, &format, err) : bn_demo_build(raw, err);
+    const Bn__Manifest *manifest = ok ? bn_compile(raw, store, err) : NULL;
+    if (manifest) json_object_update_new(report, describe(raw, manifest, format));
     ok = manifest && put_root(store, bn_message_pack(manifest), report, err);
-    bn_draft_destroy(draft);
+    bn_raw_scene_destroy(raw);
     return ok;
 }
 
@@ -64,7 +71,7 @@ static bool import_environment(const bn_import_options *options, bn_files *files
 }
 
 json_t *bn_import(const bn_import_options *options, bn_error *err) {
-    setlocale(LC_CTYPE, "C.UTF-8"); /* For names in archives, and their letter case. */
+    setlocale(LC_CTYPE, "C.UTF-8"); /* For names in archives. */
     bool demo = !options->environment && strcmp(options->path, "demo") == 0;
     bn_files *files = demo ? NULL : bn_files_open(options, err);
     bool ok = demo || files;

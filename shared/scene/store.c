@@ -13,11 +13,11 @@
 
 #include "shared/base/memory.h"
 
-#define DRAFTS_PREFIX ".drafts-"
+#define STAGING_PREFIX ".staging-"
 
 struct bn_store_batch {
-    char *folder, *drafts;
-    int drafts_fd; /* Locked for as long as the batch lives. */
+    char *folder, *staging;
+    int staging_fd; /* Locked for as long as the batch lives. */
     pthread_mutex_t lock;
     bn_hash *added;
     size_t count, capacity;
@@ -45,11 +45,11 @@ static int lock_folder(const char *path, int how) {
     return -1;
 }
 
-static void remove_abandoned_drafts(const char *folder) {
+static void remove_abandoned_batches(const char *folder) {
     DIR *listing = opendir(folder);
     if (!listing) return;
     for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (strncmp(entry->d_name, DRAFTS_PREFIX, strlen(DRAFTS_PREFIX)) != 0) continue;
+        if (strncmp(entry->d_name, STAGING_PREFIX, strlen(STAGING_PREFIX)) != 0) continue;
         char *path = bn_format("%s/%s", folder, entry->d_name);
         int fd = lock_folder(path, LOCK_EX | LOCK_NB);
         if (fd >= 0) {
@@ -65,15 +65,15 @@ bn_store_batch *bn_store_begin(const char *folder, bn_error *err) {
     if (!bn_folder_create(folder, err)) return NULL;
     bn_store_batch *batch = bn_alloc(1, sizeof *batch);
     batch->folder = bn_strdup(folder);
-    batch->drafts = bn_format("%s/" DRAFTS_PREFIX "XXXXXX", folder);
+    batch->staging = bn_format("%s/" STAGING_PREFIX "XXXXXX", folder);
     pthread_mutex_init(&batch->lock, NULL);
 
-    int turn = lock_folder(folder, LOCK_EX); /* New drafts look abandoned until they are locked. */
-    remove_abandoned_drafts(folder);
-    batch->drafts_fd = mkdtemp(batch->drafts) ? lock_folder(batch->drafts, LOCK_SH) : -1;
-    if (batch->drafts_fd < 0) bn_error_set(err, "write to %s: %s", folder, strerror(errno));
+    int turn = lock_folder(folder, LOCK_EX); /* A new batch looks abandoned until locked. */
+    remove_abandoned_batches(folder);
+    batch->staging_fd = mkdtemp(batch->staging) ? lock_folder(batch->staging, LOCK_SH) : -1;
+    if (batch->staging_fd < 0) bn_error_set(err, "write to %s: %s", folder, strerror(errno));
     if (turn >= 0) close(turn);
-    if (batch->drafts_fd >= 0) return batch;
+    if (batch->staging_fd >= 0) return batch;
     bn_store_end(batch);
     return NULL;
 }
@@ -84,7 +84,7 @@ bool bn_store_add(bn_store_batch *batch, const void *data, size_t size, bn_hash 
     if (is_stored(batch->folder, out, size)) return true;
     char name[BN_HASH_TEXT];
     bn_hash_to_text(out, name);
-    int fd = openat(batch->drafts_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = openat(batch->staging_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0 && errno == EEXIST) return true;
     bool ok = fd >= 0 && bn_write_all(fd, data, size);
     if (fd >= 0 && close(fd) != 0) ok = false;
@@ -99,27 +99,27 @@ bool bn_store_add(bn_store_batch *batch, const void *data, size_t size, bn_hash 
 
 bool bn_store_commit(bn_store_batch *batch, bool durable, bn_error *err) {
     durable &= batch->count > 0;
-    bool ok = !durable || syncfs(batch->drafts_fd) == 0;
+    bool ok = !durable || syncfs(batch->staging_fd) == 0;
     for (size_t i = 0; ok && i < batch->count; i++) {
         char *path = path_of(batch->folder, &batch->added[i]);
-        ok = renameat(batch->drafts_fd, strrchr(path, '/') + 1, AT_FDCWD, path) == 0;
+        ok = renameat(batch->staging_fd, strrchr(path, '/') + 1, AT_FDCWD, path) == 0;
         free(path);
     }
     if (!ok) return bn_fail(err, "write to %s: %s", batch->folder, strerror(errno));
-    if (durable) bn_folder_sync_parent(batch->drafts);
+    if (durable) bn_folder_sync_parent(batch->staging);
     batch->count = 0;
     return true;
 }
 
 void bn_store_end(bn_store_batch *batch) {
     if (!batch) return;
-    if (batch->drafts_fd >= 0) {
-        bn_path_remove(batch->drafts);
-        close(batch->drafts_fd);
+    if (batch->staging_fd >= 0) {
+        bn_path_remove(batch->staging);
+        close(batch->staging_fd);
     }
     pthread_mutex_destroy(&batch->lock);
     free(batch->added);
-    free(batch->drafts);
+    free(batch->staging);
     free(batch->folder);
     free(batch);
 }

@@ -4,12 +4,12 @@
 
 #include "shared/scene/blob.h"
 
-/* Blobs on their way into a store. They wait in a folder of drafts inside it, so that however many
+/* Blobs on their way into a store. They wait in a staging folder inside it, so that however many
  * they are, one flush of the disk comes before they get their names.
  * Threads: bn_store_add from any thread; the other calls run alone. */
 typedef struct bn_store_batch bn_store_batch;
 
-/* Creates the folder if need be, and clears away the drafts of batches whose process has died. */
+/* Creates the folder if need be, and clears away what is left of batches whose process has died. */
 bn_store_batch *bn_store_begin(const char *folder, bn_error *err);
 /* Writes the blob unless the store has it already. */
 bool bn_store_add(bn_store_batch *batch, const void *data, size_t size, bn_hash *out,

@@ -14,13 +14,13 @@
 
 static const Bn__Manifest *demo(void) {
     static bn_import_options options;
-    static bn_draft *draft;
+    static bn_raw_scene *raw;
     static const Bn__Manifest *manifest;
     if (manifest) return manifest;
     options = bn_import_defaults();
-    draft = bn_draft_create(&options, NULL);
+    raw = bn_raw_scene_create(&options, NULL);
     bn_error err;
-    if (!bn_demo_build(draft, &err) || !(manifest = bn_compile(draft, NULL, &err))) abort();
+    if (!bn_demo_build(raw, &err) || !(manifest = bn_compile(raw, NULL, &err))) abort();
     return manifest;
 }
 

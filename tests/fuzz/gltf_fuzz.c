@@ -17,11 +17,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bn_error err = {0};
     bn_files *files = bn_files_adopt(blob_of(data, size), &options, &err);
     if (!files) return 0;
-    bn_draft *draft = bn_draft_create(&options, files);
-    if (bn_gltf_read(draft, bn_files_main(files), &err) && !bn_compile(draft, NULL, &err) &&
+    bn_raw_scene *raw = bn_raw_scene_create(&options, files);
+    if (bn_gltf_read(raw, bn_files_main(files), &err) && !bn_compile(raw, NULL, &err) &&
         strstr(err.text, "compiled scene"))
         abort();
-    bn_draft_destroy(draft);
+    bn_raw_scene_destroy(raw);
     bn_files_close(files);
     return 0;
 }

@@ -4,6 +4,7 @@
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

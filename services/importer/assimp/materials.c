@@ -23,18 +23,17 @@ static const struct {
 };
 
 typedef struct {
-    bn_draft *draft;
+    bn_raw_scene *raw;
     const struct aiScene *scene;
-    int32_t *embedded; /* The draft's image for each of the scene's textures. */
+    int32_t *embedded; /* The raw scene's image for each of the scene's textures. */
 } reading;
 
-/* A copy, since the draft outlives assimp's scene. Those with a height are not files, and rare. */
-static int32_t add_embedded(bn_draft *draft, const struct aiTexture *texture) {
+/* A copy, since the raw scene outlives assimp's scene. Those with a height are not files, and rare.
+ */
+static int32_t add_embedded(bn_raw_scene *raw, const struct aiTexture *texture) {
     if (texture->mHeight > 0) return BN_NO_IMAGE;
-    uint8_t *copy =
-        memcpy(bn_draft_alloc(draft, texture->mWidth, 1), texture->pcData, texture->mWidth);
-    return bn_draft_add_image(draft,
-                              (bn_image_source){texture->mFilename.data, copy, texture->mWidth});
+    uint8_t *copy = memcpy(bn_raw_alloc(raw, texture->mWidth, 1), texture->pcData, texture->mWidth);
+    return bn_raw_add_image(raw, (bn_image_source){texture->mFilename.data, copy, texture->mWidth});
 }
 
 static int32_t image_named(const reading *r, const char *path) {
@@ -42,7 +41,7 @@ static int32_t image_named(const reading *r, const char *path) {
     for (unsigned i = 0; i < r->scene->mNumTextures; i++)
         if (i == number || strcmp(r->scene->mTextures[i]->mFilename.data, path) == 0)
             return r->embedded[i];
-    return bn_draft_add_image(r->draft, (bn_image_source){path});
+    return bn_raw_add_image(r->raw, (bn_image_source){path});
 }
 
 static void read_map(const reading *r, const struct aiMaterial *material, enum aiTextureType type,
@@ -87,14 +86,14 @@ static uint32_t add_material(const reading *r, const struct aiMaterial *material
     /* Here a texture replaces the colour. And some exporters write opacity upside down. */
     if (phong.maps[BN_PHONG_COLOR].image != BN_NO_IMAGE) phong.diffuse = bn_splat(1);
     if (phong.opacity == 0) phong.opacity = 1;
-    return bn_phong_add(r->draft, &phong);
+    return bn_phong_add(r->raw, &phong);
 }
 
-uint32_t *bn_assimp_add_materials(bn_draft *draft, const struct aiScene *scene) {
-    reading r = {draft, scene, bn_draft_alloc(draft, scene->mNumTextures, sizeof(int32_t))};
+uint32_t *bn_assimp_add_materials(bn_raw_scene *raw, const struct aiScene *scene) {
+    reading r = {raw, scene, bn_raw_alloc(raw, scene->mNumTextures, sizeof(int32_t))};
     for (unsigned i = 0; i < scene->mNumTextures; i++)
-        r.embedded[i] = add_embedded(draft, scene->mTextures[i]);
-    uint32_t *indices = bn_draft_alloc(draft, scene->mNumMaterials, sizeof *indices);
+        r.embedded[i] = add_embedded(raw, scene->mTextures[i]);
+    uint32_t *indices = bn_raw_alloc(raw, scene->mNumMaterials, sizeof *indices);
     for (unsigned i = 0; i < scene->mNumMaterials; i++)
         indices[i] = add_material(&r, scene->mMaterials[i]);
     return indices;

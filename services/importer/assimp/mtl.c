@@ -17,7 +17,7 @@ static const struct {
 };
 
 typedef struct {
-    bn_draft *draft;
+    bn_raw_scene *raw;
     json_t *indices;
     bool from_blender, from_sketchup; /* Each has habits of its own, and signs its files. */
     bn_phong phong;                   /* Without a name before the first newmtl. */
@@ -70,7 +70,7 @@ static char *unquoted(char *text) {
 
 static void read_map(reading *r, char *rest, bn_phong_map *map) {
     while (*rest == '-' && strpbrk(rest, " \t")) read_option(&rest, map);
-    if (*rest) map->image = bn_draft_add_image(r->draft, (bn_image_source){unquoted(rest)});
+    if (*rest) map->image = bn_raw_add_image(r->raw, (bn_image_source){unquoted(rest)});
 }
 
 static void read_statement(reading *r, const char *keyword, char *rest) {
@@ -123,13 +123,13 @@ static void finish_material(reading *r) {
     /* SketchUp's colour is the mean of the texture, not a factor on it. */
     if (r->from_sketchup && p->maps[BN_PHONG_COLOR].image != BN_NO_IMAGE) p->diffuse = bn_splat(1);
     char *key = bn_mtl_key(p->name);
-    json_object_set_new(r->indices, key, json_integer(bn_phong_add(r->draft, p)));
+    json_object_set_new(r->indices, key, json_integer(bn_phong_add(r->raw, p)));
     free(key);
 }
 
-static void read_library(bn_draft *draft, const bn_blob *file, json_t *indices) {
+static void read_library(bn_raw_scene *raw, const bn_blob *file, json_t *indices) {
     char *text = (char *)bn_text_of_file(file).data;
-    reading r = {draft, indices, .phong = bn_phong_blank(NULL)};
+    reading r = {raw, indices, .phong = bn_phong_blank(NULL)};
     for (char *lines = text, *rest; (rest = bn_text_next_line(&lines));) {
         r.from_blender |= *rest == '#' && strcasestr(rest, "Blender");
         r.from_sketchup |= *rest == '#' && strcasestr(rest, "SketchUp");
@@ -147,18 +147,18 @@ static void read_library(bn_draft *draft, const bn_blob *file, json_t *indices) 
 }
 
 /* The line is one name with spaces in it, or else several names. */
-void bn_mtl_read(bn_draft *draft, const char *names, json_t *indices) {
+void bn_mtl_read(bn_raw_scene *raw, const char *names, json_t *indices) {
     char *copy = bn_strdup(names), *rest = unquoted(copy);
     bn_error why_not;
-    const bn_blob *file = bn_files_find(draft->files, rest, &why_not);
+    const bn_blob *file = bn_files_find(raw->files, rest, &why_not);
     bool found = file != NULL;
-    if (file) read_library(draft, file, indices);
+    if (file) read_library(raw, file, indices);
     while (!file && *rest) {
-        const bn_blob *one = bn_files_find(draft->files, bn_text_next_word(&rest), &(bn_error){0});
-        if (one) read_library(draft, one, indices);
+        const bn_blob *one = bn_files_find(raw->files, bn_text_next_word(&rest), &(bn_error){0});
+        if (one) read_library(raw, one, indices);
         found |= one != NULL;
     }
-    if (!found) bn_draft_note(draft, "The material file %s is missing: %s.", names, why_not.text);
+    if (!found) bn_raw_note(raw, "The material file %s is missing: %s.", names, why_not.text);
     free(copy);
 }
 

@@ -8,7 +8,7 @@
 _Static_assert(sizeof(struct aiVector3D) == sizeof(bn_vec3), "assimp is built for floats");
 
 typedef struct {
-    bn_draft *draft;
+    bn_raw_scene *raw;
     const struct aiScene *scene;
     const uint32_t *materials;
 } reading;
@@ -35,7 +35,7 @@ static bn_vertex_color *copy_colors(const struct aiColor4D *srgb, size_t count) 
 }
 
 static bool add_mesh(const reading *r, const struct aiMesh *mesh, bn_error *err) {
-    if (!bn_draft_expect_triangles(r->draft, mesh->mNumFaces, err)) return false;
+    if (!bn_raw_expect_triangles(r->raw, mesh->mNumFaces, err)) return false;
     size_t count = mesh->mVertices ? mesh->mNumVertices : 0;
     bn_raw_mesh geometry = {
         .vertex_count = (uint32_t)count,
@@ -51,8 +51,8 @@ static bool add_mesh(const reading *r, const struct aiMesh *mesh, bn_error *err)
             memcpy(&geometry.indices[3 * (size_t)geometry.triangle_count++], face->mIndices,
                    3 * sizeof(uint32_t));
     if (geometry.triangle_count < mesh->mNumFaces || mesh->mNumFaces == 0)
-        bn_draft_note(r->draft, BN_NOTE_POINTS_AND_LINES);
-    bn_draft_add_mesh(r->draft, geometry);
+        bn_raw_note(r->raw, BN_NOTE_POINTS_AND_LINES);
+    bn_raw_add_mesh(r->raw, geometry);
     return true;
 }
 
@@ -63,15 +63,15 @@ static bn_affine affine_of(const struct aiMatrix4x4 *m) {
 
 static bool add_tree(const reading *r, const struct aiNode *node, const bn_affine *world,
                      uint32_t depth, bn_error *err) {
-    if (!bn_limit_check(r->draft->options, BN_LIMIT_NESTING, depth, err)) return false;
+    if (!bn_limit_check(r->raw->options, BN_LIMIT_NESTING, depth, err)) return false;
     for (const unsigned *mesh = node->mMeshes; mesh < node->mMeshes + node->mNumMeshes; mesh++) {
         if (*mesh >= r->scene->mNumMeshes) return bn_fail(err, "a node's mesh is out of range");
         unsigned material = r->scene->mMeshes[*mesh]->mMaterialIndex;
         if (material >= r->scene->mNumMaterials) return bn_fail(err, "a material is out of range");
-        if (!bn_draft_place(r->draft, (bn_placement){*mesh, r->materials[material], *world}, err))
+        if (!bn_raw_place(r->raw, (bn_placement){*mesh, r->materials[material], *world}, err))
             return false;
     }
-    bn_assimp_add_fixtures(r->draft, r->scene, node, world);
+    bn_assimp_add_fixtures(r->raw, r->scene, node, world);
     for (unsigned i = 0; i < node->mNumChildren; i++) {
         bn_affine local = affine_of(&node->mChildren[i]->mTransformation);
         bn_affine placed = bn_affine_multiply(world, &local);
@@ -80,9 +80,9 @@ static bool add_tree(const reading *r, const struct aiNode *node, const bn_affin
     return true;
 }
 
-bool bn_assimp_add_scene(bn_draft *draft, const struct aiScene *scene, const uint32_t *materials,
+bool bn_assimp_add_scene(bn_raw_scene *raw, const struct aiScene *scene, const uint32_t *materials,
                          bn_error *err) {
-    reading r = {draft, scene, materials};
+    reading r = {raw, scene, materials};
     for (unsigned i = 0; i < scene->mNumMeshes; i++)
         if (!add_mesh(&r, scene->mMeshes[i], err)) return false;
     return add_tree(&r, scene->mRootNode, &BN_AFFINE_IDENTITY, 1, err);

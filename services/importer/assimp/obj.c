@@ -15,9 +15,9 @@
 #include "shared/base/memory.h"
 
 typedef struct {
-    bn_draft *draft;
+    bn_raw_scene *raw;
     FILE *out;
-    json_t *defined; /* The draft's index of each material in the MTL files, by name. */
+    json_t *defined; /* The raw scene's index of each material in the MTL files, by name. */
     json_t *numbers; /* The number that stands for each name that is used... */
     json_t *used;    /* ...and those names in order. */
     bool has_normals, smooth;
@@ -55,11 +55,11 @@ static void tidy_line(tidying *t, char *rest) {
     else if (strcmp(keyword, "usemtl") == 0)
         use_material(t, rest);
     else if (strcmp(keyword, "mtllib") == 0)
-        bn_mtl_read(t->draft, rest, t->defined);
+        bn_mtl_read(t->raw, rest, t->defined);
     else if (strcmp(keyword, "s") == 0)
         t->smooth |= strtol(rest, NULL, 10) > 0 || strcasecmp(rest, "on") == 0;
     else if (strcmp(keyword, "l") == 0 || strcmp(keyword, "p") == 0)
-        bn_draft_note(t->draft, BN_NOTE_POINTS_AND_LINES);
+        bn_raw_note(t->raw, BN_NOTE_POINTS_AND_LINES);
 }
 
 static bn_bytes tidy(tidying *t, const bn_blob *file) {
@@ -91,31 +91,31 @@ static uint32_t material_for(tidying *t, const struct aiMaterial *material, bool
     const json_t *index = find_material(t->defined, name);
     if (index) return (uint32_t)json_integer_value(index);
     if (used > 0 && json_object_size(t->defined) > 0)
-        bn_draft_note(t->draft, "The material \"%s\" is not defined, so it is grey.", name);
+        bn_raw_note(t->raw, "The material \"%s\" is not defined, so it is grey.", name);
     bn_phong plain = bn_phong_blank(name);
     if (painted) plain.diffuse = bn_splat(1);
-    return bn_phong_add(t->draft, &plain);
+    return bn_phong_add(t->raw, &plain);
 }
 
 static bool add_scene(tidying *t, const struct aiScene *scene, bn_error *err) {
-    uint32_t *materials = bn_draft_alloc(t->draft, scene->mNumMaterials, sizeof *materials);
-    bool *known = bn_draft_alloc(t->draft, scene->mNumMaterials, sizeof *known);
+    uint32_t *materials = bn_raw_alloc(t->raw, scene->mNumMaterials, sizeof *materials);
+    bool *known = bn_raw_alloc(t->raw, scene->mNumMaterials, sizeof *known);
     for (unsigned i = 0; i < scene->mNumMeshes; i++) {
         unsigned index = scene->mMeshes[i]->mMaterialIndex;
         if (index >= scene->mNumMaterials || known[index]) continue;
         materials[index] = material_for(t, scene->mMaterials[index], scene->mMeshes[i]->mColors[0]);
         known[index] = true;
     }
-    return bn_assimp_add_scene(t->draft, scene, materials, err);
+    return bn_assimp_add_scene(t->raw, scene, materials, err);
 }
 
-bool bn_obj_read(bn_draft *draft, const bn_blob *file, bn_error *err) {
-    tidying t = {draft, NULL, json_object(), json_object(), json_array()};
+bool bn_obj_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
+    tidying t = {raw, NULL, json_object(), json_object(), json_array()};
     bn_bytes text = tidy(&t, file);
     const struct aiScene *scene = NULL;
     if (t.faces == 0)
         bn_error_set(err, "the file has no faces: it is truncated, or not an OBJ");
-    else if (bn_limit_check(draft->options, BN_LIMIT_TRIANGLES, (double)t.faces, err))
+    else if (bn_limit_check(raw->options, BN_LIMIT_TRIANGLES, (double)t.faces, err))
         scene = bn_assimp_load(text, "obj",
                                t.smooth && !t.has_normals ? aiProcess_GenSmoothNormals : 0, err);
     free(text.data);

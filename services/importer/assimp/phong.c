@@ -14,18 +14,18 @@ bn_phong bn_phong_blank(const char *name) {
 static float given_or(float value, float otherwise) { return isnan(value) ? otherwise : value; }
 
 /* `second` is BN_PHONG_MAP_COUNT for a recipe of one image. NULL if there is neither. */
-static Bn__TextureUse *texture(bn_draft *draft, const bn_phong *phong, bn_recipe_kind kind,
+static Bn__TextureUse *texture(bn_raw_scene *raw, const bn_phong *phong, bn_recipe_kind kind,
                                bn_phong_slot first, bn_phong_slot second) {
     bn_recipe recipe = {kind,
                         {phong->maps[first].image,
                          second < BN_PHONG_MAP_COUNT ? phong->maps[second].image : BN_NO_IMAGE}};
     if (recipe.images[0] == BN_NO_IMAGE && recipe.images[1] == BN_NO_IMAGE) return NULL;
     const bn_phong_map *map = &phong->maps[recipe.images[0] == BN_NO_IMAGE ? second : first];
-    Bn__TextureUse *use = bn_draft_use_texture(draft, recipe);
+    Bn__TextureUse *use = bn_raw_use_texture(raw, recipe);
     if (map->clamped) use->wrap_u = use->wrap_v = BN__TEXTURE_USE__WRAP__CLAMP;
     const float rows[6] = {
         map->scale.x, 0, map->offset.x, 0, map->scale.y, 1 - map->scale.y - map->offset.y};
-    bn_draft_transform_texture(draft, use, rows);
+    bn_raw_transform_texture(raw, use, rows);
     return use;
 }
 
@@ -39,10 +39,10 @@ static bn_vec3 factor_for(const bn_phong *phong, bn_phong_slot slot, bn_vec3 giv
     return isnan(given.x) ? bn_splat(absent) : given;
 }
 
-static void set_paint(bn_draft *draft, const bn_phong *phong, Bn__Material *m) {
+static void set_paint(bn_raw_scene *raw, const bn_phong *phong, Bn__Material *m) {
     *m->color = bn_rgb_message(factor_for(phong, BN_PHONG_COLOR, phong->diffuse, PLAIN_GREY));
     bool cut_out = has_map(phong, BN_PHONG_ALPHA);
-    m->color_texture = texture(draft, phong, cut_out ? BN_RECIPE_COLOR_ALPHA : BN_RECIPE_COLOR,
+    m->color_texture = texture(raw, phong, cut_out ? BN_RECIPE_COLOR_ALPHA : BN_RECIPE_COLOR,
                                BN_PHONG_COLOR, BN_PHONG_ALPHA);
     m->alpha = phong->opacity;
     if (cut_out || m->alpha < 1) m->alpha_mode = BN__MATERIAL__ALPHA_MODE__BLEND;
@@ -52,11 +52,11 @@ static void set_paint(bn_draft *draft, const bn_phong *phong, Bn__Material *m) {
         has_map(phong, BN_PHONG_ROUGHNESS) ? 1 : given_or(phong->roughness, sqrtf(lobe_alpha));
     m->metallic = has_map(phong, BN_PHONG_METAL) ? 1 : given_or(phong->metallic, 0);
     m->metallic_roughness_texture =
-        texture(draft, phong, BN_RECIPE_ROUGH_AND_METAL, BN_PHONG_ROUGHNESS, BN_PHONG_METAL);
+        texture(raw, phong, BN_RECIPE_ROUGH_AND_METAL, BN_PHONG_ROUGHNESS, BN_PHONG_METAL);
     if (!isnan(phong->roughness) || m->metallic_roughness_texture) return;
     float gloss = bn_max_component(phong->specular) / PLAIN_SPECULAR;
     m->specular = bn_min(gloss, 1);
-    m->specular_color = bn_draft_rgb(draft, bn_splat(bn_max(gloss * gloss, 1)));
+    m->specular_color = bn_raw_rgb(raw, bn_splat(bn_max(gloss * gloss, 1)));
 }
 
 static void set_mirror(const bn_phong *phong, Bn__Material *m) {
@@ -79,24 +79,24 @@ static void set_glass(const bn_phong *phong, Bn__Material *m) {
     if (!m->solid) m->ior = PLAIN_IOR;
 }
 
-uint32_t bn_phong_add(bn_draft *draft, const bn_phong *phong) {
-    uint32_t index = bn_draft_add_material(draft, phong->name);
-    Bn__Material *m = draft->materials.items[index];
+uint32_t bn_phong_add(bn_raw_scene *raw, const bn_phong *phong) {
+    uint32_t index = bn_raw_add_material(raw, phong->name);
+    Bn__Material *m = raw->materials.items[index];
     if (phong->refracts)
         set_glass(phong, m);
     else if (phong->mirrors && !has_map(phong, BN_PHONG_COLOR) &&
              bn_max_component(phong->specular) > bn_max(bn_max_component(phong->diffuse), 0))
         set_mirror(phong, m);
     else
-        set_paint(draft, phong, m);
-    m->normal_texture = texture(draft, phong, BN_RECIPE_BUMP, BN_PHONG_BUMP, BN_PHONG_MAP_COUNT);
+        set_paint(raw, phong, m);
+    m->normal_texture = texture(raw, phong, BN_RECIPE_BUMP, BN_PHONG_BUMP, BN_PHONG_MAP_COUNT);
     m->normal_scale = phong->maps[BN_PHONG_BUMP].strength;
 
     bn_vec3 nits = factor_for(phong, BN_PHONG_EMISSION, phong->emission, 0);
     bool emits = bn_max_component(nits) > 0;
-    if (emits) m->emission = bn_draft_rgb(draft, nits);
+    if (emits) m->emission = bn_raw_rgb(raw, nits);
     m->emission_texture =
-        texture(draft, phong, BN_RECIPE_EMISSION, BN_PHONG_EMISSION, BN_PHONG_MAP_COUNT);
+        texture(raw, phong, BN_RECIPE_EMISSION, BN_PHONG_EMISSION, BN_PHONG_MAP_COUNT);
     /* These formats have no say on sides, and their winding is often careless; a lamp's is not. */
     m->double_sided = !emits || m->emission_texture;
     return index;

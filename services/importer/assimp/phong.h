@@ -1,7 +1,7 @@
 /* phong.h: materials as the older formats describe them, and the physical ones that they mean. */
 #pragma once
 
-#include "services/importer/draft/draft.h"
+#include "services/importer/raw/raw_scene.h"
 
 typedef enum {
     BN_PHONG_COLOR,
@@ -32,4 +32,4 @@ typedef struct {
 /* One of which the file has said nothing yet. */
 bn_phong bn_phong_blank(const char *name);
 /* Returns the index of the new material. */
-uint32_t bn_phong_add(bn_draft *draft, const bn_phong *phong);
+uint32_t bn_phong_add(bn_raw_scene *raw, const bn_phong *phong);

@@ -21,7 +21,7 @@ static bool settle(const bn_compiling *c, Bn__Camera *camera) {
         bn_affine_direction(&c->to_world, bn_vec3_between(camera->position, camera->target));
     bn_compile_move_point(c, camera->position);
     bn_compile_turn_direction(c, camera->up);
-    camera->ymag *= c->draft->unit_metres;
+    camera->ymag *= c->raw->unit_metres;
     Bn__Vec3 centre = centre_of(c->manifest);
     float depth = bn_dot(bn_vec3_between(camera->position, &centre), forward);
     *camera->target =
@@ -53,7 +53,7 @@ static Bn__Camera *frame_model(const bn_compiling *c) {
             bn_max(fabsf(bn_dot(corner, up)), fabsf(bn_dot(corner, right)) / FRAMING_ASPECT);
         distance = bn_max(distance, bn_dot(corner, back) + off_axis / slope);
     }
-    Bn__Camera *camera = bn_draft_add_camera(c->draft, "Overview", &BN_AFFINE_IDENTITY);
+    Bn__Camera *camera = bn_raw_add_camera(c->raw, "Overview", &BN_AFFINE_IDENTITY);
     *camera->target = centre_of(manifest);
     *camera->position = step_from(camera->target, back, distance);
     camera->yfov_deg = FRAMING_YFOV_DEG;
@@ -62,19 +62,18 @@ static Bn__Camera *frame_model(const bn_compiling *c) {
 }
 
 void bn_compile_cameras(bn_compiling *c) {
-    bn_draft *draft = c->draft;
+    bn_raw_scene *raw = c->raw;
     Bn__Manifest *manifest = c->manifest;
-    manifest->cameras = bn_draft_alloc(draft, draft->cameras.count + 1, sizeof(Bn__Camera *));
-    for (size_t i = 0; i < draft->cameras.count; i++) {
-        Bn__Camera *camera = draft->cameras.items[i];
+    manifest->cameras = bn_raw_alloc(raw, raw->cameras.count + 1, sizeof(Bn__Camera *));
+    for (size_t i = 0; i < raw->cameras.count; i++) {
+        Bn__Camera *camera = raw->cameras.items[i];
         if (settle(c, camera))
             manifest->cameras[manifest->n_cameras++] = camera;
         else
-            bn_draft_note(draft,
-                          "Dropped the camera \"%s\": its lens or transform is out of range.",
-                          camera->name);
+            bn_raw_note(raw, "Dropped the camera \"%s\": its lens or transform is out of range.",
+                        camera->name);
     }
     if (manifest->n_cameras > 0) return;
     manifest->cameras[manifest->n_cameras++] = frame_model(c);
-    bn_draft_note(draft, "The file has no camera, so one was added that frames the model.");
+    bn_raw_note(raw, "The file has no camera, so one was added that frames the model.");
 }

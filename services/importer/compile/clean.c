@@ -65,8 +65,8 @@ static void mend_tangents(bn_raw_mesh *mesh) {
 
 static void mend_uvs(bn_vec2 *uvs, size_t count) {
     for (size_t i = 0; uvs && i < count; i++)
-        uvs[i] = (bn_vec2){bn_tamed(uvs[i].x, -BN_MAX_UV, BN_MAX_UV, 0),
-                           bn_tamed(uvs[i].y, -BN_MAX_UV, BN_MAX_UV, 0)};
+        uvs[i] = (bn_vec2){bn_clamp_or(uvs[i].x, -BN_MAX_UV, BN_MAX_UV, 0),
+                           bn_clamp_or(uvs[i].y, -BN_MAX_UV, BN_MAX_UV, 0)};
 }
 
 static void clean(void *context, size_t index, uint32_t thread) {
@@ -86,12 +86,12 @@ void bn_compile_clean_meshes(bn_compiling *c) {
         [NOT_A_NUMBER] = "a coordinate that is NaN, infinite or too large",
         [NO_AREA] = "no area (degenerate)",
     };
-    cleaning work = {c->draft->meshes.items};
-    bn_pool_run(c->pool, c->draft->meshes.count, clean, &work);
+    cleaning work = {c->raw->meshes.items};
+    bn_pool_run(c->pool, c->raw->meshes.count, clean, &work);
     for (verdict v = SOUND + 1; v < VERDICT_COUNT; v++) {
         uint64_t count = atomic_load(&work.dropped[v]);
         if (count)
-            bn_draft_note(c->draft, "Dropped %" PRIu64 " triangle%s with %s.", count,
-                          count == 1 ? "" : "s", CAUSES[v]);
+            bn_raw_note(c->raw, "Dropped %" PRIu64 " triangle%s with %s.", count,
+                        count == 1 ? "" : "s", CAUSES[v]);
     }
 }

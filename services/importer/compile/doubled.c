@@ -42,20 +42,20 @@ static void add_triangle(table *t, const bn_raw_mesh *mesh, size_t triangle, uin
 }
 
 void bn_compile_find_doubled_faces(bn_compiling *c) {
-    const bn_draft *draft = c->draft;
-    const bn_placement *placements = draft->placements.items;
+    const bn_raw_scene *raw = c->raw;
+    const bn_placement *placements = raw->placements.items;
     bool varied = false;
-    for (size_t i = 0; i < draft->placements.count; i++)
+    for (size_t i = 0; i < raw->placements.count; i++)
         varied |= placements[i].material != placements[0].material;
     if (!varied) return;
 
-    table t = {.size = 1, .materials = draft->materials.items};
-    for (size_t i = 0; i < draft->meshes.count; i++)
-        t.size += 2 * (size_t)draft->meshes.items[i].triangle_count;
+    table t = {.size = 1, .materials = raw->materials.items};
+    for (size_t i = 0; i < raw->meshes.count; i++)
+        t.size += 2 * (size_t)raw->meshes.items[i].triangle_count;
     t.slots = bn_alloc(t.size, sizeof *t.slots);
-    bool *seen = bn_alloc(draft->meshes.count, sizeof *seen);
-    for (const bn_placement *p = placements; p < placements + draft->placements.count; p++) {
-        const bn_raw_mesh *mesh = &draft->meshes.items[p->mesh];
+    bool *seen = bn_alloc(raw->meshes.count, sizeof *seen);
+    for (const bn_placement *p = placements; p < placements + raw->placements.count; p++) {
+        const bn_raw_mesh *mesh = &raw->meshes.items[p->mesh];
         for (size_t i = 0; !seen[p->mesh] && i < mesh->triangle_count; i++)
             add_triangle(&t, mesh, i, p->material);
         seen[p->mesh] = true;

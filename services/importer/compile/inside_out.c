@@ -20,27 +20,27 @@ static bool is_closed_and_faces_inward(const bn_raw_mesh *mesh) {
     return closed && volume < -1e-3 * area * sqrt(area);
 }
 
-static bool has_light_that_may_be_inside(const bn_draft *draft) {
-    for (size_t i = 0; i < draft->lamps.count; i++)
-        if (draft->lamps.items[i]->kind != BN__LAMP__KIND__DIRECTIONAL) return true;
-    for (size_t i = 0; i < draft->materials.count; i++)
-        if (bn_max_component(bn_rgb_or(draft->materials.items[i]->emission, bn_splat(0))) > 0)
+static bool has_light_that_may_be_inside(const bn_raw_scene *raw) {
+    for (size_t i = 0; i < raw->lamps.count; i++)
+        if (raw->lamps.items[i]->kind != BN__LAMP__KIND__DIRECTIONAL) return true;
+    for (size_t i = 0; i < raw->materials.count; i++)
+        if (bn_max_component(bn_rgb_or(raw->materials.items[i]->emission, bn_splat(0))) > 0)
             return true;
     return false;
 }
 
 void bn_compile_show_inside_out_meshes(bn_compiling *c) {
-    bn_draft *draft = c->draft;
-    if (has_light_that_may_be_inside(draft)) return;
-    bool *seen = bn_draft_alloc(draft, draft->meshes.count, sizeof *seen);
-    for (size_t i = 0; i < draft->placements.count; i++) {
-        const bn_placement *placement = &draft->placements.items[i];
-        Bn__Material *material = draft->materials.items[placement->material];
+    bn_raw_scene *raw = c->raw;
+    if (has_light_that_may_be_inside(raw)) return;
+    bool *seen = bn_raw_alloc(raw, raw->meshes.count, sizeof *seen);
+    for (size_t i = 0; i < raw->placements.count; i++) {
+        const bn_placement *placement = &raw->placements.items[i];
+        Bn__Material *material = raw->materials.items[placement->material];
         if (material->double_sided || material->doubled || material->unlit || seen[placement->mesh])
             continue;
         seen[placement->mesh] = true;
-        if (!is_closed_and_faces_inward(&draft->meshes.items[placement->mesh])) continue;
+        if (!is_closed_and_faces_inward(&raw->meshes.items[placement->mesh])) continue;
         material->double_sided = true;
-        bn_draft_note(draft, "Some closed objects are inside out, and are shown from both sides.");
+        bn_raw_note(raw, "Some closed objects are inside out, and are shown from both sides.");
     }
 }

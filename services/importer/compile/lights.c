@@ -8,18 +8,18 @@ static bool settle(const bn_compiling *c, Bn__Lamp *lamp) {
     bn_compile_move_point(c, lamp->position);
     bn_compile_turn_direction(c, lamp->direction);
     if (lamp->kind == BN__LAMP__KIND__POINT) *lamp->direction = bn_vec3_message(0, -1, 0);
-    bn_tame_rgb(lamp->color, 1000);
-    lamp->intensity = bn_tamed(lamp->intensity, 0, BN_MAX_LIGHT, 0);
-    lamp->outer_cone_deg = bn_tamed(lamp->outer_cone_deg, 0, 180, 45);
-    lamp->inner_cone_deg = bn_tamed(lamp->inner_cone_deg, 0, lamp->outer_cone_deg, 0);
-    lamp->range = bn_tamed(lamp->range * (float)c->draft->unit_metres, 0, BN_MAX_COORDINATE, 0);
+    bn_clamp_rgb(lamp->color, 1000);
+    lamp->intensity = bn_clamp_or(lamp->intensity, 0, BN_MAX_LIGHT, 0);
+    lamp->outer_cone_deg = bn_clamp_or(lamp->outer_cone_deg, 0, 180, 45);
+    lamp->inner_cone_deg = bn_clamp_or(lamp->inner_cone_deg, 0, lamp->outer_cone_deg, 0);
+    lamp->range = bn_clamp_or(lamp->range * (float)c->raw->unit_metres, 0, BN_MAX_COORDINATE, 0);
     return bn_lamp_is_usable(lamp);
 }
 
 /* Emission up to glTF's plain 1 nit is an ornament, such as a dial or a logo, if it is painted on
  * or the file is a bare model. */
 static bool is_a_light(const bn_compiling *c, const Bn__Material *material) {
-    bool may_be_ornament = material->emission_texture || c->draft->cameras.count == 0;
+    bool may_be_ornament = material->emission_texture || c->raw->cameras.count == 0;
     return bn_max_component(bn_rgb_or(material->emission, bn_splat(0))) > (may_be_ornament ? 1 : 0);
 }
 
@@ -33,19 +33,18 @@ static bool lights_itself(const bn_compiling *c) {
 }
 
 void bn_compile_lights(bn_compiling *c) {
-    bn_draft *draft = c->draft;
+    bn_raw_scene *raw = c->raw;
     Bn__Manifest *manifest = c->manifest;
-    manifest->lamps = draft->lamps.items;
-    for (size_t i = 0; i < draft->lamps.count; i++) {
-        Bn__Lamp *lamp = draft->lamps.items[i];
+    manifest->lamps = raw->lamps.items;
+    for (size_t i = 0; i < raw->lamps.count; i++) {
+        Bn__Lamp *lamp = raw->lamps.items[i];
         if (settle(c, lamp))
             manifest->lamps[manifest->n_lamps++] = lamp;
         else
-            bn_draft_note(draft, "Dropped the lamp \"%s\": its transform is zero or NaN.",
-                          lamp->name);
+            bn_raw_note(raw, "Dropped the lamp \"%s\": its transform is zero or NaN.", lamp->name);
     }
-    manifest->environment = &draft->environment;
+    manifest->environment = &raw->environment;
     if (lights_itself(c)) return;
-    draft->environment.kind = BN__ENVIRONMENT__KIND__STUDIO;
-    bn_draft_note(draft, "The file has no lights, so a studio environment lights it.");
+    raw->environment.kind = BN__ENVIRONMENT__KIND__STUDIO;
+    bn_raw_note(raw, "The file has no lights, so a studio environment lights it.");
 }

@@ -4,22 +4,22 @@
 
 static const float MAX_FACTOR = 1000;
 
-static void tame(Bn__Material *m) {
+static void clamp_factors(Bn__Material *m) {
     float *fractions[] = {
         &m->alpha,        &m->metallic,  &m->roughness,           &m->specular,
         &m->transmission, &m->clearcoat, &m->clearcoat_roughness, &m->sheen_roughness};
     for (size_t i = 0; i < sizeof fractions / sizeof *fractions; i++)
-        *fractions[i] = bn_tamed(*fractions[i], 0, 1, 1);
-    bn_tame_rgb(m->color, 1);
-    bn_tame_rgb(m->emission, BN_MAX_LIGHT);
-    bn_tame_rgb(m->specular_color, MAX_FACTOR);
-    bn_tame_rgb(m->attenuation_color, 1);
-    bn_tame_rgb(m->sheen_color, 1);
-    m->alpha_cutoff = bn_tamed(m->alpha_cutoff, 0, MAX_FACTOR, 0.5f);
-    m->ior = bn_tamed(m->ior, 1, MAX_FACTOR, 1.5f);
-    m->attenuation_distance = bn_tamed(m->attenuation_distance, 0, BN_MAX_COORDINATE, 0);
-    m->normal_scale = bn_tamed(m->normal_scale, -MAX_FACTOR, MAX_FACTOR, 1);
-    m->clearcoat_normal_scale = bn_tamed(m->clearcoat_normal_scale, -MAX_FACTOR, MAX_FACTOR, 1);
+        *fractions[i] = bn_clamp_or(*fractions[i], 0, 1, 1);
+    bn_clamp_rgb(m->color, 1);
+    bn_clamp_rgb(m->emission, BN_MAX_LIGHT);
+    bn_clamp_rgb(m->specular_color, MAX_FACTOR);
+    bn_clamp_rgb(m->attenuation_color, 1);
+    bn_clamp_rgb(m->sheen_color, 1);
+    m->alpha_cutoff = bn_clamp_or(m->alpha_cutoff, 0, MAX_FACTOR, 0.5f);
+    m->ior = bn_clamp_or(m->ior, 1, MAX_FACTOR, 1.5f);
+    m->attenuation_distance = bn_clamp_or(m->attenuation_distance, 0, BN_MAX_COORDINATE, 0);
+    m->normal_scale = bn_clamp_or(m->normal_scale, -MAX_FACTOR, MAX_FACTOR, 1);
+    m->clearcoat_normal_scale = bn_clamp_or(m->clearcoat_normal_scale, -MAX_FACTOR, MAX_FACTOR, 1);
 }
 
 /* An alpha from a texture is a cut-out, such as a leaf, and stays one. */
@@ -37,11 +37,11 @@ static void make_thin_glass(Bn__Material *m) {
 }
 
 void bn_compile_materials(bn_compiling *c) {
-    const bn_import_options *options = c->draft->options;
+    const bn_import_options *options = c->raw->options;
     for (size_t i = 0; i < c->manifest->n_materials; i++) {
         Bn__Material *material = c->manifest->materials[i];
-        material->attenuation_distance *= (float)c->draft->unit_metres;
-        tame(material);
+        material->attenuation_distance *= (float)c->raw->unit_metres;
+        clamp_factors(material);
         material->double_sided |= options->two_sided;
         if (options->thin_glass) make_thin_glass(material);
     }

@@ -1,6 +1,6 @@
 /* The textures that the materials use, at the largest size that leaves the scene room to render. */
 #include "services/importer/compile/steps.h"
-#include "services/importer/images/cook.h"
+#include "services/importer/images/follow_recipe.h"
 #include "shared/scene/check.h"
 #include "shared/scene/scene.h"
 
@@ -25,14 +25,14 @@ typedef struct {
 } texturing;
 
 static void renumber_uses(texturing *t) {
-    bn_draft *draft = t->c->draft;
-    uint32_t *numbers = bn_draft_alloc(draft, draft->recipes.count, sizeof *numbers);
+    bn_raw_scene *raw = t->c->raw;
+    uint32_t *numbers = bn_raw_alloc(raw, raw->recipes.count, sizeof *numbers);
     for (size_t i = 0; i < t->c->manifest->n_materials; i++) {
         Bn__TextureUse *uses[BN_MAX_MATERIAL_TEXTURES];
         for (size_t k = bn_material_textures(t->c->manifest->materials[i], uses); k-- > 0;) {
             uint32_t *number = &numbers[uses[k]->texture];
             if (!*number) {
-                t->recipes[t->count++] = draft->recipes.items[uses[k]->texture];
+                t->recipes[t->count++] = raw->recipes.items[uses[k]->texture];
                 *number = (uint32_t)t->count;
             }
             uses[k]->texture = *number - 1;
@@ -43,22 +43,22 @@ static void renumber_uses(texturing *t) {
 /* Only an image past the limit fails: one that is missing or unreadable is a note. */
 static bool look_for(texturing *t, int32_t index, bn_error *err) {
     if (index == BN_NO_IMAGE || t->images[index].looked_for) return true;
-    bn_draft *draft = t->c->draft;
+    bn_raw_scene *raw = t->c->raw;
     image_state *image = &t->images[index];
     bn_image_source *source = &image->source;
-    *source = draft->images.items[index];
+    *source = raw->images.items[index];
     image->looked_for = true;
     if (!source->data) {
-        const bn_blob *file = bn_files_find(draft->files, source->name, err);
-        if (!file) bn_draft_note(draft, "The texture %s is missing: %s.", source->name, err->text);
+        const bn_blob *file = bn_files_find(raw->files, source->name, err);
+        if (!file) bn_raw_note(raw, "The texture %s is missing: %s.", source->name, err->text);
         if (!file) return true;
         source->data = file->data;
         source->size = file->size;
     }
     if (!bn_image_measure(source, &image->width, &image->height))
-        bn_draft_note(draft, "The texture %s is ignored: it is not " BN_IMAGE_FORMATS ".",
-                      source->name);
-    return bn_limit_check(draft->options, BN_LIMIT_TEXTURE_SIDE, fmax(image->width, image->height),
+        bn_raw_note(raw, "The texture %s is ignored: it is not " BN_IMAGE_FORMATS ".",
+                    source->name);
+    return bn_limit_check(raw->options, BN_LIMIT_TEXTURE_SIDE, fmax(image->width, image->height),
                           err) ||
            bn_fail(err, "%s: %s", source->name, err->text);
 }
@@ -84,7 +84,7 @@ static uint64_t bytes_within(const texturing *t, uint32_t max_side) {
 }
 
 static bool choose_max_side(texturing *t, bn_error *err) {
-    uint32_t memory_mb = t->c->draft->options->memory_mb;
+    uint32_t memory_mb = t->c->raw->options->memory_mb;
     double budget = SCENE_SHARE * memory_mb * BN_MEGABYTE;
     double geometry = (double)bn_manifest_memory_bytes(t->c->manifest);
     t->max_side = BN_MAX_TEXTURE_SIDE;
@@ -97,10 +97,10 @@ static bool choose_max_side(texturing *t, bn_error *err) {
                        "raise it (in the chart, resources.limits.memory of direct and indirect)",
                        ceil((geometry + (double)bytes) / SCENE_SHARE / BN_MEGABYTE), memory_mb);
     if (bytes < whole)
-        bn_draft_note(t->c->draft,
-                      "Textures were halved to at most %u pixels a side, to fit the renderers' "
-                      "memory limit of %u MB.",
-                      t->max_side, memory_mb);
+        bn_raw_note(t->c->raw,
+                    "Textures were halved to at most %u pixels a side, to fit the renderers' "
+                    "memory limit of %u MB.",
+                    t->max_side, memory_mb);
     return true;
 }
 
@@ -114,24 +114,24 @@ static bn_bytes make_texture(void *context, size_t index) {
         if (image && image->width && !bn_image_decode(&image->source, &images[i]))
             atomic_store(&image->damaged, true);
     }
-    return bn_cook_texture(recipe, images, t->max_side);
+    return bn_recipe_follow(recipe, images, t->max_side);
 }
 
 bool bn_compile_textures(bn_compiling *c, bn_error *err) {
-    bn_draft *draft = c->draft;
-    texturing t = {c, bn_draft_alloc(draft, draft->images.count, sizeof(image_state)),
-                   bn_draft_alloc(draft, draft->recipes.count, sizeof(bn_recipe))};
+    bn_raw_scene *raw = c->raw;
+    texturing t = {c, bn_raw_alloc(raw, raw->images.count, sizeof(image_state)),
+                   bn_raw_alloc(raw, raw->recipes.count, sizeof(bn_recipe))};
     renumber_uses(&t);
     for (const bn_recipe *recipe = t.recipes; recipe < t.recipes + t.count; recipe++) {
         if (!look_for(&t, recipe->images[0], err) || !look_for(&t, recipe->images[1], err))
             return false;
-        draft->textures_read += main_image(&t, recipe) != NULL;
+        raw->textures_read += main_image(&t, recipe) != NULL;
     }
     if (!choose_max_side(&t, err)) return false;
     c->manifest->textures = bn_compile_blobs(c, t.count, make_texture, &t, err);
     c->manifest->n_textures = t.count;
-    for (const image_state *image = t.images; image < t.images + draft->images.count; image++)
+    for (const image_state *image = t.images; image < t.images + raw->images.count; image++)
         if (atomic_load(&image->damaged))
-            bn_draft_note(draft, "The texture %s is ignored: it is damaged.", image->source.name);
+            bn_raw_note(raw, "The texture %s is ignored: it is damaged.", image->source.name);
     return c->manifest->textures != NULL;
 }

@@ -78,8 +78,8 @@ static const struct {
     [BN_SHADE] = {"Lampshade", {0.70f, 0.62f, 0.50f}, 1, .nits = 900},
 };
 
-static Bn__TextureUse *paint(bn_draft *draft, const char *name, pattern *color_at) {
-    uint8_t(*texels)[4] = bn_draft_alloc(draft, (size_t)SIDE * SIDE, sizeof *texels);
+static Bn__TextureUse *paint(bn_raw_scene *raw, const char *name, pattern *color_at) {
+    uint8_t(*texels)[4] = bn_raw_alloc(raw, (size_t)SIDE * SIDE, sizeof *texels);
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++) {
             bn_vec3 color = color_at((float)x / SIDE, (float)y / SIDE);
@@ -87,15 +87,15 @@ static Bn__TextureUse *paint(bn_draft *draft, const char *name, pattern *color_a
             for (int c = 0; c < 3; c++)
                 texels[y * SIDE + x][c] = (uint8_t)(255 * bn_srgb_encode(channels[c]));
         }
-    int32_t image = bn_draft_add_image(
-        draft, (bn_image_source){name, *texels, sizeof *texels * SIDE * SIDE, SIDE, SIDE});
-    return bn_draft_use_texture(draft, (bn_recipe){BN_RECIPE_COLOR, {image, BN_NO_IMAGE}});
+    int32_t image = bn_raw_add_image(
+        raw, (bn_image_source){name, *texels, sizeof *texels * SIDE * SIDE, SIDE, SIDE});
+    return bn_raw_use_texture(raw, (bn_recipe){BN_RECIPE_COLOR, {image, BN_NO_IMAGE}});
 }
 
-void bn_palette_add(bn_draft *draft) {
+void bn_palette_add(bn_raw_scene *raw) {
     for (size_t i = 0; i < BN_PALETTE_SIZE; i++) {
-        uint32_t index = bn_draft_add_material(draft, PALETTE[i].name);
-        Bn__Material *m = draft->materials.items[index];
+        uint32_t index = bn_raw_add_material(raw, PALETTE[i].name);
+        Bn__Material *m = raw->materials.items[index];
         *m->color = bn_rgb_message(PALETTE[i].color);
         m->roughness = PALETTE[i].roughness;
         m->specular = m->roughness < 1;
@@ -103,8 +103,8 @@ void bn_palette_add(bn_draft *draft) {
         m->transmission = PALETTE[i].transmission;
         m->solid = i == BN_GLASS;
         m->double_sided = !m->solid;
-        if (PALETTE[i].texture) m->color_texture = paint(draft, m->name, PALETTE[i].texture);
+        if (PALETTE[i].texture) m->color_texture = paint(raw, m->name, PALETTE[i].texture);
         if (PALETTE[i].nits > 0)
-            m->emission = bn_draft_rgb(draft, bn_scale(bn_rgb_from_kelvin(3200), PALETTE[i].nits));
+            m->emission = bn_raw_rgb(raw, bn_scale(bn_rgb_from_kelvin(3200), PALETTE[i].nits));
     }
 }

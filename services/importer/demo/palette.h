@@ -1,7 +1,7 @@
-/* palette.h: the demo's materials, which are a draft's first, in this order. */
+/* palette.h: the demo's materials, which are a raw scene's first, in this order. */
 #pragma once
 
-#include "services/importer/draft/draft.h"
+#include "services/importer/raw/raw_scene.h"
 
 enum {
     BN_PLASTER,
@@ -27,4 +27,4 @@ enum {
     BN_PALETTE_SIZE,
 };
 
-void bn_palette_add(bn_draft *draft);
+void bn_palette_add(bn_raw_scene *raw);

@@ -26,7 +26,7 @@ static void add_triangle(bn_raw_mesh *mesh, uint32_t a, uint32_t b, uint32_t c) 
     mesh->triangle_count += bn_length(area) > 1e-9f;
 }
 
-static void add_grid(bn_workshop *shop, uint32_t material, uint32_t columns, uint32_t rows,
+static void add_grid(bn_shape_builder *builder, uint32_t material, uint32_t columns, uint32_t rows,
                      grid_vertex *vertex_at, const void *shape) {
     uint32_t stride = columns + 1, count = stride * (rows + 1);
     bn_raw_mesh mesh = {.vertex_count = count,
@@ -44,8 +44,8 @@ static void add_grid(bn_workshop *shop, uint32_t material, uint32_t columns, uin
         add_triangle(&mesh, i - stride - 1, i - stride, i);
         add_triangle(&mesh, i - stride - 1, i, i - 1);
     }
-    bn_placement placement = {bn_draft_add_mesh(shop->draft, mesh), material, shop->frame};
-    shop->ok = shop->ok && bn_draft_place(shop->draft, placement, shop->err);
+    bn_placement placement = {bn_raw_add_mesh(builder->raw, mesh), material, builder->frame};
+    builder->ok = builder->ok && bn_raw_place(builder->raw, placement, builder->err);
 }
 
 static vertex on_sheet(const void *shape, uint32_t column, uint32_t row) {
@@ -54,9 +54,9 @@ static vertex on_sheet(const void *shape, uint32_t column, uint32_t row) {
                     bn_cross(v[1], v[2])};
 }
 
-void bn_shape_sheet(bn_workshop *shop, uint32_t material, bn_vec3 corner, bn_vec3 across,
+void bn_shape_sheet(bn_shape_builder *builder, uint32_t material, bn_vec3 corner, bn_vec3 across,
                     bn_vec3 up) {
-    add_grid(shop, material, 1, 1, on_sheet, (bn_vec3[]){corner, across, up});
+    add_grid(builder, material, 1, 1, on_sheet, (bn_vec3[]){corner, across, up});
 }
 
 typedef struct {
@@ -82,13 +82,14 @@ static vertex on_box(const void *shape, uint32_t column, uint32_t row) {
         normal};
 }
 
-void bn_shape_box(bn_workshop *shop, uint32_t material, bn_vec3 low, bn_vec3 high, float radius) {
+void bn_shape_box(bn_shape_builder *builder, uint32_t material, bn_vec3 low, bn_vec3 high,
+                  float radius) {
     const bn_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     bn_vec3 core = bn_sub(bn_scale(bn_sub(high, low), 0.5f), bn_splat(radius));
     for (int i = 0; i < 6; i++) {
         box_face face = {bn_mix(low, high, 0.5f), core, radius,
                          bn_scale(axes[i % 3], i < 3 ? 1 : -1), axes[(i + 1) % 3]};
-        add_grid(shop, material, BOX_STEPS, BOX_STEPS, on_box, &face);
+        add_grid(builder, material, BOX_STEPS, BOX_STEPS, on_box, &face);
     }
 }
 
@@ -108,26 +109,27 @@ static vertex on_turned(const void *shape, uint32_t column, uint32_t row) {
                     bn_add_scaled(bn_v3(0, before.x - after.x, 0), out, after.y - before.y)};
 }
 
-void bn_shape_turned(bn_workshop *shop, uint32_t material, bn_vec3 base, const bn_vec2 *outline,
-                     size_t count) {
-    add_grid(shop, material, AROUND, (uint32_t)count - 1, on_turned,
+void bn_shape_turned(bn_shape_builder *builder, uint32_t material, bn_vec3 base,
+                     const bn_vec2 *outline, size_t count) {
+    add_grid(builder, material, AROUND, (uint32_t)count - 1, on_turned,
              &(turning){base, outline, count});
 }
 
-void bn_shape_rod(bn_workshop *shop, uint32_t material, bn_vec3 base, float radius, float height) {
+void bn_shape_rod(bn_shape_builder *builder, uint32_t material, bn_vec3 base, float radius,
+                  float height) {
     const bn_vec2 outline[] = {{0, 0},           {radius, 0},      {radius, 0},
                                {radius, height}, {radius, height}, {0, height}};
-    bn_shape_turned(shop, material, base, outline, BN_COUNT(outline));
+    bn_shape_turned(builder, material, base, outline, BN_COUNT(outline));
 }
 
-void bn_shape_ball(bn_workshop *shop, uint32_t material, bn_vec3 centre, float radius) {
+void bn_shape_ball(bn_shape_builder *builder, uint32_t material, bn_vec3 centre, float radius) {
     enum { STEPS = AROUND / 2 };
     bn_vec2 outline[STEPS + 1];
     for (int i = 0; i <= STEPS; i++) {
         float angle = BN_PI * (float)i / STEPS;
         outline[i] = (bn_vec2){i % STEPS ? radius * sinf(angle) : 0, -radius * cosf(angle)};
     }
-    bn_shape_turned(shop, material, centre, outline, BN_COUNT(outline));
+    bn_shape_turned(builder, material, centre, outline, BN_COUNT(outline));
 }
 
 enum { LEAF_ROWS = 12 };
@@ -145,8 +147,8 @@ static vertex on_leaf(const void *shape, uint32_t column, uint32_t row) {
                     bn_add(under, bn_v3(fold * side, 0, 0))};
 }
 
-void bn_shape_leaf(bn_workshop *shop, uint32_t material, float length, float width) {
-    add_grid(shop, material, 2, LEAF_ROWS, on_leaf, &(bn_vec2){width, length});
+void bn_shape_leaf(bn_shape_builder *builder, uint32_t material, float length, float width) {
+    add_grid(builder, material, 2, LEAF_ROWS, on_leaf, &(bn_vec2){width, length});
 }
 
 enum { FOLDS = 5, CURTAIN_COLUMNS = 12 * FOLDS };
@@ -159,6 +161,6 @@ static vertex on_curtain(const void *shape, uint32_t column, uint32_t row) {
                     bn_v3(-1, 0, slope)};
 }
 
-void bn_shape_curtain(bn_workshop *shop, uint32_t material, float width, float height) {
-    add_grid(shop, material, CURTAIN_COLUMNS, 1, on_curtain, &(bn_vec2){width, height});
+void bn_shape_curtain(bn_shape_builder *builder, uint32_t material, float width, float height) {
+    add_grid(builder, material, CURTAIN_COLUMNS, 1, on_curtain, &(bn_vec2){width, height});
 }

@@ -29,7 +29,7 @@ static bool read_copies(bn_gltf *gltf, const json_t *node, copies *out, bn_error
         if (accessor == BN_GLTF_NONE) continue;
         if (!counted && !bn_gltf_accessor_count(gltf, accessor, &out->count, err)) return false;
         counted = true;
-        if (!bn_limit_check(gltf->draft->options, BN_LIMIT_INSTANCES, (double)out->count, err))
+        if (!bn_limit_check(gltf->raw->options, BN_LIMIT_INSTANCES, (double)out->count, err))
             return false;
         *arrays[i].values = bn_gltf_floats(gltf, accessor, out->count, arrays[i].width, err);
         if (!*arrays[i].values) return false;
@@ -57,7 +57,7 @@ static bool place_primitive(bn_gltf *gltf, const json_t *node, const json_t *mes
     for (size_t i = 0; placement.mesh != UINT32_MAX && i < all->count; i++) {
         bn_affine copy = transform_of_copy(all, i);
         placement.transform = skin == BN_GLTF_NONE ? bn_affine_multiply(world, &copy) : copy;
-        if (!bn_draft_place(gltf->draft, placement, err)) return false;
+        if (!bn_raw_place(gltf->raw, placement, err)) return false;
     }
     return true;
 }
@@ -101,11 +101,11 @@ static bool read_lamp(bn_gltf *gltf, const json_t *node, const bn_affine *world,
     const char *type = bn_gltf_text(light, "type");
     bool spot = strcmp(type, "spot") == 0, directional = strcmp(type, "directional") == 0;
     if (!spot && !directional && strcmp(type, "point") != 0) {
-        bn_draft_note(gltf->draft, "Lights of the type \"%.40s\" are ignored.", type);
+        bn_raw_note(gltf->raw, "Lights of the type \"%.40s\" are ignored.", type);
         return true;
     }
 
-    Bn__Lamp *lamp = bn_draft_add_lamp(gltf->draft, name_of(light, node), world);
+    Bn__Lamp *lamp = bn_raw_add_lamp(gltf->raw, name_of(light, node), world);
     if (spot) lamp->kind = BN__LAMP__KIND__SPOT;
     if (directional) lamp->kind = BN__LAMP__KIND__DIRECTIONAL;
     *lamp->color = bn_rgb_message(bn_gltf_rgb(light, "color", 1));
@@ -122,7 +122,7 @@ static bool read_camera(bn_gltf *gltf, const json_t *node, const bn_affine *worl
     if (index == BN_GLTF_NONE) return true;
     const json_t *lens = bn_gltf_item(gltf, "cameras", index, err);
     if (!lens) return false;
-    Bn__Camera *camera = bn_draft_add_camera(gltf->draft, name_of(lens, node), world);
+    Bn__Camera *camera = bn_raw_add_camera(gltf->raw, name_of(lens, node), world);
     camera->orthographic = strcmp(bn_gltf_text(lens, "type"), "orthographic") == 0;
     if (camera->orthographic)
         camera->ymag = fabs(bn_gltf_number(json_object_get(lens, "orthographic"), "ymag", 1));

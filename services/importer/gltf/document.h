@@ -2,7 +2,9 @@
  * is an error; an optional value of the wrong type is taken as absent. */
 #pragma once
 
-#include "services/importer/draft/draft.h"
+#include <jansson.h>
+
+#include "services/importer/raw/raw_scene.h"
 
 typedef struct {
     const uint8_t *data;
@@ -11,13 +13,13 @@ typedef struct {
 
 /* The compiled scene has two sets of UVs. Each material says which of the file's they are. */
 typedef struct {
-    uint32_t index; /* In the draft. */
+    uint32_t index; /* In the raw scene. */
     uint32_t uv_count;
     size_t uv_sets[2];
 } bn_gltf_material;
 
 typedef struct {
-    bn_draft *draft;
+    bn_raw_scene *raw;
     json_t *root;
     bn_slice binary_chunk;
     double unpacked_mb;
@@ -27,7 +29,7 @@ typedef struct {
     int32_t *images;
     bn_gltf_material *materials; /* With one more, for primitives that have none. */
     bn_affine *world;            /* Of each node. */
-    json_t *meshes_read;         /* The draft's index for a primitive, by its description. */
+    bn_name_index *meshes_read;  /* The raw scene's index for a primitive, by its description. */
 } bn_gltf;
 
 /* ---- JSON (values.c) ---- */
@@ -52,10 +54,9 @@ const json_t *bn_gltf_item(const bn_gltf *gltf, const char *table, size_t index,
 
 /* `uri` starts with "data:". */
 bool bn_gltf_data_uri(bn_gltf *gltf, const char *uri, bn_slice *out, bn_error *err);
-/* The bytes that an object's buffer, byteOffset and byteLength name. */
-bool bn_gltf_buffer_range(bn_gltf *gltf, const json_t *range, bn_slice *out, bn_error *err);
 bool bn_gltf_view(bn_gltf *gltf, size_t index, bn_slice *out, bn_error *err);
-bool bn_gltf_meshopt_decode(bn_gltf *gltf, const json_t *compression, bn_slice *out, bn_error *err);
+bool bn_gltf_meshopt_decode(bn_gltf *gltf, const json_t *compression, bn_slice packed,
+                            bn_slice *out, bn_error *err);
 
 /* ---- Accessors (accessor.c). Release the arrays with free(). ---- */
 
@@ -66,7 +67,7 @@ uint32_t *bn_gltf_indices(bn_gltf *gltf, size_t index, size_t count, bn_error *e
 /* What takes the accessor's stored values to their meaning: 1 unless it is normalized. */
 float bn_gltf_accessor_scale(const json_t *accessor);
 
-/* ---- The scene's parts (material.c, primitive.c, pose.c, node.c) ---- */
+/* ---- The scene's parts (material.c, attribute.c, primitive.c, pose.c, node.c) ---- */
 
 bool bn_gltf_read_materials(bn_gltf *gltf, bn_error *err);
 
@@ -80,6 +81,9 @@ typedef struct {
     bn_raw_mesh geometry;
 } bn_gltf_primitive;
 
+const json_t *bn_gltf_draco_of(const json_t *primitive); /* The extension, or NULL. */
+/* The index of an attribute in a primitive, or in its compressed data. */
+size_t bn_gltf_attribute_index(const json_t *owner, const char *name);
 /* Sets *out to `width` floats for each vertex, or to NULL if there is no such attribute. */
 bool bn_gltf_attribute(const bn_gltf_primitive *primitive, const char *name, size_t width,
                        float **out, bn_error *err);

@@ -107,17 +107,17 @@ static bool check_extensions(const bn_gltf *gltf, bn_error *err) {
     }
     json_array_foreach (json_object_get(gltf->root, "extensionsUsed"), i, extension) {
         const char *name = unsupported_name(extension);
-        if (name) bn_draft_note(gltf->draft, "The extension %.100s is ignored.", name);
+        if (name) bn_raw_note(gltf->raw, "The extension %.100s is ignored.", name);
     }
     return true;
 }
 
 static void *table_for(bn_gltf *gltf, const char *name, size_t item_size) {
-    return bn_draft_alloc(gltf->draft, bn_gltf_count(gltf, name) + 1, item_size);
+    return bn_raw_alloc(gltf->raw, bn_gltf_count(gltf, name) + 1, item_size);
 }
 
-bool bn_gltf_read(bn_draft *draft, const bn_blob *file, bn_error *err) {
-    bn_gltf gltf = {.draft = draft, .meshes_read = json_object()};
+bool bn_gltf_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
+    bn_gltf gltf = {.raw = raw, .meshes_read = bn_name_index_create()};
     bool ok = parse(&gltf, file, err) && check_version(&gltf, err) && check_extensions(&gltf, err);
     if (ok) {
         gltf.buffers = table_for(&gltf, "buffers", sizeof *gltf.buffers);
@@ -129,8 +129,8 @@ bool bn_gltf_read(bn_draft *draft, const bn_blob *file, bn_error *err) {
         ok = bn_gltf_read_materials(&gltf, err) && bn_gltf_read_nodes(&gltf, err);
     }
     if (bn_gltf_count(&gltf, "animations") > 0)
-        bn_draft_note(draft, "Animations are ignored: the scene is shown in its rest pose.");
-    json_decref(gltf.meshes_read);
+        bn_raw_note(raw, "Animations are ignored: the scene is shown in its rest pose.");
+    bn_name_index_destroy(gltf.meshes_read);
     json_decref(gltf.root);
     return ok;
 }

@@ -32,8 +32,8 @@ static bool read_image(bn_gltf *gltf, size_t index, bn_error *err) {
     char number[32];
     snprintf(number, sizeof number, "images[%zu]", index);
     if (!bytes.data) name = uri;
-    gltf->images[index] = bn_draft_add_image(
-        gltf->draft, (bn_image_source){*name ? name : number, bytes.data, bytes.size});
+    gltf->images[index] = bn_raw_add_image(
+        gltf->raw, (bn_image_source){*name ? name : number, bytes.data, bytes.size});
     return true;
 }
 
@@ -49,9 +49,8 @@ static uint32_t slot_for_uv_set(reading *r, size_t set) {
     for (uint32_t slot = 0; slot < r->uvs->uv_count; slot++)
         if (r->uvs->uv_sets[slot] == set) return slot;
     if (r->uvs->uv_count == BN_COUNT(r->uvs->uv_sets)) {
-        bn_draft_note(r->gltf->draft,
-                      "The material \"%s\" uses a third set of UVs, which is ignored.",
-                      r->out->name);
+        bn_raw_note(r->gltf->raw, "The material \"%s\" uses a third set of UVs, which is ignored.",
+                    r->out->name);
         return 0;
     }
     r->uvs->uv_sets[r->uvs->uv_count] = set;
@@ -68,7 +67,7 @@ static void read_mapping(reading *r, const json_t *info, Bn__TextureUse *use) {
     bn_gltf_numbers(transform, "scale", scale, 2);
     const float rows[6] = {cos(angle) * scale[0],  sin(angle) * scale[1], offset[0],
                            -sin(angle) * scale[0], cos(angle) * scale[1], offset[1]};
-    bn_draft_transform_texture(r->gltf->draft, use, rows);
+    bn_raw_transform_texture(r->gltf->raw, use, rows);
 }
 
 static Bn__TextureUse *texture_from(reading *r, const json_t *info, bn_recipe recipe) {
@@ -83,7 +82,7 @@ static Bn__TextureUse *texture_from(reading *r, const json_t *info, bn_recipe re
 
     recipe.images[0] = gltf->images[image];
     recipe.images[1] = BN_NO_IMAGE;
-    Bn__TextureUse *use = bn_draft_use_texture(gltf->draft, recipe);
+    Bn__TextureUse *use = bn_raw_use_texture(gltf->raw, recipe);
     const json_t *sampler = json_array_get(json_object_get(gltf->root, "samplers"),
                                            bn_gltf_size(texture, "sampler", BN_GLTF_NONE));
     use->wrap_u = wrap_of(sampler, "wrapS");
@@ -122,8 +121,7 @@ static void read_metal_roughness(reading *r, const json_t *pbr, const json_t *sp
     if (!specular) return;
     m->specular = number(specular, "specularFactor", 1);
     m->specular_texture = texture(r, specular, "specularTexture", BN_RECIPE_DATA);
-    m->specular_color =
-        bn_draft_rgb(r->gltf->draft, bn_gltf_rgb(specular, "specularColorFactor", 1));
+    m->specular_color = bn_raw_rgb(r->gltf->raw, bn_gltf_rgb(specular, "specularColorFactor", 1));
     m->specular_color_texture = texture(r, specular, "specularColorTexture", BN_RECIPE_COLOR);
 }
 
@@ -135,7 +133,7 @@ static void read_specular_glossiness(reading *r, const json_t *pbr) {
     float glossiness = bn_clamp(number(pbr, "glossinessFactor", 1), 0, 1);
     const json_t *map = json_object_get(pbr, "specularGlossinessTexture");
     m->metallic = 0;
-    m->specular_color = bn_draft_rgb(r->gltf->draft, bn_scale(specular, 1 / PLAIN_REFLECTANCE));
+    m->specular_color = bn_raw_rgb(r->gltf->raw, bn_scale(specular, 1 / PLAIN_REFLECTANCE));
     m->specular_color_texture = texture_from(r, map, (bn_recipe){BN_RECIPE_COLOR});
     m->metallic_roughness_texture =
         texture_from(r, map, (bn_recipe){BN_RECIPE_GLOSS, .factor = glossiness});
@@ -147,7 +145,7 @@ static void read_emission(reading *r, const json_t *json) {
     bn_vec3 nits =
         bn_scale(bn_gltf_rgb(json, "emissiveFactor", 0), number(strength, "emissiveStrength", 1));
     if (!(bn_max_component(nits) > 0)) return;
-    r->out->emission = bn_draft_rgb(r->gltf->draft, nits);
+    r->out->emission = bn_raw_rgb(r->gltf->raw, nits);
     r->out->emission_texture = texture(r, json, "emissiveTexture", BN_RECIPE_EMISSION);
 }
 
@@ -160,7 +158,7 @@ static void read_glass(reading *r, const json_t *json) {
     const json_t *volume = bn_gltf_extension(json, "KHR_materials_volume");
     m->solid = number(volume, "thicknessFactor", 0) > 0;
     if (!m->solid) return;
-    m->attenuation_color = bn_draft_rgb(r->gltf->draft, bn_gltf_rgb(volume, "attenuationColor", 1));
+    m->attenuation_color = bn_raw_rgb(r->gltf->raw, bn_gltf_rgb(volume, "attenuationColor", 1));
     m->attenuation_distance = number(volume, "attenuationDistance", 0);
 }
 
@@ -176,7 +174,7 @@ static void read_layers(reading *r, const json_t *json) {
 
     const json_t *sheen = bn_gltf_extension(json, "KHR_materials_sheen");
     if (!sheen) return;
-    m->sheen_color = bn_draft_rgb(r->gltf->draft, bn_gltf_rgb(sheen, "sheenColorFactor", 0));
+    m->sheen_color = bn_raw_rgb(r->gltf->raw, bn_gltf_rgb(sheen, "sheenColorFactor", 0));
     m->sheen_color_texture = texture(r, sheen, "sheenColorTexture", BN_RECIPE_COLOR);
     m->sheen_roughness = number(sheen, "sheenRoughnessFactor", 0);
     m->sheen_roughness_texture = texture(r, sheen, "sheenRoughnessTexture", BN_RECIPE_DATA);
@@ -204,7 +202,7 @@ static void read_material(reading *r, const json_t *json) {
     read_glass(r, json);
     read_layers(r, json);
     if (json_object_get(json, "occlusionTexture"))
-        bn_draft_note(r->gltf->draft, "Occlusion textures are ignored: that shade is traced.");
+        bn_raw_note(r->gltf->raw, "Occlusion textures are ignored: that shade is traced.");
 }
 
 bool bn_gltf_read_materials(bn_gltf *gltf, bn_error *err) {
@@ -212,9 +210,9 @@ bool bn_gltf_read_materials(bn_gltf *gltf, bn_error *err) {
     for (size_t i = 0; i <= count; i++) {
         const json_t *json = json_array_get(json_object_get(gltf->root, "materials"), i);
         uint32_t index =
-            bn_draft_add_material(gltf->draft, i < count ? bn_gltf_text(json, "name") : "Default");
+            bn_raw_add_material(gltf->raw, i < count ? bn_gltf_text(json, "name") : "Default");
         gltf->materials[i].index = index;
-        reading r = {gltf, &gltf->materials[i], gltf->draft->materials.items[index], true, err};
+        reading r = {gltf, &gltf->materials[i], gltf->raw->materials.items[index], true, err};
         read_material(&r, json);
         if (!r.ok) return bn_fail(err, "materials[%zu]: %s", i, err->text);
     }

@@ -30,19 +30,17 @@ static bool unfilter(const char *filter, size_t count, size_t stride, void *data
     return true;
 }
 
-bool bn_gltf_meshopt_decode(bn_gltf *gltf, const json_t *compression, bn_slice *out,
-                            bn_error *err) {
-    bn_slice packed;
-    if (!bn_gltf_buffer_range(gltf, compression, &packed, err)) return false;
+bool bn_gltf_meshopt_decode(bn_gltf *gltf, const json_t *compression, bn_slice packed,
+                            bn_slice *out, bn_error *err) {
     size_t count = bn_gltf_size(compression, "count", 0);
     size_t stride = bn_gltf_size(compression, "byteStride", 0);
     if (stride == 0 || stride > 256)
         return bn_fail(err, "a meshopt view has an invalid byteStride");
     gltf->unpacked_mb += (double)(count * stride) / BN_MEGABYTE;
-    if (!bn_limit_check(gltf->draft->options, BN_LIMIT_UNPACKED_MB, gltf->unpacked_mb, err))
+    if (!bn_limit_check(gltf->raw->options, BN_LIMIT_UNPACKED_MB, gltf->unpacked_mb, err))
         return false;
 
-    uint8_t *data = bn_draft_alloc(gltf->draft, count, stride);
+    uint8_t *data = bn_raw_alloc(gltf->raw, count, stride);
     if (!decode(bn_gltf_text(compression, "mode"), packed, count, stride, data) ||
         !unfilter(bn_gltf_text(compression, "filter"), count, stride, data))
         return bn_fail(err,

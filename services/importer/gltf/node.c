@@ -40,7 +40,7 @@ static bn_affine local_transform(const json_t *node) {
 
 static bool place_tree(bn_gltf *gltf, node_state *nodes, size_t index, const bn_affine *parent,
                        uint32_t depth, bn_error *err) {
-    if (!bn_limit_check(gltf->draft->options, BN_LIMIT_NESTING, depth, err)) return false;
+    if (!bn_limit_check(gltf->raw->options, BN_LIMIT_NESTING, depth, err)) return false;
     const json_t *node = bn_gltf_item(gltf, "nodes", index, err);
     bn_affine local = local_transform(node);
     gltf->world[index] = bn_affine_multiply(parent, &local);
@@ -86,8 +86,8 @@ static bool show_scene(bn_gltf *gltf, node_state *nodes, bn_error *err) {
     const json_t *scene = bn_gltf_item(gltf, "scenes", index, err);
     if (!scene) return false;
     if (scenes > 1)
-        bn_draft_note(gltf->draft, "The file has %zu scenes; all but its default one are ignored.",
-                      scenes);
+        bn_raw_note(gltf->raw, "The file has %zu scenes; all but its default one are ignored.",
+                    scenes);
     const json_t *roots = json_object_get(scene, "nodes");
     for (size_t i = 0; i < json_array_size(roots); i++)
         if (!show_tree(gltf, nodes, node_at(roots, i), err)) return false;

@@ -8,41 +8,15 @@
 
 enum { TRIANGLES = 4, STRIP, FAN };
 
-static const json_t *draco_of(const json_t *primitive) {
-    return bn_gltf_extension(primitive, "KHR_draco_mesh_compression");
-}
-
-/* The index of an attribute in a primitive, or in its compressed data. */
-static size_t attribute_in(const json_t *owner, const char *name) {
-    return bn_gltf_size(json_object_get(owner, "attributes"), name, BN_GLTF_NONE);
-}
-
-bool bn_gltf_attribute(const bn_gltf_primitive *primitive, const char *name, size_t width,
-                       float **out, bn_error *err) {
-    size_t accessor = attribute_in(primitive->json, name), count = primitive->geometry.vertex_count;
-    size_t compressed = attribute_in(draco_of(primitive->json), name);
-    *out = NULL;
-    if (accessor == BN_GLTF_NONE) return true;
-    if (compressed == BN_GLTF_NONE) {
-        *out = bn_gltf_floats(primitive->gltf, accessor, count, width, err);
-        return *out != NULL;
-    }
-    float scale = bn_gltf_accessor_scale(bn_gltf_item(primitive->gltf, "accessors", accessor, err));
-    *out = bn_alloc(count, width * sizeof **out);
-    return bn_draco_attribute(primitive->draco, compressed, scale, width, *out) ||
-           bn_fail(err, "its Draco data lacks the attribute %s", name);
-}
-
 static bool read_draco_triangles(bn_gltf_primitive *primitive, bn_error *err) {
     bn_raw_mesh *geometry = &primitive->geometry;
     bn_slice data;
-    size_t view = bn_gltf_size(draco_of(primitive->json), "bufferView", BN_GLTF_NONE);
+    size_t view = bn_gltf_size(bn_gltf_draco_of(primitive->json), "bufferView", BN_GLTF_NONE);
     if (!bn_gltf_view(primitive->gltf, view, &data, err)) return false;
     primitive->draco =
         bn_draco_decode(data.data, data.size, &geometry->vertex_count, &geometry->triangle_count);
     if (!primitive->draco) return bn_fail(err, "its Draco data is damaged");
-    if (!bn_draft_expect_triangles(primitive->gltf->draft, geometry->triangle_count, err))
-        return false;
+    if (!bn_raw_expect_triangles(primitive->gltf->raw, geometry->triangle_count, err)) return false;
     geometry->indices = bn_alloc(geometry->triangle_count, 3 * sizeof *geometry->indices);
     bn_draco_indices(primitive->draco, geometry->indices);
     return true;
@@ -58,14 +32,15 @@ static size_t corner_index(size_t mode, size_t triangle, size_t corner) {
 static bool read_triangles(bn_gltf_primitive *primitive, size_t mode, bn_error *err) {
     bn_gltf *gltf = primitive->gltf;
     size_t accessor = bn_gltf_size(primitive->json, "indices", BN_GLTF_NONE), vertices = 0;
-    if (!bn_gltf_accessor_count(gltf, attribute_in(primitive->json, "POSITION"), &vertices, err))
+    if (!bn_gltf_accessor_count(gltf, bn_gltf_attribute_index(primitive->json, "POSITION"),
+                                &vertices, err))
         return false;
     size_t count = vertices;
     if (accessor != BN_GLTF_NONE && !bn_gltf_accessor_count(gltf, accessor, &count, err))
         return false;
     size_t triangles = mode == TRIANGLES ? count / 3 : count < 2 ? 0 : count - 2;
-    if (!bn_draft_expect_triangles(gltf->draft, triangles, err) ||
-        !bn_limit_check(gltf->draft->options, BN_LIMIT_TRIANGLES, (double)vertices / 3, err))
+    if (!bn_raw_expect_triangles(gltf->raw, triangles, err) ||
+        !bn_limit_check(gltf->raw->options, BN_LIMIT_TRIANGLES, (double)vertices / 3, err))
         return false;
 
     uint32_t *listed =
@@ -127,13 +102,13 @@ static bool add_mesh(bn_gltf *gltf, const json_t *json, const bn_gltf_material *
                      const json_t *weights, size_t skin, uint32_t *mesh, bn_error *err) {
     bn_gltf_primitive primitive = {.gltf = gltf, .json = json};
     size_t mode = bn_gltf_size(json, "mode", TRIANGLES);
-    bool ok = (draco_of(json) ? read_draco_triangles(&primitive, err)
-                              : read_triangles(&primitive, mode, err)) &&
+    bool ok = (bn_gltf_draco_of(json) ? read_draco_triangles(&primitive, err)
+                                      : read_triangles(&primitive, mode, err)) &&
               read_vertices(&primitive, material, err) && bn_gltf_morph(&primitive, weights, err) &&
               (skin == BN_GLTF_NONE || bn_gltf_skin(&primitive, skin, err));
     bn_draco_destroy(primitive.draco);
     if (ok)
-        *mesh = bn_draft_add_mesh(gltf->draft, primitive.geometry);
+        *mesh = bn_raw_add_mesh(gltf->raw, primitive.geometry);
     else
         bn_raw_mesh_free(&primitive.geometry);
     return ok;
@@ -157,8 +132,8 @@ bool bn_gltf_read_primitive(bn_gltf *gltf, const json_t *primitive, const json_t
     size_t mode = bn_gltf_size(primitive, "mode", TRIANGLES);
     if (mode > FAN) return bn_fail(err, "a primitive has an invalid mode");
     out->mesh = UINT32_MAX;
-    if (mode < TRIANGLES || attribute_in(primitive, "POSITION") == BN_GLTF_NONE) {
-        bn_draft_note(gltf->draft, BN_NOTE_POINTS_AND_LINES);
+    if (mode < TRIANGLES || bn_gltf_attribute_index(primitive, "POSITION") == BN_GLTF_NONE) {
+        bn_raw_note(gltf->raw, BN_NOTE_POINTS_AND_LINES);
         return true;
     }
     size_t index = bn_gltf_size(primitive, "material", BN_GLTF_NONE);
@@ -170,10 +145,9 @@ bool bn_gltf_read_primitive(bn_gltf *gltf, const json_t *primitive, const json_t
     out->material = material->index;
 
     char *key = describe(primitive, material, weights, skin);
-    const json_t *known = json_object_get(gltf->meshes_read, key);
-    if (known) out->mesh = (uint32_t)json_integer_value(known);
-    bool ok = known || add_mesh(gltf, primitive, material, weights, skin, &out->mesh, err);
-    if (ok && !known) json_object_set_new(gltf->meshes_read, key, json_integer(out->mesh));
+    bool ok = bn_name_index_find(gltf->meshes_read, key, &out->mesh) ||
+              add_mesh(gltf, primitive, material, weights, skin, &out->mesh, err);
+    if (ok) bn_name_index_set(gltf->meshes_read, key, out->mesh);
     free(key);
     return ok;
 }

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "services/importer/draft/recipe.h"
+#include "services/importer/raw/recipe.h"
 
 #define BN_IMAGE_FORMATS "PNG, JPEG, WebP, BMP, TGA, GIF or PSD"
 

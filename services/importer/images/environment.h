@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "services/importer/options.h"
+#include "services/importer/input/options.h"
 #include "shared/scene/blob.h"
 
 /* Describes the map in `report`. On success the caller frees texture->data. */

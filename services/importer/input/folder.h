@@ -1,7 +1,7 @@
 /* folder.h: reading files from the disk. */
 #pragma once
 
-#include "services/importer/options.h"
+#include "services/importer/input/options.h"
 #include "shared/scene/blob.h"
 
 /* Refuses what is not a regular file, or is past the limit on size. The error omits the path. */

@@ -1,38 +1,18 @@
 #include "services/importer/input/text.h"
 
-#include <errno.h>
-#include <iconv.h>
-#include <jansson.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wctype.h>
 
 #include "shared/base/memory.h"
 
 #define BLANKS " \t\v\f"
 
-static bn_bytes recode(const char *to, const char *from, const void *data, size_t size) {
-    size_t room = 4 * size + 16;
-    bn_bytes result = {.data = bn_alloc(room + sizeof(wchar_t), 1)};
-    iconv_t converter = iconv_open(to, from);
-    if ((intptr_t)converter == -1) return result;
-    char *in = (char *)data, *out = (char *)result.data;
-    while (iconv(converter, &in, &size, &out, &room) == (size_t)-1 && errno == EILSEQ && size > 0)
-        in++, size--;
-    iconv_close(converter);
-    result.size = (size_t)(out - (char *)result.data);
-    return result;
-}
-
-bn_bytes bn_text_convert(const char *encoding, const void *data, size_t size) {
-    return recode("UTF-8", encoding, data, size);
-}
-
-bool bn_text_is_utf8(const char *text) {
-    json_t *string = json_string(text);
-    bool valid = string != NULL;
-    json_decref(string);
-    return valid;
+char *bn_text_utf8(const char *text, const char *otherwise) {
+    if (g_utf8_validate(text, -1, NULL)) return bn_strdup(text);
+    /* Windows' code pages leave a few bytes unassigned, and Latin-1 none. */
+    return g_convert(text, -1, "UTF-8", otherwise, NULL, NULL, NULL)
+               ?: g_convert(text, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
 }
 
 static bool starts_with(const bn_blob *file, const char *mark) {
@@ -40,10 +20,14 @@ static bool starts_with(const bn_blob *file, const char *mark) {
 }
 
 static bn_bytes without_order_mark(const bn_blob *file) {
+    bn_bytes text = {0};
+    size_t whole_letters = 0; /* Asking for it lets a file end in the middle of one. */
     if (starts_with(file, "\xFF\xFE") || starts_with(file, "\xFE\xFF"))
-        return bn_text_convert("UTF-16", file->data, file->size);
+        text.data = (uint8_t *)g_convert((const char *)file->data, (gssize)file->size, "UTF-8",
+                                         "UTF-16", &whole_letters, &text.size, NULL);
+    if (text.data) return text;
     size_t mark = starts_with(file, "\xEF\xBB\xBF") ? 3 : 0;
-    bn_bytes text = {bn_alloc(file->size + 1, 1), file->size - mark};
+    text = (bn_bytes){bn_alloc(file->size + 1, 1), file->size - mark};
     memcpy(text.data, file->data + mark, text.size);
     return text;
 }
@@ -55,50 +39,32 @@ bn_bytes bn_text_of_file(const bn_blob *file) {
     return text;
 }
 
-static char *as_utf8(const char *text) {
-    if (bn_text_is_utf8(text)) return bn_strdup(text);
-    return (char *)bn_text_convert("CP1252", text, strlen(text)).data;
-}
-
 char *bn_text_printable(const char *text, size_t limit) {
-    char *result = as_utf8(text);
-    uint8_t *bytes = (uint8_t *)result;
-    size_t size = 0;
-    for (const uint8_t *in = bytes; *in; in++) {
-        bool high_control = in[0] == 0xC2 && in[1] < 0xA0;
-        in += high_control;
-        uint8_t byte = high_control || *in < ' ' || *in == 0x7F ? ' ' : *in;
-        if (size > 0 || byte != ' ') bytes[size++] = byte;
+    g_autofree char *utf8 = bn_text_utf8(text, "CP1252");
+    GString *result = g_string_new(NULL);
+    for (const char *at = utf8; *at; at = g_utf8_next_char(at)) {
+        gunichar letter = g_unichar_iscntrl(g_utf8_get_char(at)) ? ' ' : g_utf8_get_char(at);
+        if (result->len + (size_t)g_unichar_to_utf8(letter, NULL) > limit) break;
+        if (result->len > 0 || letter != ' ') g_string_append_unichar(result, letter);
     }
-    if (size > limit)
-        for (size = limit; (bytes[size] & 0xC0) == 0x80;) size--;
-    while (size > 0 && bytes[size - 1] == ' ') size--;
-    bytes[size] = 0;
-    return result;
+    return g_strchomp(g_string_free(result, false));
 }
 
-/* The letter under the accent, if there is one. */
-static wchar_t base_letter(wchar_t letter) {
-    if (letter < 0x80) return letter;
-    bn_bytes plain = recode("ASCII//TRANSLIT", "WCHAR_T", &letter, sizeof letter);
-    if (plain.size == 1 && plain.data[0] != '?') letter = plain.data[0];
-    free(plain.data);
-    return letter;
+/* Latin letters lose their accents. Other scripts have no ASCII form, and only lose their case. */
+static char *fold_word(const char *utf8) {
+    g_autofree char *composed = g_utf8_normalize(utf8, -1, G_NORMALIZE_NFC);
+    g_autofree char *ascii = g_str_to_ascii(composed, "C");
+    return g_utf8_casefold(strchr(ascii, '?') ? composed : ascii, -1);
 }
 
 char *bn_text_fold(const char *text) {
-    char *utf8 = as_utf8(text);
-    bn_bytes wide = recode("WCHAR_T", "UTF-8", utf8, strlen(utf8));
-    wchar_t *letters = (wchar_t *)wide.data;
-    size_t count = 0;
-    for (size_t i = 0; i < wide.size / sizeof *letters; i++) {
-        bool is_accent = letters[i] >= 0x300 && letters[i] < 0x370; /* As macOS spells them. */
-        if (!is_accent) letters[count++] = (wchar_t)towlower((wint_t)base_letter(letters[i]));
+    g_autofree char *utf8 = bn_text_utf8(text, "CP1252");
+    g_auto(GStrv) parts = g_strsplit(utf8, "/", -1);
+    for (char **part = parts; *part; part++) {
+        g_autofree char *unfolded = *part;
+        *part = fold_word(unfolded);
     }
-    char *folded = (char *)bn_text_convert("WCHAR_T", letters, count * sizeof *letters).data;
-    free(letters);
-    free(utf8);
-    return folded;
+    return g_strjoinv("/", parts);
 }
 
 char *bn_text_next_line(char **rest) {

@@ -3,9 +3,8 @@
 
 #include "shared/scene/blob.h"
 
-/* Converts to UTF-8, and adds a NUL that `size` does not count. What cannot be read is skipped. */
-bn_bytes bn_text_convert(const char *encoding, const void *data, size_t size);
-bool bn_text_is_utf8(const char *text);
+/* A copy in UTF-8. Text that is not in it already is taken to have the encoding `otherwise`. */
+char *bn_text_utf8(const char *text, const char *otherwise);
 
 /* A whole file without its byte-order mark, converted if that says UTF-16. Ends in a NUL. */
 bn_bytes bn_text_of_file(const bn_blob *file);

@@ -39,10 +39,9 @@ static int next_file(struct archive *reader, struct archive_entry **entry) {
 
 /* Windows' own zip tool writes names in the code page of DOS. */
 static char *path_of(struct archive_entry *entry) {
-    const char *raw = archive_entry_pathname(entry);
-    bn_bytes utf8 = bn_text_convert(bn_text_is_utf8(raw) ? "UTF-8" : "CP850", raw, strlen(raw));
-    char *path = bn_path_resolve("", (char *)utf8.data);
-    free(utf8.data);
+    char *utf8 = bn_text_utf8(archive_entry_pathname(entry), "CP850");
+    char *path = bn_path_resolve("", utf8);
+    free(utf8);
     return path;
 }
 

@@ -1,7 +1,7 @@
 /* zip.h: archives in memory. Nothing is ever unpacked to the disk. */
 #pragma once
 
-#include "services/importer/options.h"
+#include "services/importer/input/options.h"
 #include "shared/scene/blob.h"
 
 /* The regular files, without those that macOS adds. */

@@ -1,4 +1,4 @@
-#include "services/importer/options.h"
+#include "services/importer/input/options.h"
 
 #include <math.h>
 

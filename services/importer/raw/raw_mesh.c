@@ -1,4 +1,4 @@
-#include "services/importer/draft/raw_mesh.h"
+#include "services/importer/raw/raw_mesh.h"
 
 #include <meshoptimizer.h>
 #include <stdlib.h>

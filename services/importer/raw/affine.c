@@ -1,4 +1,4 @@
-#include "services/importer/draft/affine.h"
+#include "services/importer/raw/affine.h"
 
 #include "shared/scene/check.h"
 

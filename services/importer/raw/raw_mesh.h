@@ -1,7 +1,7 @@
 /* raw_mesh.h: a mesh that can still be changed. It owns its arrays. */
 #pragma once
 
-#include "services/importer/draft/affine.h"
+#include "services/importer/raw/affine.h"
 #include "shared/scene/mesh.h"
 
 enum { BN_RAW_MESH_ATTRIBUTES = 6 };

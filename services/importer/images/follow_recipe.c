@@ -1,4 +1,4 @@
-#include "services/importer/images/cook.h"
+#include "services/importer/images/follow_recipe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -107,7 +107,7 @@ static bn_texel_format combine(const bn_recipe *recipe, bn_image *image, const b
     return BN_TEXELS_LINEAR;
 }
 
-bn_bytes bn_cook_texture(const bn_recipe *recipe, bn_image images[2], uint32_t max_side) {
+bn_bytes bn_recipe_follow(const bn_recipe *recipe, bn_image images[2], uint32_t max_side) {
     complete(images, recipe->kind);
     bn_texel_format format = combine(recipe, &images[0], &images[1]);
     bn_texture_level level = {images[0].width, images[0].height, images[0].texels};

@@ -1,0 +1,16 @@
+/* list.h: a typed array that grows. A zeroed one is empty; release `items` with free(). */
+#pragma once
+
+#include "shared/base/memory.h"
+
+#define BN_LIST(type)                                                                              \
+    struct {                                                                                       \
+        type *items; /* NOLINT(bugprone-macro-parentheses) */                                      \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Its value is the item. */
+#define BN_LIST_APPEND(list, item)                                                                 \
+    ((list).items = bn_reserve((list).items, &(list).capacity, (list).count + 1,                   \
+                               sizeof(__typeof__(*(list).items))),                                 \
+     (list).items[(list).count++] = (item))

@@ -1,0 +1,72 @@
+/* raw_scene.h: a scene as a reader found it, in the file's own units and axes. Readers add to it
+ * without checking numbers or names; bn_compile then makes it fit for a renderer. Ownership: the
+ * raw owns all that it returns, and every geometry that is added to it. */
+#pragma once
+
+#include "services/importer/input/files.h"
+#include "services/importer/input/list.h"
+#include "services/importer/input/name_index.h"
+#include "services/importer/raw/raw_mesh.h"
+#include "services/importer/raw/recipe.h"
+#include "shared/scene/values.h"
+
+typedef struct {
+    uint32_t mesh, material;
+    bn_affine transform;
+} bn_placement;
+
+typedef struct {
+    const bn_import_options *options;
+    bn_files *files; /* NULL for the demo. */
+
+    double unit_metres;
+    bn_up_axis up;
+    BN_LIST(bn_raw_mesh) meshes;
+    BN_LIST(bn_placement) placements;
+    BN_LIST(Bn__Material *) materials; /* Their textures are indices of recipes. */
+    BN_LIST(bn_recipe) recipes;
+    BN_LIST(bn_image_source) images;
+    BN_LIST(Bn__Lamp *) lamps;
+    BN_LIST(Bn__Camera *) cameras; /* Only the direction to a target counts, not its distance. */
+    Bn__Environment environment;
+    BN_LIST(char *) notes;
+
+    uint64_t triangles;   /* Counting each mesh once. */
+    size_t textures_read; /* Set by bn_compile: those that do not stand in for a missing image. */
+    bn_name_index *index; /* What has been named or added, by a key that starts with its kind. */
+    BN_LIST(void *) owned;
+} bn_raw_scene;
+
+bn_raw_scene *bn_raw_scene_create(const bn_import_options *options, bn_files *files);
+void bn_raw_scene_destroy(bn_raw_scene *raw);
+
+/* Takes over memory from malloc, and returns it. */
+void *bn_raw_own(bn_raw_scene *raw, void *memory);
+void *bn_raw_alloc(bn_raw_scene *raw, size_t count, size_t size);
+Bn__Rgb *bn_raw_rgb(bn_raw_scene *raw, bn_vec3 rgb);
+Bn__Vec3 *bn_raw_point(bn_raw_scene *raw, bn_point point);
+
+#define BN_NOTE_POINTS_AND_LINES "Points and lines are ignored: they have no surface to light."
+
+/* Tells the designer something, in a whole sentence, unless it has been said. */
+void bn_raw_note(bn_raw_scene *raw, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Counts triangles against their limit. Call it before spending time or memory on them. */
+bool bn_raw_expect_triangles(bn_raw_scene *raw, uint64_t count, bn_error *err);
+uint32_t bn_raw_add_mesh(bn_raw_scene *raw, bn_raw_mesh geometry);
+bool bn_raw_place(bn_raw_scene *raw, bn_placement placement, bn_error *err);
+
+/* Names are made printable and unique; an empty or NULL one is made up. */
+
+/* Returns the index of a new white material with glTF's defaults, whose fields can be assigned
+ * without setting their has_ flags. */
+uint32_t bn_raw_add_material(bn_raw_scene *raw, const char *name);
+/* Both stand at the origin of `frame` and face its -Z. A camera has its +Y as up. */
+Bn__Lamp *bn_raw_add_lamp(bn_raw_scene *raw, const char *name, const bn_affine *frame);
+Bn__Camera *bn_raw_add_camera(bn_raw_scene *raw, const char *name, const bn_affine *frame);
+
+/* Copies the name, and borrows the data. The same file or data gives the same index. */
+int32_t bn_raw_add_image(bn_raw_scene *raw, bn_image_source source);
+/* As for a material, the result's fields can simply be assigned. */
+Bn__TextureUse *bn_raw_use_texture(bn_raw_scene *raw, bn_recipe recipe);
+void bn_raw_transform_texture(bn_raw_scene *raw, Bn__TextureUse *use, const float rows[6]);
