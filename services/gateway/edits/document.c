@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "services/gateway/edits/edits.h"
-#include "services/gateway/edits/fields.h"
+#include "services/gateway/edits/values.h"
 #include "shared/base/memory.h"
 
 static const char *const LIGHT_SECTIONS[] = {"gains", "environment", "lamps"};
@@ -77,7 +77,7 @@ json_t *bn_edits_with_setup(const json_t *edits, const json_t *setup) {
 
 void bn_edits_import_flags(const json_t *edits, const char *flags[BN_MAX_IMPORT_FLAGS]) {
     const json_t *model = json_object_get(edits, "model");
-    const char *unit = bn_field_text(model, "unit", NULL), *up = bn_field_text(model, "up", NULL);
+    const char *unit = bn_edit_text(model, "unit", NULL), *up = bn_edit_text(model, "up", NULL);
     if (unit) {
         *flags++ = "--unit";
         *flags++ = unit;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "services/gateway/edits/fields.h"
+#include "services/gateway/edits/values.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
 
@@ -73,7 +73,7 @@ static const char *output_key(const fixture *lamp) {
 static fixture edited_fixture(const Bn__Lamp *original, const json_t *edit) {
     fixture lamp = fixture_of(original);
     for (size_t kind = 0; kind < BN_COUNT(KIND_NAMES); kind++)
-        if (strcmp(bn_field_text(edit, "type", ""), KIND_NAMES[kind]) == 0) lamp.kind = kind;
+        if (strcmp(bn_edit_text(edit, "type", ""), KIND_NAMES[kind]) == 0) lamp.kind = kind;
     const json_t *position = json_object_get(edit, "position");
     if (position)
         lamp.position = bn_vec3_message(json_number_value(json_array_get(position, 0)),
@@ -81,11 +81,11 @@ static fixture edited_fixture(const Bn__Lamp *original, const json_t *edit) {
                                         json_number_value(json_array_get(position, 2)));
     const json_t *direction = json_object_get(edit, "direction");
     if (direction) lamp.direction = bn_normalize(bn_json_triple(direction));
-    lamp.tint = bn_field_tint(edit, "kelvin", "color", lamp.tint);
-    lamp.output = bn_field_number(edit, output_key(&lamp), lamp.output);
-    lamp.cone_deg = bn_field_number(edit, "cone_deg", lamp.cone_deg);
-    lamp.width = bn_field_number(edit, "width", lamp.width);
-    lamp.height = bn_field_number(edit, "height", lamp.height);
+    lamp.tint = bn_edit_tint(edit, "kelvin", "color", lamp.tint);
+    lamp.output = bn_edit_number(edit, output_key(&lamp), lamp.output);
+    lamp.cone_deg = bn_edit_number(edit, "cone_deg", lamp.cone_deg);
+    lamp.width = bn_edit_number(edit, "width", lamp.width);
+    lamp.height = bn_edit_number(edit, "height", lamp.height);
     return lamp;
 }
 
@@ -100,8 +100,7 @@ Bn__Lamp *bn_lamp_edited(const char *name, const Bn__Lamp *original, const json_
     message.position = &lamp.position;
     message.direction = &direction;
     message.color = &color;
-    message.intensity =
-        per_intensity > 0 ? bn_field_dimming(edit) * lamp.output / per_intensity : 0;
+    message.intensity = per_intensity > 0 ? bn_edit_dimming(edit) * lamp.output / per_intensity : 0;
     BN_SET(&message, outer_cone_deg, lamp.cone_deg / 2);
     BN_SET(&message, inner_cone_deg, lamp.core * lamp.cone_deg / 2);
     BN_SET(&message, width, lamp.width);
@@ -119,7 +118,7 @@ json_t *bn_lamp_describe(const char *name, const Bn__Lamp *original, const json_
         "added", original == NULL,
         "edited", edit != NULL,
         "on", !json_is_false(json_object_get(edit, "on")),
-        "dimmer", bn_field_number(edit, "dimmer", 1),
+        "dimmer", bn_edit_number(edit, "dimmer", 1),
         "color", bn_tint_json(lamp.tint),
         "kelvin", json_object_get(edit, "kelvin"),
         "position", lamp.position.x, lamp.position.y, lamp.position.z,

@@ -3,9 +3,9 @@
 
 #include "services/gateway/edits/edits.h"
 #include "services/gateway/edits/environment.h"
-#include "services/gateway/edits/fields.h"
 #include "services/gateway/edits/lamp.h"
 #include "services/gateway/edits/material.h"
+#include "services/gateway/edits/values.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
 
@@ -25,7 +25,7 @@ static const json_t *take(json_t *pending, const char *name) {
 static bool adds_lamp(const json_t *edit) { return json_object_get(edit, "type") != NULL; }
 
 static double gain(const json_t *edits, const char *key) {
-    return bn_field_number(json_object_get(edits, "gains"), key, 1);
+    return bn_edit_number(json_object_get(edits, "gains"), key, 1);
 }
 
 static void edit_lamps(const json_t *edits, const Bn__Manifest *manifest, Bn__Lighting *lighting) {

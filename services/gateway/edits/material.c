@@ -1,6 +1,6 @@
 #include "services/gateway/edits/material.h"
 
-#include "services/gateway/edits/fields.h"
+#include "services/gateway/edits/values.h"
 #include "shared/base/message.h"
 
 /* A material in a designer's terms. */
@@ -8,28 +8,28 @@ typedef struct {
     bn_vec3 color, emission_tint;
     float roughness, metallic, transmission;
     float emission_nits; /* Before dimming. */
-} finish;
+} material_values;
 
-static finish edited_finish(const Bn__Material *original, const json_t *edit) {
+static material_values edited_values(const Bn__Material *original, const json_t *edit) {
     const json_t *color = json_object_get(edit, "color");
     bn_vec3 emission = bn_rgb_or(original->emission, bn_splat(0));
     float nits = bn_luminance(emission);
-    return (finish){
+    return (material_values){
         .color = color ? bn_json_triple(color) : bn_rgb_or(original->color, bn_splat(1)),
-        .roughness = bn_field_number(edit, "roughness", original->roughness),
-        .metallic = bn_field_number(edit, "metallic", original->metallic),
-        .transmission = bn_field_number(edit, "transmission", original->transmission),
-        .emission_nits = bn_field_number(edit, "emission_nits", nits),
-        .emission_tint = bn_field_tint(edit, "emission_kelvin", "emission_color",
-                                       nits > 0 ? emission : bn_splat(1)),
+        .roughness = bn_edit_number(edit, "roughness", original->roughness),
+        .metallic = bn_edit_number(edit, "metallic", original->metallic),
+        .transmission = bn_edit_number(edit, "transmission", original->transmission),
+        .emission_nits = bn_edit_number(edit, "emission_nits", nits),
+        .emission_tint = bn_edit_tint(edit, "emission_kelvin", "emission_color",
+                                      nits > 0 ? emission : bn_splat(1)),
     };
 }
 
 Bn__MaterialEdit *bn_material_edited(const Bn__Material *original, const json_t *edit) {
-    finish material = edited_finish(original, edit);
+    material_values material = edited_values(original, edit);
     Bn__Rgb color = bn_rgb_message(material.color);
     Bn__Rgb emission = bn_rgb_message(
-        bn_scale(material.emission_tint, material.emission_nits * bn_field_dimming(edit)));
+        bn_scale(material.emission_tint, material.emission_nits * bn_edit_dimming(edit)));
     Bn__MaterialEdit message = BN__MATERIAL_EDIT__INIT;
     message.name = original->name;
     message.color = &color;
@@ -41,7 +41,7 @@ Bn__MaterialEdit *bn_material_edited(const Bn__Material *original, const json_t 
 }
 
 json_t *bn_material_describe(const Bn__Material *original, const json_t *edit) {
-    finish material = edited_finish(original, edit);
+    material_values material = edited_values(original, edit);
     // clang-format off
     return json_pack("{ss sb so sf sf sf sb sb sf so sO? sb sf}",
         "name", original->name,
@@ -56,6 +56,6 @@ json_t *bn_material_describe(const Bn__Material *original, const json_t *edit) {
         "emission_color", bn_tint_json(material.emission_tint),
         "emission_kelvin", json_object_get(edit, "emission_kelvin"),
         "on", !json_is_false(json_object_get(edit, "on")),
-        "dimmer", bn_field_number(edit, "dimmer", 1));
+        "dimmer", bn_edit_number(edit, "dimmer", 1));
     // clang-format on
 }

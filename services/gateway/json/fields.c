@@ -1,5 +1,6 @@
 #include "services/gateway/json/fields.h"
 
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -12,75 +13,176 @@ int bn_word_index(const char *words, const char *word) {
     return -1;
 }
 
-static json_t *vector_of(const json_t *value) {
-    double v[3];
-    if (json_unpack((json_t *)value, "[FFF!]", &v[0], &v[1], &v[2]) != 0) return NULL;
-    return json_pack("[fff]", v[0], v[1], v[2]);
+static bool has_range(const bn_field *field) { return field->max > field->min; }
+static unsigned length_of(const bn_field *field) { return field->length ? field->length : 3; }
+
+static bool is_number(const bn_field *field, const json_t *value) {
+    double number = json_number_value(value);
+    return json_is_number(value) &&
+           (!has_range(field) || (number >= field->min && number <= field->max));
 }
 
-/* The value as it is kept, or NULL if it does not suit the field. */
-static json_t *accept_value(const bn_field *field, json_t *value) {
-    if (json_is_null(value)) return field->nullable ? json_null() : NULL;
-    if (bn_word_index(field->words, json_string_value(value)) >= 0) return json_incref(value);
+static bool is_vector(const bn_field *field, const json_t *value) {
+    bool ok = json_array_size(value) == length_of(field), zero = true;
+    for (size_t i = 0; ok && i < length_of(field); i++) {
+        ok = is_number(field, json_array_get(value, i));
+        zero &= fabs(json_number_value(json_array_get(value, i))) < 1e-9;
+    }
+    return ok && !(zero && field->kind == BN_FIELD_DIRECTION);
+}
+
+static bool is_name(const char *text) {
+    return text && *text && strlen(text) <= BN_FIELD_NAME_BYTES;
+}
+
+/* Leaves the members of objects unchecked. */
+static bool suits(const bn_field *field, const json_t *value) {
+    const char *text = json_string_value(value);
     double number = json_number_value(value);
-    bool in_range = json_is_number(value) && number >= field->min && number <= field->max;
+    if (json_is_null(value) && field->nullable) return true;
+    if (bn_word_index(field->words, text) >= 0) return true;
     switch (field->kind) {
-    case BN_FIELD_NUMBER: return in_range ? json_real(number) : NULL;
-    case BN_FIELD_WHOLE:
-        return in_range && number == floor(number) ? json_integer((json_int_t)number) : NULL;
-    case BN_FIELD_VECTOR: return vector_of(value);
-    case BN_FIELD_TEXT: return json_is_string(value) ? json_incref(value) : NULL;
-    case BN_FIELD_OBJECT: return json_is_object(value) ? json_incref(value) : NULL;
-    default: return NULL;
+    case BN_FIELD_SWITCH: return json_is_boolean(value);
+    case BN_FIELD_NUMBER: return is_number(field, value);
+    case BN_FIELD_WHOLE: return is_number(field, value) && number == floor(number);
+    case BN_FIELD_VECTOR:
+    case BN_FIELD_DIRECTION: return is_vector(field, value);
+    case BN_FIELD_TEXT: return text && (!field->accepts || field->accepts(text));
+    case BN_FIELD_NAME: return is_name(text);
+    case BN_FIELD_OBJECT:
+    case BN_FIELD_NAMED: return json_is_object(value);
+    case BN_FIELD_READ_ONLY: return true;
+    default: return false;
     }
 }
 
-static bool explain(const bn_field *field, bn_error *err) {
-    static const char *const kinds[] = {
-        [BN_FIELD_WORD] = "one of",          [BN_FIELD_NUMBER] = "a number",
-        [BN_FIELD_WHOLE] = "a whole number", [BN_FIELD_VECTOR] = "an array of three numbers",
-        [BN_FIELD_TEXT] = "a string",        [BN_FIELD_OBJECT] = "an object",
-        [BN_FIELD_READ_ONLY] = "left out",
+/* 1e9 reads "1,000,000,000". */
+static void append_number(GString *text, double number) {
+    size_t first_digit = text->len + (number < 0);
+    g_string_append_printf(text, "%.13g", number);
+    size_t end = first_digit + strspn(text->str + first_digit, "0123456789");
+    for (size_t at = end; at > first_digit + 3; at -= 3)
+        g_string_insert_c(text, (gssize)at - 3, ',');
+}
+
+static void append_kind(GString *text, const bn_field *field) {
+    static const char *const KINDS[] = {
+        [BN_FIELD_WORD] = "one of",          [BN_FIELD_SWITCH] = "true or false",
+        [BN_FIELD_NUMBER] = "a number",      [BN_FIELD_WHOLE] = "a whole number",
+        [BN_FIELD_VECTOR] = "three numbers", [BN_FIELD_DIRECTION] = "three numbers, not all 0",
+        [BN_FIELD_TEXT] = "a string",        [BN_FIELD_NAME] = "a name of 1 to 1,024 bytes",
+        [BN_FIELD_OBJECT] = "an object",     [BN_FIELD_NAMED] = "an object",
     };
-    bn_error_set(err, "%s must be %s", field->name, kinds[field->kind]);
-    if (field->max > field->min)
-        bn_error_set(err, "%s from %.13g to %.13g", err->text, field->min, field->max);
+    if (field->length)
+        g_string_append_printf(text, "%u numbers", field->length);
+    else
+        g_string_append(text, KINDS[field->kind]);
+    if (has_range(field) && field->kind != BN_FIELD_NAMED && field->kind != BN_FIELD_DIRECTION) {
+        append_number(g_string_append(text, " from "), field->min);
+        append_number(g_string_append(text, " to "), field->max);
+        const char *unit = field->unit ? field->unit : "";
+        g_string_append_printf(text, "%s%s", g_ascii_isalpha(*unit) ? " " : "", unit);
+    }
     if (field->words)
-        bn_error_set(err, "%s%s %s", err->text, field->kind == BN_FIELD_WORD ? "" : ", or",
-                     field->words);
-    if (field->nullable) bn_error_set(err, "%s, or null", err->text);
-    return false;
+        g_string_append_printf(text, "%s %s", field->kind == BN_FIELD_WORD ? "" : ", or",
+                               field->words);
+}
+
+static bool refuse_value(const bn_field *field, bool missing, bn_error *err) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (field->label && field->kind != BN_FIELD_NAMED)
+        g_string_printf(text, "the %s (%s)", field->label, field->name);
+    else
+        g_string_assign(text, field->name);
+    g_string_append(text, missing ? " is missing; it must be " : " must be ");
+    if (field->expected)
+        g_string_append(text, field->expected);
+    else
+        append_kind(text, field);
+    return bn_fail(err, "%s%s", text->str, field->nullable ? ", or null" : "");
 }
 
 static bool refuse_unknown(const bn_field *fields, const char *name, bn_error *err) {
-    bn_error_set(err, "unknown field '%.80s'; the fields are", name);
+    g_autoptr(GString) known = g_string_new(NULL);
     for (const bn_field *field = fields; field->name; field++)
         if (field->kind != BN_FIELD_READ_ONLY)
-            bn_error_set(err, "%s%s %s", err->text, field == fields ? "" : ",", field->name);
-    return false;
+            g_string_append_printf(known, "%s%s", known->len ? ", " : "", field->name);
+    return bn_fail(err, "unknown field '%.80s'; the fields are %s", name, known->str);
 }
 
-static bool apply(const bn_field *fields, const json_t *changes, json_t *result, bn_error *err) {
+static const bn_field *find_field(const bn_field *fields, const char *name) {
+    while (fields->name && strcmp(fields->name, name) != 0) fields++;
+    return fields->name ? fields : NULL;
+}
+
+static bool check_named(const bn_field *field, const json_t *object, bn_error *err) {
+    if ((double)json_object_size(object) > field->max)
+        return bn_fail(err, "%s has more than the limit of %.0f entries", field->name, field->max);
+    const char *name = NULL;
+    json_t *entry = NULL;
+    json_object_foreach ((json_t *)object, name, entry) {
+        if (!is_name(name))
+            return bn_fail(err, "a name in %s must have 1 to %d bytes", field->name,
+                           BN_FIELD_NAME_BYTES);
+        if (bn_fields_check(field->members, entry, err)) continue;
+        bn_error_prefix(err, "%s \"%.200s\"", field->label ? field->label : field->name, name);
+        return false;
+    }
+    return true;
+}
+
+static bool check_members(const bn_field *fields, const json_t *object, bn_error *err) {
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach ((json_t *)changes, name, value) {
-        const bn_field *field = fields;
-        while (field->name && strcmp(field->name, name) != 0) field++;
-        if (!field->name) return refuse_unknown(fields, name, err);
-        if (field->kind == BN_FIELD_READ_ONLY) continue;
-        json_t *accepted = accept_value(field, value);
-        if (!accepted) return explain(field, err);
-        json_object_set_new(result, name, accepted);
+    json_object_foreach ((json_t *)object, name, value) {
+        const bn_field *field = find_field(fields, name);
+        if (!field) return refuse_unknown(fields, name, err);
+        if (!suits(field, value)) return refuse_value(field, false, err);
+        if (!field->members || !json_is_object(value)) continue;
+        if (field->kind == BN_FIELD_NAMED) {
+            if (!check_named(field, value, err)) return false;
+        } else if (!bn_fields_check(field->members, value, err)) {
+            bn_error_prefix(err, "%s", field->label ? field->label : field->name);
+            return false;
+        }
     }
-    for (const bn_field *field = fields; field->name; field++)
-        if (field->required && !json_object_get(result, field->name)) return explain(field, err);
     return true;
+}
+
+static bool check_required(const bn_field *fields, const json_t *object, bn_error *err) {
+    for (const bn_field *field = fields; field->name; field++)
+        if (field->required && !json_object_get(object, field->name))
+            return refuse_value(field, true, err);
+    return true;
+}
+
+bool bn_fields_check(const bn_field *fields, const json_t *object, bn_error *err) {
+    if (!json_is_object(object)) return bn_fail(err, "this must be a JSON object, such as {}");
+    return check_members(fields, object, err) && check_required(fields, object, err);
+}
+
+/* A value that suits the field, in the one form in which it is kept. */
+static json_t *normalized(const bn_field *field, json_t *value) {
+    if (json_is_number(value))
+        return field->kind == BN_FIELD_WHOLE ? json_integer((json_int_t)json_number_value(value))
+                                             : json_real(json_number_value(value));
+    if (!json_is_array(value)) return json_incref(value);
+    json_t *vector = json_array();
+    for (size_t i = 0; i < json_array_size(value); i++)
+        json_array_append_new(vector, json_real(json_number_value(json_array_get(value, i))));
+    return vector;
 }
 
 json_t *bn_fields_apply(const bn_field *fields, const json_t *base, const json_t *changes,
                         bn_error *err) {
-    json_t *result = base ? json_copy((json_t *)base) : json_object();
-    if (apply(fields, changes, result, err)) return result;
-    json_decref(result);
-    return NULL;
+    if (!check_members(fields, changes, err)) return NULL;
+    json_auto_t *result = base ? json_copy((json_t *)base) : json_object();
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach ((json_t *)changes, name, value) {
+        const bn_field *field = find_field(fields, name);
+        if (field->kind != BN_FIELD_READ_ONLY)
+            json_object_set_new(result, name, normalized(field, value));
+    }
+    return check_required(fields, result, err) ? json_incref(result) : NULL;
 }

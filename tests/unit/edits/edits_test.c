@@ -51,18 +51,22 @@ static Bn__Lighting *lighting_of(const char *text) {
     return bn_edits_lighting(edits, scene(), NULL);
 }
 
-static void test_a_bad_value_is_refused_by_its_path(void **state) {
+static void test_a_bad_value_is_refused_in_plain_words(void **state) {
     const char *cases[][2] = {
-        {"{'lamp': {}}", "no field \"lamp\""},
-        {"{'lamps': []}", "edits.lamps must be an object"},
-        {"{'lamps': {'A': {'kelvin': 100}}}", "edits.lamps[\"A\"].kelvin must be a number from"},
+        {"{'lamp': {}}", "unknown field 'lamp'"},
+        {"{'lamps': []}", "lamps must be an object"},
+        {"{'lamps': {'A': {'kelvin': 100}}}",
+         "lamp \"A\": the temperature (kelvin) must be a number from 1,700 to 20,000 K"},
+        {"{'lamps': {'A': {'lumens': -1}}}",
+         "the output (lumens) must be a number from 0 to 1,000,000,000 lm"},
         {"{'lamps': {'A': {'direction': [0, 0, 0]}}}", "not all 0"},
         {"{'lamps': {'A': {'type': 'spot'}}}", "needs a position"},
         {"{'materials': {'A': {'color': [1, 1]}}}", "three numbers"},
         {"{'materials': {'A': {'on': 1}}}", "true or false"},
         {"{'model': {'unit': 'c'}}", "m|cm|mm|in|ft"},
         {"{'environment': {'kind': 'map'}}", "needs map"},
-        {"{'environment': {'place': {'latitude_deg': 0}}}", "needs longitude_deg"},
+        {"{'environment': {'place': {'latitude_deg': 0}}}",
+         "the longitude (longitude_deg) is missing"},
     };
     for (size_t i = 0; i < BN_COUNT(cases); i++) {
         json_auto_t *edits = parse(cases[i][0]);
@@ -162,7 +166,7 @@ static void test_impossible_dates_and_times_are_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest edits[] = {
-        cmocka_unit_test(test_a_bad_value_is_refused_by_its_path),
+        cmocka_unit_test(test_a_bad_value_is_refused_in_plain_words),
         cmocka_unit_test(test_a_patch_merges_and_null_removes),
         cmocka_unit_test(test_a_setup_carries_light_and_leaves_paint),
         cmocka_unit_test(test_colouring_a_light_keeps_its_brightness),

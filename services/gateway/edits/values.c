@@ -1,13 +1,13 @@
-#include "services/gateway/edits/fields.h"
+#include "services/gateway/edits/values.h"
 
 #include "shared/base/color.h"
 
-double bn_field_number(const json_t *object, const char *key, double absent) {
+double bn_edit_number(const json_t *object, const char *key, double absent) {
     const json_t *value = json_object_get(object, key);
     return value ? json_number_value(value) : absent;
 }
 
-const char *bn_field_text(const json_t *object, const char *key, const char *absent) {
+const char *bn_edit_text(const json_t *object, const char *key, const char *absent) {
     const json_t *value = json_object_get(object, key);
     return value ? json_string_value(value) : absent;
 }
@@ -20,13 +20,13 @@ bn_vec3 bn_json_triple(const json_t *array) {
 
 json_t *bn_triple_json(bn_vec3 value) { return json_pack("[fff]", value.x, value.y, value.z); }
 
-float bn_field_dimming(const json_t *edit) {
+float bn_edit_dimming(const json_t *edit) {
     if (json_is_false(json_object_get(edit, "on"))) return 0;
-    return (float)bn_field_number(edit, "dimmer", 1);
+    return (float)bn_edit_number(edit, "dimmer", 1);
 }
 
-bn_vec3 bn_field_tint(const json_t *edit, const char *kelvin_key, const char *color_key,
-                      bn_vec3 absent) {
+bn_vec3 bn_edit_tint(const json_t *edit, const char *kelvin_key, const char *color_key,
+                     bn_vec3 absent) {
     const json_t *kelvin = json_object_get(edit, kelvin_key);
     if (kelvin) return bn_rgb_from_kelvin((float)json_number_value(kelvin));
     const json_t *given = json_object_get(edit, color_key);
