@@ -40,7 +40,7 @@ static pid_t start(command *line, const bn_inherited_fd *fds, size_t fd_count, b
 }
 
 pid_t bn_launch_gateway(const bn_launch *launch, bn_error *err) {
-    const bn_crew_config *config = &launch->config;
+    const bn_supervisor_config *config = &launch->config;
     command line = {0};
     add(&line, bn_strdup("bounce-gateway"));
     add_text(&line, "--direct", launch->address);
@@ -61,7 +61,7 @@ pid_t bn_launch_gateway(const bn_launch *launch, bn_error *err) {
 }
 
 pid_t bn_launch_direct(const bn_launch *launch, bn_error *err) {
-    const bn_crew_config *config = &launch->config;
+    const bn_supervisor_config *config = &launch->config;
     command line = {0};
     add(&line, bn_strdup("bounce-direct"));
     add_text(&line, "--listen", launch->address);

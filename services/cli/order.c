@@ -70,15 +70,16 @@ static void read_flags(int argc, char **argv, bn_order *order, choices *chosen) 
         {"stats", "OUT.json", "Write times, and the paths that each process traced",
          .text = &order->stats},
         {"workers", "K", "Worker processes (0, or 1 under strict roles)",
-         .whole = &order->crew.workers, .max = BN_MAX_WORKERS, .given = &chosen->workers_given},
-        BN_CREW_FLAGS(order->crew),
+         .whole = &order->supervisor.workers, .max = BN_MAX_WORKERS,
+         .given = &chosen->workers_given},
+        BN_SUPERVISOR_FLAGS(order->supervisor),
     };
     const bn_command_line line = {
         .usage = "bounce render SCENE -o OUT [OPTION...]",
         .summary = "Renders SCENE, a file or the word demo, to a picture.",
         .flags = flags,
         .flag_count = BN_COUNT(flags),
-        .operand = &order->crew.scene,
+        .operand = &order->supervisor.scene,
     };
     bn_flags_parse(&line, argc, argv);
 }
@@ -149,22 +150,22 @@ static json_t *still_of(const choices *chosen, uint32_t workers) {
 }
 
 bn_order bn_order_parse(int argc, char **argv) {
-    bn_order order = {.crew.stills_only = true};
+    bn_order order = {.supervisor.stills_only = true};
     choices chosen = {.size = "1280x720", .bounces = DEFAULT_BOUNCES};
     chosen.seconds = chosen.noise = chosen.exposure = chosen.white_balance_k = NAN;
     chosen.gather_radius = chosen.gather_distance = chosen.gather_angle = NAN;
     read_flags(argc, argv, &order, &chosen);
 
-    if (!order.crew.scene) bn_usage_error("name the scene to render: a file, or demo");
+    if (!order.supervisor.scene) bn_usage_error("name the scene to render: a file, or demo");
     if (!order.output) bn_usage_error("name the picture to write, with -o");
-    if (order.crew.roles == BN_ROLES_STRICT && order.crew.workers == 0) {
+    if (order.supervisor.roles == BN_ROLES_STRICT && order.supervisor.workers == 0) {
         if (chosen.workers_given) bn_usage_error("--roles strict needs at least one worker");
-        order.crew.workers = 1;
+        order.supervisor.workers = 1;
     }
     const char *format = format_of(order.output);
     if (chosen.layers && strcmp(format, "exr") != 0)
         bn_usage_error("--layers needs an .exr output");
-    order.still = still_of(&chosen, order.crew.workers);
+    order.still = still_of(&chosen, order.supervisor.workers);
     snprintf(order.image, sizeof order.image, "image.%s?pass=%s%s", format,
              json_string_value(json_object_get(order.still, "pass")),
              chosen.layers ? "&layers=true" : "");

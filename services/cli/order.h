@@ -3,10 +3,10 @@
 
 #include <jansson.h>
 
-#include "services/cli/crew.h"
+#include "services/cli/supervisor.h"
 
 typedef struct {
-    bn_crew_config crew;
+    bn_supervisor_config supervisor;
     const char *output, *stats;               /* `stats` may be NULL. */
     const char *edits, *environment, *camera; /* Each may be NULL. */
     json_t *still;                            /* The body of POST /api/v1/stills. */

@@ -1,4 +1,5 @@
-/* render.c: `bounce render`, which starts a crew and orders a still from it as a browser would. */
+/* render.c: `bounce render`, which starts the services and orders a still from them as a browser
+ * would. */
 #include <errno.h>
 #include <libgen.h>
 #include <math.h>
@@ -21,7 +22,7 @@ static const size_t MAX_EDITS_BYTES = 16u << 20, MAX_MAP_BYTES = 2000u << 20;
 
 typedef struct {
     bn_order order;
-    bn_crew *crew;
+    bn_supervisor *supervisor;
     bn_client *client;
     bn_marks marks;
 } session;
@@ -40,11 +41,11 @@ static bool check_writable(const char *path, bn_error *err) {
     return ok;
 }
 
-/* Whether the crew is still at work. A failed one has logged its own cause. */
-static bool is_working(bn_crew_state state, bn_error *err) {
-    if (state == BN_CREW_READY) return true;
+/* Whether the supervisor is still at work. A failed one has logged its own cause. */
+static bool is_working(bn_supervisor_state state, bn_error *err) {
+    if (state == BN_SUPERVISOR_READY) return true;
     return bn_fail(err, "%s",
-                   state == BN_CREW_INTERRUPTED ? "interrupted; nothing was written" : "");
+                   state == BN_SUPERVISOR_INTERRUPTED ? "interrupted; nothing was written" : "");
 }
 
 static bool put_file(bn_client *client, const char *route, const char *path, size_t limit,
@@ -104,10 +105,11 @@ static bool has_state(const json_t *object, const char *state) {
     return found && strcmp(found, state) == 0;
 }
 
-/* Tends the crew between two polls: briefly at first, so that a short render ends on time. */
+/* Tends the supervisor between two polls: briefly at first, so that a short render ends on time. */
 static bool pause_polling(const session *run, bn_error *err) {
     double elapsed_ms = 1e3 * (bn_now_s() - run->marks.started_s);
-    return is_working(bn_crew_tend(run->crew, (int)fmin(5 + elapsed_ms / 30, 200)), err);
+    return is_working(bn_supervisor_tend(run->supervisor, (int)fmin(5 + elapsed_ms / 30, 200)),
+                      err);
 }
 
 /* Returns the finished still. */
@@ -144,7 +146,7 @@ static void report_import_notes(const session *run) {
 
 static bool render_still(session *run, bn_error *err) {
     const bn_order *order = &run->order;
-    run->marks.cpu_at_order_s = bn_crew_cpu_s(run->crew);
+    run->marks.cpu_at_order_s = bn_supervisor_cpu_s(run->supervisor);
     json_auto_t *ordered = bn_client_call(run->client, "POST", "stills", order->still, err);
     if (!ordered) return false;
     char route[128], image_route[256];
@@ -153,9 +155,10 @@ static bool render_still(session *run, bn_error *err) {
 
     json_auto_t *still = await_still(run, route, err);
     bn_bytes image = {0};
-    bool ok = still && bn_client_download(run->client, image_route, &image, err) &&
-              (!order->stats || bn_stats_write(order->stats, still, run->crew, run->marks, err)) &&
-              bn_file_replace(order->output, image.data, image.size, err);
+    bool ok =
+        still && bn_client_download(run->client, image_route, &image, err) &&
+        (!order->stats || bn_stats_write(order->stats, still, run->supervisor, run->marks, err)) &&
+        bn_file_replace(order->output, image.data, image.size, err);
     free(image.data);
     return ok;
 }
@@ -163,18 +166,18 @@ static bool render_still(session *run, bn_error *err) {
 static bool render_in(session *run, const char *folder, bn_error *err) {
     bn_listener listener;
     if (!bn_ports_listen("127.0.0.1", 0, &listener, err)) return false;
-    run->order.crew.data = folder;
-    run->order.crew.http_fd = listener.fd;
-    const char *token = bn_crew_invent_secret(BN_TOKEN_VARIABLE);
-    run->crew = bn_crew_start(&run->order.crew, err);
-    bool ok = run->crew && is_working(bn_crew_await_ready(run->crew), err);
+    run->order.supervisor.data = folder;
+    run->order.supervisor.http_fd = listener.fd;
+    const char *token = bn_supervisor_invent_secret(BN_TOKEN_VARIABLE);
+    run->supervisor = bn_supervisor_start(&run->order.supervisor, err);
+    bool ok = run->supervisor && is_working(bn_supervisor_await_ready(run->supervisor), err);
     close(listener.fd); /* So that a request to a dead gateway fails, and does not wait. */
     run->client = bn_client_create(listener.port, token);
     ok = ok && await_direct(run, err) && set_the_scene(run, err) && render_still(run, err);
     bn_progress_erase();
     if (ok) report_import_notes(run);
     bn_client_destroy(run->client);
-    bn_crew_stop(run->crew);
+    bn_supervisor_stop(run->supervisor);
     return ok;
 }
 

@@ -1,12 +1,12 @@
-/* serve.c: `bounce serve`, which keeps a crew running until it is interrupted. */
+/* serve.c: `bounce serve`, which keeps the services running until it is interrupted. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "services/cli/commands.h"
-#include "services/cli/crew.h"
 #include "services/cli/ports.h"
+#include "services/cli/supervisor.h"
 #include "shared/base/flags.h"
 #include "shared/base/log.h"
 #include "shared/base/memory.h"
@@ -40,7 +40,7 @@ static void print_url(const char *bind, uint16_t port, const char *invented_toke
     fflush(stdout);
 }
 
-static bool serve(bn_crew_config *config, uint16_t port) {
+static bool serve(bn_supervisor_config *config, uint16_t port) {
     bn_error err;
     bn_listener listener;
     if (!bn_ports_listen(config->bind, port, &listener, &err)) {
@@ -50,20 +50,21 @@ static bool serve(bn_crew_config *config, uint16_t port) {
     config->http_fd = listener.fd;
     const char *token = getenv(BN_TOKEN_VARIABLE), *invented_token = NULL;
     if (!listener.loopback && !config->token_file && !(token && *token))
-        invented_token = bn_crew_invent_secret(BN_TOKEN_VARIABLE);
+        invented_token = bn_supervisor_invent_secret(BN_TOKEN_VARIABLE);
 
-    bn_crew *crew = bn_crew_start(config, &err);
-    if (!crew) bn_log("%s", err.text);
-    bn_crew_state state = crew ? bn_crew_await_ready(crew) : BN_CREW_FAILED;
-    if (state == BN_CREW_READY) print_url(config->bind, listener.port, invented_token);
-    while (state == BN_CREW_READY) state = bn_crew_tend(crew, INT32_MAX);
+    bn_supervisor *supervisor = bn_supervisor_start(config, &err);
+    if (!supervisor) bn_log("%s", err.text);
+    bn_supervisor_state state =
+        supervisor ? bn_supervisor_await_ready(supervisor) : BN_SUPERVISOR_FAILED;
+    if (state == BN_SUPERVISOR_READY) print_url(config->bind, listener.port, invented_token);
+    while (state == BN_SUPERVISOR_READY) state = bn_supervisor_tend(supervisor, INT32_MAX);
     close(listener.fd);
-    bn_crew_stop(crew);
-    return state == BN_CREW_INTERRUPTED;
+    bn_supervisor_stop(supervisor);
+    return state == BN_SUPERVISOR_INTERRUPTED;
 }
 
 int bn_command_serve(int argc, char **argv) {
-    bn_crew_config config = {.workers = 1, .bind = "127.0.0.1"};
+    bn_supervisor_config config = {.workers = 1, .bind = "127.0.0.1"};
     uint32_t port = DEFAULT_PORT;
     const bn_flag flags[] = {
         {"workers", "K", "Worker processes to start with (1)", .whole = &config.workers,
@@ -80,7 +81,7 @@ int bn_command_serve(int argc, char **argv) {
          .min = 1, .max = UINT16_MAX},
         {"link-mbit", "MBIT", "Deal jobs as for a network of this speed (10000)",
          .whole = &config.link_mbit, .min = 1, .max = 1000000},
-        BN_CREW_FLAGS(config),
+        BN_SUPERVISOR_FLAGS(config),
     };
     const bn_command_line line = {
         .usage = "bounce serve [SCENE] [OPTION...]",

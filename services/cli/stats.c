@@ -16,26 +16,26 @@ static double total_of(const json_t *processes, const char *key) {
     return total;
 }
 
-static json_t *describe_processes(const json_t *still, const bn_crew *crew) {
+static json_t *describe_processes(const json_t *still, const bn_supervisor *supervisor) {
     json_t *processes = json_deep_copy(json_object_get(still, "processes")), *process = NULL;
     size_t index = 0;
     json_array_foreach (processes, index, process) {
         const char *name = json_string_value(json_object_get(process, "name"));
-        double cpu_s = name ? bn_crew_member_cpu_s(crew, name) : 0;
+        double cpu_s = name ? bn_supervisor_member_cpu_s(supervisor, name) : 0;
         json_object_set_new(process, "cpu_s", json_real(cpu_s));
         json_object_del(process, "paths_per_second"); /* Of the last moment only. */
     }
     return processes;
 }
 
-bool bn_stats_write(const char *path, const json_t *still, const bn_crew *crew, bn_marks marks,
-                    bn_error *err) {
+bool bn_stats_write(const char *path, const json_t *still, const bn_supervisor *supervisor,
+                    bn_marks marks, bn_error *err) {
     json_auto_t *stats = json_object();
-    json_t *processes = describe_processes(still, crew);
+    json_t *processes = describe_processes(still, supervisor);
     for (size_t i = 0; i < BN_COUNT(FROM_STILL); i++)
         json_object_set(stats, FROM_STILL[i], json_object_get(still, FROM_STILL[i]));
     double render_cpu_s =
-        bn_crew_cpu_s(crew) - marks.cpu_at_order_s - total_of(processes, "load_cpu_s");
+        bn_supervisor_cpu_s(supervisor) - marks.cpu_at_order_s - total_of(processes, "load_cpu_s");
     json_object_set_new(stats, "wall_s", json_real(bn_now_s() - marks.started_s));
     json_object_set_new(stats, "render_cpu_s", json_real(render_cpu_s));
     json_object_set_new(stats, "direct_paths",

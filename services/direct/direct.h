@@ -1,8 +1,8 @@
 /* direct.h: the direct process's poll loop. One turn of it takes in commands and results, moves
- * each workspace on, and deals jobs; all that is slow happens on the rig's runners. */
+ * each workspace on, and deals jobs; all that is slow happens on the context's runners. */
 #pragma once
 
-#include "services/direct/rig.h"
+#include "services/direct/base/context.h"
 
 /* Works until `stop_fd` is readable. Fails only if it cannot listen. */
 bool bn_direct_run(const bn_direct_config *config, int stop_fd, bn_error *err);

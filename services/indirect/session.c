@@ -121,7 +121,7 @@ static void hear_recalls(bn_session *session) {
     }
 }
 
-static void shake_hands(bn_session *session, const Bn__Reply *reply, double now_s) {
+static void shake_executors(bn_session *session, const Bn__Reply *reply, double now_s) {
     if (session->phase == GREETING && reply->has_challenge) {
         session->proof = bn_work_proof(reply->challenge.data, reply->challenge.len);
         session->phase = JOINING;
@@ -148,7 +148,7 @@ static Bn__Reply *hear_reply(bn_session *session, double now_s) {
     if (!reply || reply->refusal) {
         start_over(session, reply ? reply->refusal : err.text, now_s);
     } else if (session->phase != JOINED) {
-        shake_hands(session, reply, now_s);
+        shake_executors(session, reply, now_s);
     } else {
         note_generation(session, reply->generation);
         return reply;

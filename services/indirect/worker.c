@@ -4,7 +4,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "services/indirect/repertoire.h"
+#include "services/indirect/scene_cache.h"
 #include "services/indirect/session.h"
 #include "shared/base/clock.h"
 #include "shared/base/log.h"
@@ -21,7 +21,7 @@ enum { MAX_HELD_JOBS = 2 * BN_LEASES_PER_WORKER };
 typedef struct worker worker;
 
 typedef struct {
-    bn_errand errand;
+    bn_async_call async;
     worker *owner;
     size_t slot;
     uint64_t session, lease, epoch, generation;
@@ -32,22 +32,22 @@ typedef struct {
 } held_job;
 
 typedef struct {
-    bn_errand errand;
+    bn_async_call async;
     worker *owner;
     uint64_t session;
     Bn__Agenda *agenda;
     bool followed;
-    bn_repertoire_state state;
+    bn_scene_cache_state state;
 } loading;
 
 struct worker {
     bn_session *session; /* NULL once stopping. */
     bn_runner *runner;
-    bn_repertoire *repertoire; /* The runner's. */
+    bn_scene_cache *cache; /* The runner's. */
     uint64_t session_id;
     held_job *jobs[MAX_HELD_JOBS];
     Bn__Agenda *agenda;
-    bn_repertoire_state state;
+    bn_scene_cache_state state;
     double report_at_s;
 };
 
@@ -58,26 +58,26 @@ static void deliver_result(worker *self, Bn__Result *result) {
     bn_session_deliver(self->session, &delivery);
 }
 
-static void trace(bn_errand *errand, bn_pool *pool) {
-    held_job *held = (held_job *)errand;
+static void trace(bn_async_call *async, bn_pool *pool) {
+    held_job *held = (held_job *)async;
     const Bn__RenderSpec *spec = NULL;
-    bn_prepared_scene *prepared = bn_repertoire_find(held->owner->repertoire, held->epoch, &spec);
+    bn_prepared_scene *prepared = bn_scene_cache_find(held->owner->cache, held->epoch, &spec);
     if (!prepared) return;
     double start_s = bn_now_s();
     size_t floats = bn_job_floats(&held->job);
     float *sums = bn_resize(NULL, floats, sizeof *sums);
     held->sums.data = (uint8_t *)sums;
-    if (!bn_trace_job(prepared, pool, spec, &held->job, &errand->cancel, sums)) return;
+    if (!bn_trace_job(prepared, pool, spec, &held->job, &async->cancel, sums)) return;
     held->sums.size = held->compact ? bn_sums_compact(sums, floats) : floats * sizeof *sums;
     held->traced_s = bn_now_s() - start_s;
 }
 
-static void finish_job(bn_errand *errand) {
-    held_job *held = (held_job *)errand;
+static void finish_job(bn_async_call *async) {
+    held_job *held = (held_job *)async;
     worker *self = held->owner;
     Bn__Result result = BN__RESULT__INIT;
     result.lease = held->lease;
-    if (held->sums.size > 0 && !atomic_load(&errand->cancel)) {
+    if (held->sums.size > 0 && !atomic_load(&async->cancel)) {
         BN_SET(&result, sums, ((ProtobufCBinaryData){held->sums.size, held->sums.data}));
         BN_SET(&result, traced_s, (float)held->traced_s);
         BN_SET(&result, held_s, (float)(bn_now_s() - held->arrived_s));
@@ -102,7 +102,7 @@ static void accept_job(worker *self, const Bn__Job *message, uint64_t generation
         return;
     }
     held_job *held = self->jobs[slot] = bn_alloc(1, sizeof *held);
-    *held = (held_job){.errand = {trace, finish_job},
+    *held = (held_job){.async = {trace, finish_job},
                        .owner = self,
                        .slot = slot,
                        .session = self->session_id,
@@ -112,13 +112,13 @@ static void accept_job(worker *self, const Bn__Job *message, uint64_t generation
                        .job = job,
                        .compact = message->compact,
                        .arrived_s = bn_now_s()};
-    bn_runner_submit(self->runner, &held->errand);
+    bn_runner_submit(self->runner, &held->async);
 }
 
 static void abandon_void_jobs(worker *self) {
     for (size_t i = 0; i < MAX_HELD_JOBS; i++)
         if (self->jobs[i] && self->jobs[i]->generation < bn_session_generation(self->session))
-            atomic_store(&self->jobs[i]->errand.cancel, true);
+            atomic_store(&self->jobs[i]->async.cancel, true);
 }
 
 static void report(worker *self, double now_s) {
@@ -137,15 +137,15 @@ static void report(worker *self, double now_s) {
     self->report_at_s = now_s + BN_HEARTBEAT_S;
 }
 
-static void load(bn_errand *errand, bn_pool *pool) {
-    loading *task = (loading *)errand;
+static void load(bn_async_call *async, bn_pool *pool) {
+    loading *task = (loading *)async;
     task->state =
-        bn_repertoire_follow(task->owner->repertoire, task->agenda, task->session, &errand->cancel);
+        bn_scene_cache_follow(task->owner->cache, task->agenda, task->session, &async->cancel);
     task->followed = true;
 }
 
-static void finish_loading(bn_errand *errand) {
-    loading *task = (loading *)errand;
+static void finish_loading(bn_async_call *async) {
+    loading *task = (loading *)async;
     if (task->followed) {
         task->owner->state = task->state;
         task->owner->report_at_s = 0;
@@ -156,12 +156,12 @@ static void finish_loading(bn_errand *errand) {
 
 static void start_loading(worker *self) {
     loading *task = bn_alloc(1, sizeof *task);
-    *task = (loading){.errand = {load, finish_loading},
+    *task = (loading){.async = {load, finish_loading},
                       .owner = self,
                       .session = self->session_id,
                       .agenda = bn_message_clone(self->agenda)};
     self->state.retry_at_s = INFINITY;
-    bn_runner_submit(self->runner, &task->errand);
+    bn_runner_submit(self->runner, &task->async);
 }
 
 static bool drops_a_scene(const Bn__Agenda *before, const Bn__Agenda *after) {
@@ -214,7 +214,7 @@ void bn_worker_run(const bn_worker_config *config, int stop_fd) {
     worker self = {
         .session = bn_session_create(&config->direct, config->name, config->threads, wake_fd),
         .runner = bn_runner_create("trace", config->threads, BN_RUNNER_YIELDING, wake_fd),
-        .repertoire = bn_repertoire_create(&config->direct, config->threads, config->memory_bytes),
+        .cache = bn_scene_cache_create(&config->direct, config->threads, config->memory_bytes),
         .state.retry_at_s = INFINITY,
     };
     struct pollfd fds[2 + BN_SESSION_FDS] = {{stop_fd, POLLIN}, {wake_fd, POLLIN}};
@@ -230,7 +230,7 @@ void bn_worker_run(const bn_worker_config *config, int stop_fd) {
     bn_session_destroy(self.session);
     self.session = NULL;
     bn_runner_destroy(self.runner);
-    bn_repertoire_destroy(self.repertoire);
+    bn_scene_cache_destroy(self.cache);
     bn_message_free(self.agenda);
     close(wake_fd);
 }

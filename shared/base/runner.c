@@ -25,7 +25,7 @@ struct bn_runner {
     pthread_cond_t submitted;
     bool stopping;
     /* One list: those that have run, and from `current` on, those that have not. */
-    bn_errand *first, *current, **end;
+    bn_async_call *first, *current, **end;
 };
 
 static void *serve(void *argument) {
@@ -36,15 +36,15 @@ static void *serve(void *argument) {
     bn_pool *pool = bn_pool_create(runner->threads);
     pthread_mutex_lock(&runner->lock);
     while (runner->current || !runner->stopping) {
-        bn_errand *errand = runner->current;
-        if (!errand) {
+        bn_async_call *async = runner->current;
+        if (!async) {
             pthread_cond_wait(&runner->submitted, &runner->lock);
             continue;
         }
         pthread_mutex_unlock(&runner->lock);
-        if (!atomic_load(&errand->cancel)) errand->run(errand, pool);
+        if (!atomic_load(&async->cancel)) async->run(async, pool);
         pthread_mutex_lock(&runner->lock);
-        runner->current = errand->next;
+        runner->current = async->next;
         eventfd_write(runner->wake_fd, 1);
     }
     pthread_mutex_unlock(&runner->lock);
@@ -67,33 +67,33 @@ bn_runner *bn_runner_create(const char *name, uint32_t threads, bn_runner_manner
     return runner;
 }
 
-void bn_runner_submit(bn_runner *runner, bn_errand *errand) {
-    errand->next = NULL;
+void bn_runner_submit(bn_runner *runner, bn_async_call *async) {
+    async->next = NULL;
     pthread_mutex_lock(&runner->lock);
-    *runner->end = errand;
-    runner->end = &errand->next;
-    if (!runner->current) runner->current = errand;
+    *runner->end = async;
+    runner->end = &async->next;
+    if (!runner->current) runner->current = async;
     pthread_cond_signal(&runner->submitted);
     pthread_mutex_unlock(&runner->lock);
 }
 
-static bn_errand *take_done(bn_runner *runner) {
+static bn_async_call *take_done(bn_runner *runner) {
     pthread_mutex_lock(&runner->lock);
-    bn_errand *errand = runner->first == runner->current ? NULL : runner->first;
-    if (errand) runner->first = errand->next;
+    bn_async_call *async = runner->first == runner->current ? NULL : runner->first;
+    if (async) runner->first = async->next;
     if (!runner->first) runner->end = &runner->first;
     pthread_mutex_unlock(&runner->lock);
-    return errand;
+    return async;
 }
 
 void bn_runner_collect(bn_runner *runner) {
-    for (bn_errand *errand; (errand = take_done(runner));) errand->finish(errand);
+    for (bn_async_call *async; (async = take_done(runner));) async->finish(async);
 }
 
 void bn_runner_cancel(bn_runner *runner) {
     pthread_mutex_lock(&runner->lock);
-    for (bn_errand *errand = runner->current; errand; errand = errand->next)
-        atomic_store(&errand->cancel, true);
+    for (bn_async_call *async = runner->current; async; async = async->next)
+        atomic_store(&async->cancel, true);
     pthread_mutex_unlock(&runner->lock);
 }
 

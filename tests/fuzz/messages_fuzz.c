@@ -1,36 +1,37 @@
 /* What direct and the workers do with a message: the input is tried as each kind. */
 #include <stdlib.h>
 
-#include "services/direct/farm/farm.h"
+#include "services/direct/workers/worker_server.h"
 #include "shared/base/message.h"
 #include "shared/wire/spec.h"
 #include "tests/fuzz/fuzz.h"
 
 /* From a worker that holds lease 1, of a picture of one pixel. */
 static void deliver(const Bn__Delivery *delivery) {
-    bn_rig rig = {.config.max_workers = 1};
-    bn_farm farm = {.roster = {&rig}};
-    bn_key challenge = bn_roster_challenge(&farm.roster, 1);
+    bn_direct_context context = {.config.max_workers = 1};
+    bn_worker_server server = {.list = {&context}};
+    bn_key challenge = bn_worker_list_challenge(&server.list, 1);
     bn_key proof = bn_work_proof(challenge.bytes, BN_KEY_BYTES);
     Bn__Join join = {.proof = {BN_KEY_BYTES, proof.bytes}, .name = "fuzz"};
-    bn_worker *worker = bn_roster_admit(&farm.roster, &join, 1, 0, &(bn_error){0});
+    bn_worker *worker = bn_worker_list_admit(&server.list, &join, 1, 0, &(bn_error){0});
     worker->session = 1;
-    bn_plan plan = {1, 1, .draft = delivery->protocol == 2, .link_bytes_per_s = 1e9};
-    bn_take take = {.ledger = bn_ledger_make(plan, (bn_aim){1, INFINITY}),
-                    .film = bn_film_create(1, 1),
-                    .noises = &(float){0}};
-    bn_scheduler_deal(&rig.scheduler, &worker->hand, &take.ledger, 1, 0);
+    bn_pass_plan plan = {1, 1, .draft = delivery->protocol == 2, .link_bytes_per_s = 1e9};
+    bn_accumulation accumulation = {.queue =
+                                        bn_pass_queue_make(plan, (bn_pass_target){1, INFINITY}),
+                                    .film = bn_film_create(1, 1),
+                                    .noises = &(float){0}};
+    bn_scheduler_deal(&context.scheduler, &worker->executor, &accumulation.queue, 1, 0);
 
-    bn_farm_take_delivery(&farm, delivery, 0.1);
+    bn_worker_server_take_delivery(&server, delivery, 0.1);
     for (size_t plane = 0; plane < BN_PLANE_COUNT; plane++)
-        if (!isfinite(take.film->sums[plane][0])) abort();
-    if (take.film->counts[0][0] != bn_ledger_is_complete(&take.ledger)) abort();
-    if (!(worker->hand.rates[plan.draft] > 0 && worker->hand.delay_s >= 0)) abort();
+        if (!isfinite(accumulation.film->sums[plane][0])) abort();
+    if (accumulation.film->counts[0][0] != bn_pass_queue_is_complete(&accumulation.queue)) abort();
+    if (!(worker->executor.rates[plan.draft] > 0 && worker->executor.delay_s >= 0)) abort();
 
-    bn_roster_free(&farm.roster);
-    bn_scheduler_free(&rig.scheduler);
-    bn_ledger_free(&take.ledger);
-    bn_film_destroy(take.film);
+    bn_worker_list_free(&server.list);
+    bn_scheduler_free(&context.scheduler);
+    bn_pass_queue_free(&accumulation.queue);
+    bn_film_destroy(accumulation.film);
 }
 
 static void check_spec(const Bn__RenderSpec *spec) {

@@ -17,12 +17,12 @@ bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__RenderSpec *spec, d
                         bn_error *err) {
     if (!bn_spec_check(spec, err)) return false;
     bn_workspace *workspace = bn_workspaces_find(workspaces, spec->workspace);
-    workspaces->stage_changes += !workspace || !bn_spec_same_lit_scene(workspace->spec, spec);
+    workspaces->scene_changes += !workspace || !bn_spec_same_lit_scene(workspace->spec, spec);
     if (!workspace) {
         if (workspaces->count == BN_MAX_WORKSPACES)
             return bn_fail(err, "it holds its limit of %d workspaces", BN_MAX_WORKSPACES);
         bool streamed = strcmp(spec->workspace, BN_LIVE_WORKSPACE) == 0;
-        workspace = bn_workspace_open(workspaces->rig, streamed ? &workspaces->projector : NULL);
+        workspace = bn_workspace_open(workspaces->context, streamed ? &workspaces->streamer : NULL);
         workspaces->all[workspaces->count++] = workspace;
     }
     bn_workspace_show(workspace, spec, now_s);
@@ -36,34 +36,38 @@ void bn_workspaces_drop(bn_workspaces *workspaces, const char *name) {
     for (size_t i = 0; i < workspaces->count; i++)
         if (workspaces->all[i] != dropped) workspaces->all[kept++] = workspaces->all[i];
     workspaces->count = kept;
-    workspaces->stage_changes++;
+    workspaces->scene_changes++;
     bn_workspace_close(dropped);
 }
 
 bn_prepared_scene *bn_workspaces_donor_for(const bn_workspaces *workspaces,
                                            const bn_workspace *workspace) {
-    for (size_t i = 0; !workspace->staging.prepared && i < workspaces->count; i++) {
-        const bn_staging *other = &workspaces->all[i]->staging;
+    for (size_t i = 0; !workspace->loader.prepared && i < workspaces->count; i++) {
+        const bn_scene_loader *other = &workspaces->all[i]->loader;
         if (other->prepared && bn_spec_same_scene(other->spec, workspace->spec))
             return other->prepared;
     }
     return NULL;
 }
 
-static size_t add_if_open(bn_take *take, bn_take **takes, size_t count) {
-    if (take && bn_take_accepts_results(take) && !bn_take_is_finished(take)) takes[count++] = take;
+static size_t add_if_open(bn_accumulation *accumulation, bn_accumulation **accumulations,
+                          size_t count) {
+    if (accumulation && bn_accumulation_accepts_results(accumulation) &&
+        !bn_accumulation_is_finished(accumulation))
+        accumulations[count++] = accumulation;
     return count;
 }
 
-size_t bn_workspaces_open_takes(const bn_workspaces *workspaces,
-                                bn_take *takes[BN_MAX_OPEN_TAKES]) {
+size_t bn_workspaces_open_accumulations(const bn_workspaces *workspaces,
+                                        bn_accumulation *accumulations[BN_MAX_OPEN_ACCUMULATIONS]) {
     const bn_workspace *live = bn_workspaces_find(workspaces, BN_LIVE_WORKSPACE);
-    size_t count = add_if_open(live ? live->draft : NULL, takes, 0);
+    size_t count = add_if_open(live ? live->draft : NULL, accumulations, 0);
     if (live && live->moving) return count;
-    bn_take *streamed = live ? live->take : NULL;
+    bn_accumulation *streamed = live ? live->accumulation : NULL;
     bool first = streamed && streamed->samples[BN_HALF_INDIRECT] < PRESENTABLE_SAMPLES;
-    if (first) count = add_if_open(streamed, takes, count);
+    if (first) count = add_if_open(streamed, accumulations, count);
     for (size_t i = 0; i < workspaces->count; i++)
-        if (workspaces->all[i] != live) count = add_if_open(workspaces->all[i]->take, takes, count);
-    return first ? count : add_if_open(streamed, takes, count);
+        if (workspaces->all[i] != live)
+            count = add_if_open(workspaces->all[i]->accumulation, accumulations, count);
+    return first ? count : add_if_open(streamed, accumulations, count);
 }

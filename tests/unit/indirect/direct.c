@@ -11,28 +11,28 @@
 static void *serve(void *argument) {
     direct *self = argument;
     while (!atomic_load(&self->stopping)) {
-        eventfd_read(self->rig.wake_fd, &(eventfd_t){0});
-        bn_farm_receive(&self->farm, 0);
-        poll(&(struct pollfd){self->rig.wake_fd, POLLIN}, 1, 20);
+        eventfd_read(self->context.wake_fd, &(eventfd_t){0});
+        bn_worker_server_receive(&self->server, 0);
+        poll(&(struct pollfd){self->context.wake_fd, POLLIN}, 1, 20);
     }
     return NULL;
 }
 
-static uint64_t join(bn_roster *roster) {
+static uint64_t join(bn_worker_list *list) {
     const uint32_t connection = 0; /* None of nng's, so that it never hangs up. */
-    bn_key challenge = bn_roster_challenge(roster, connection);
+    bn_key challenge = bn_worker_list_challenge(list, connection);
     bn_key proof = bn_work_proof(challenge.bytes, BN_KEY_BYTES);
     Bn__Join request = {.proof = {BN_KEY_BYTES, proof.bytes}, .name = "worker"};
-    return bn_roster_admit(roster, &request, connection, 0, &(bn_error){0})->session;
+    return bn_worker_list_admit(list, &request, connection, 0, &(bn_error){0})->session;
 }
 
 int start_direct(void **state) {
-    static direct self = {.rig.config = {{"127.0.0.1"}, "/nonexistent", .max_workers = 2}};
+    static direct self = {.context.config = {{"127.0.0.1"}, "/nonexistent", .max_workers = 2}};
     bn_error err;
-    self.rig.wake_fd = eventfd(0, EFD_NONBLOCK);
-    assert_true(bn_ports_pick_inner(&self.rig.config.listen.first_port, &err));
-    assert_true(bn_farm_open(&self.farm, &self.rig, &err));
-    self.session = join(&self.farm.roster);
+    self.context.wake_fd = eventfd(0, EFD_NONBLOCK);
+    assert_true(bn_ports_pick_inner(&self.context.config.listen.first_port, &err));
+    assert_true(bn_worker_server_open(&self.server, &self.context, &err));
+    self.session = join(&self.server.list);
     *state = &self;
     return pthread_create(&self.thread, NULL, serve, &self);
 }
@@ -41,7 +41,7 @@ int stop_direct(void **state) {
     direct *self = *state;
     atomic_store(&self->stopping, true);
     pthread_join(self->thread, NULL);
-    bn_farm_close(&self->farm);
-    bn_scheduler_free(&self->rig.scheduler);
-    return close(self->rig.wake_fd);
+    bn_worker_server_close(&self->server);
+    bn_scheduler_free(&self->context.scheduler);
+    return close(self->context.wake_fd);
 }

@@ -1,13 +1,14 @@
-/* direct.h: the direct process's real farm, on a thread, as the state of a group of tests. */
+/* direct.h: the direct process's real worker server, on a thread, as the state of a group of tests.
+ */
 #pragma once
 
 #include <pthread.h>
 
-#include "services/direct/farm/farm.h"
+#include "services/direct/workers/worker_server.h"
 
 typedef struct {
-    bn_rig rig;
-    bn_farm farm;
+    bn_direct_context context;
+    bn_worker_server server;
     uint64_t session; /* Of a worker that has joined. */
     pthread_t thread;
     atomic_bool stopping;

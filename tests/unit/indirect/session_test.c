@@ -31,7 +31,7 @@ static bool has_dialled(const bn_session *session) {
 static void test_a_worker_that_was_held_up_pauses_before_it_dials_again(void **state) {
     const direct *self = *state;
     int wake_fd = eventfd(0, EFD_NONBLOCK);
-    bn_session *session = bn_session_create(&self->rig.config.listen, "held up", 1, wake_fd);
+    bn_session *session = bn_session_create(&self->context.config.listen, "held up", 1, wake_fd);
     double now_s = 0;
     await_joining(session, now_s);
     for (int answers = 0; bn_session_id(session); answers++) {

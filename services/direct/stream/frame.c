@@ -1,0 +1,80 @@
+#include "services/direct/stream/frame.h"
+
+#include <stdlib.h>
+
+#include "shared/display/encode.h"
+
+/* About 12 KB a frame, so that 20 a second fit a link of a few megabits. */
+enum { SMALL_PIXELS = 512 * 288, SMALL_QUALITY = 55 };
+
+static bool encode(const bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *pool,
+                   const bn_bitmap *bitmap, bn_jpegs *out, bn_error *err) {
+    if (!bn_encode_jpeg(bitmap, order->quality, &out->jpeg, err)) return false;
+    if (!order->with_small) return true;
+    double scale = fmin(sqrt((double)SMALL_PIXELS / bitmap->width / bitmap->height), 1);
+    bn_bitmap_resize(&buffers->small, (uint32_t)ceil(bitmap->width * scale),
+                     (uint32_t)ceil(bitmap->height * scale));
+    bn_bitmap_resample(pool, bitmap, &buffers->small);
+    return bn_encode_jpeg(&buffers->small, SMALL_QUALITY, &out->small_jpeg, err);
+}
+
+static void swap(bn_bitmap *a, bn_bitmap *b) {
+    bn_bitmap kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+static void move_halfway(bn_bitmap *bitmap, const bn_bitmap *towards) {
+    uint32_t *pixels = (uint32_t *)bitmap->rgbx;
+    const uint32_t *others = (const uint32_t *)towards->rgbx;
+    for (size_t i = 0, count = (size_t)bitmap->width * bitmap->height; i < count; i++)
+        pixels[i] = (pixels[i] & others[i]) + ((pixels[i] ^ others[i]) >> 1 & 0x7f7f7f7f);
+}
+
+static void paint(bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *pool) {
+    Bn__Pass pass = order->display->pass;
+    order->exposure_stops = bn_exposure_adapt(&order->exposure, order->display, pass,
+                                              &buffers->light, order->exposure_share);
+    bool whole = buffers->light.width == order->width && buffers->light.height == order->height;
+    swap(&buffers->shown, &buffers->earlier);
+    order->legend = bn_display(pool, &buffers->light, pass, order->display, order->exposure_stops,
+                               whole ? &buffers->shown : &buffers->toned);
+    if (whole) return;
+    bn_bitmap_resize(&buffers->shown, order->width, order->height);
+    bn_bitmap_resample(pool, &buffers->toned, &buffers->shown);
+}
+
+bool bn_frame_make(bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *pool,
+                   const atomic_bool *cancel, bn_error *err) {
+    if (!buffers->scratch) buffers->scratch = bn_filter_scratch_create();
+    order->gather = bn_gather_resolve(&order->gather, &order->input);
+    if (!bn_develop(buffers->scratch, pool, &order->input, &order->gather, order->display->pass,
+                    cancel, &buffers->light, err))
+        return false;
+    paint(order, buffers, pool);
+    bool fade = order->fade && buffers->earlier.width == order->width &&
+                buffers->earlier.height == order->height;
+    while (fade && order->step_count < BN_FADE_STEPS - 1 && !atomic_load(cancel)) {
+        move_halfway(&buffers->earlier, &buffers->shown);
+        if (!encode(order, buffers, pool, &buffers->earlier, &order->steps[order->step_count++],
+                    err))
+            return false;
+    }
+    return !atomic_load(cancel) &&
+           encode(order, buffers, pool, &buffers->shown, &order->steps[order->step_count++], err);
+}
+
+void bn_frame_buffers_free(bn_frame_buffers *buffers) {
+    bn_filter_scratch_destroy(buffers->scratch);
+    bn_picture_free(&buffers->light);
+    bn_bitmap_free(&buffers->toned);
+    bn_bitmap_free(&buffers->shown);
+    bn_bitmap_free(&buffers->earlier);
+    bn_bitmap_free(&buffers->small);
+}
+
+void bn_jpegs_free(bn_jpegs *jpegs) {
+    free(jpegs->jpeg.data);
+    free(jpegs->small_jpeg.data);
+    *jpegs = (bn_jpegs){0};
+}

@@ -1,0 +1,244 @@
+#include "services/direct/stream/frame_streamer.h"
+
+#include <stdlib.h>
+
+#include "shared/base/clock.h"
+#include "shared/base/memory.h"
+#include "shared/base/message.h"
+#include "shared/base/rng.h"
+#include "shared/film/history.h"
+#include "shared/wire/socket.h"
+
+enum { MOVING_QUALITY = 75, CLEARING_QUALITY = 85, FINISHED_QUALITY = 94, MOVING_RADIUS_PX = 15 };
+
+static const float CARRIED_SAMPLES =
+    12; /* More would be cleaner, but smear as they are resampled. */
+static const float MOVING_EXPOSURE_SHARE = 0.25f, RESTING_EXPOSURE_SHARE = 0.6f;
+static const double FADE_STEP_S = 0.05;
+/* At rest, frames take at most one part in this many of the time... */
+static const double FRAME_COST_RATIO = 6;
+/* ...and come more rarely as the picture ages and changes less. */
+static const double AGE_RATIO = 6, SHORTEST_PAUSE_S = 0.1, LONGEST_PAUSE_S = 2;
+
+struct bn_frame_call {
+    bn_async_call async;
+    bn_frame_streamer *owner;
+    bn_frame_buffers *buffers;
+    bn_accumulation *accumulation, *history;
+    bn_filter_input past;
+    bn_frame_source source;
+    uint64_t exposure_changes;
+    bool moving, made;
+    bn_frame_order order;
+    bn_error problem;
+    double cost_s;
+};
+
+static void drop_steps(bn_frame_streamer *streamer) {
+    for (size_t i = 0; i < BN_FADE_STEPS; i++) bn_jpegs_free(&streamer->steps[i]);
+    streamer->next_step = streamer->step_count = 0;
+}
+
+void bn_frame_streamer_free(bn_frame_streamer *streamer) {
+    drop_steps(streamer);
+    bn_frame_buffers_free(&streamer->quick_buffers);
+    bn_frame_buffers_free(&streamer->slow_buffers);
+}
+
+/* The first viewer may be of a new gateway, which has no frame to start it with. */
+void bn_frame_streamer_set_audience(bn_frame_streamer *streamer, const Bn__Audience *audience) {
+    if (audience->missed_frame || (streamer->viewers == 0 && audience->viewers > 0))
+        streamer->shown.display_revision = streamer->last_frame = 0;
+    streamer->viewers = audience->viewers;
+    streamer->slow_viewers = audience->slow;
+}
+
+void bn_frame_streamer_follow_spec(bn_frame_streamer *streamer, const Bn__RenderSpec *before,
+                                   const Bn__RenderSpec *spec) {
+    bn_exposure was = streamer->exposure;
+    if (before) bn_exposure_follow_spec(&streamer->exposure, before, spec);
+    streamer->exposure_changes +=
+        was.holding != streamer->exposure.holding || !streamer->exposure.known;
+    /* A quick frame is left to end while a slider is dragged, or none might ever be shown. */
+    bn_frame_call *resting = streamer->resting;
+    if (!resting ||
+        (resting->source.epoch == spec->epoch && resting->buffers == &streamer->quick_buffers))
+        return;
+    atomic_store(&resting->async.cancel, true);
+    streamer->resting = NULL;
+}
+
+static void make(bn_async_call *async, bn_pool *pool) {
+    bn_frame_call *s = (bn_frame_call *)async;
+    double start_s = bn_now_s();
+    if (s->history)
+        bn_history_reproject(pool, s->past.film, s->past.guides, CARRIED_SAMPLES,
+                             s->accumulation->film, s->accumulation->guides);
+    s->made = bn_frame_make(&s->order, s->buffers, pool, &async->cancel, &s->problem);
+    s->cost_s = bn_now_s() - start_s;
+}
+
+static void adopt(bn_frame_streamer *streamer, bn_frame_call *s, double now_s) {
+    if (s->exposure_changes == streamer->exposure_changes) streamer->exposure = s->order.exposure;
+    streamer->exposure_stops = s->order.exposure_stops;
+    if (!s->accumulation->queue.plan.draft || !streamer->gather.has_mode)
+        streamer->gather = s->order.gather;
+    streamer->legend = s->order.legend;
+    streamer->frame_s = s->cost_s;
+    drop_steps(streamer);
+    for (; streamer->step_count < s->order.step_count; streamer->step_count++) {
+        streamer->steps[streamer->step_count] = s->order.steps[streamer->step_count];
+        s->order.steps[streamer->step_count] = (bn_jpegs){0};
+    }
+    streamer->next_step_s = now_s;
+    bn_frame_streamer_advance(streamer, now_s);
+}
+
+static void finish(bn_async_call *async) {
+    bn_frame_call *s = (bn_frame_call *)async;
+    bn_frame_streamer *streamer = s->owner;
+    double now_s = bn_now_s(), age_s = now_s - s->accumulation->started_s;
+    if (streamer->resting == s) streamer->resting = NULL;
+    streamer->moving_frames -= s->moving;
+    if (!atomic_load(&async->cancel)) {
+        streamer->shown = s->source;
+        streamer->problem = s->made ? (bn_error){0} : s->problem;
+        streamer->next_frame_s =
+            now_s + fmax(FRAME_COST_RATIO * s->cost_s,
+                         fmin(fmax(age_s / AGE_RATIO, SHORTEST_PAUSE_S), LONGEST_PAUSE_S));
+        if (s->made) adopt(streamer, s, now_s);
+        if (s->moving) bn_motion_learn(&streamer->motion, age_s);
+    }
+    for (size_t i = 0; i < BN_FADE_STEPS; i++) bn_jpegs_free(&s->order.steps[i]);
+    bn_accumulation_return(s->accumulation);
+    if (s->history) bn_accumulation_return(s->history);
+    bn_message_free(s->order.display);
+    free(s);
+}
+
+static bn_frame_call *prepare(bn_frame_streamer *streamer, bn_accumulation *accumulation,
+                              const Bn__RenderSpec *spec, bool last) {
+    bn_frame_source source = {
+        accumulation->spec->epoch,
+        spec->revisions->display,
+        accumulation->results,
+        accumulation->queue.plan.draft ? 0 : accumulation->samples[BN_HALF_INDIRECT],
+        accumulation->film->width,
+        accumulation->film->height,
+        last};
+    bn_frame_call *s = bn_alloc(1, sizeof *s);
+    *s = (bn_frame_call){
+        .async = {make, finish},
+        .owner = streamer,
+        .buffers = &streamer->quick_buffers,
+        .accumulation = accumulation,
+        .source = source,
+        .exposure_changes = streamer->exposure_changes,
+        .order = {.input = bn_accumulation_lend(accumulation),
+                  .display = bn_message_clone(spec->display),
+                  .gather = *spec->display->gather,
+                  .width = accumulation->spec->sampling->width,
+                  .height = accumulation->spec->sampling->height,
+                  .quality = last ? FINISHED_QUALITY : CLEARING_QUALITY,
+                  .with_small = streamer->slow_viewers && !last,
+                  .fade = source.epoch == streamer->ordered.epoch &&
+                          source.rendered_height > streamer->ordered.rendered_height,
+                  .exposure_share = last ? 1 : RESTING_EXPOSURE_SHARE,
+                  .exposure = streamer->exposure},
+    };
+    streamer->ordered = source;
+    return s;
+}
+
+static void submit(bn_frame_streamer *streamer, bn_frame_call *s) {
+    bool denoised = s->order.gather.mode == BN__GATHER__MODE__OIDN;
+    if (denoised) s->buffers = &streamer->slow_buffers;
+    bn_direct_context *context = streamer->context;
+    bn_runner_submit(denoised ? context->file_maker : context->frame_maker, &s->async);
+}
+
+void bn_frame_streamer_show_draft(bn_frame_streamer *streamer, bn_accumulation *draft,
+                                  bn_accumulation *history, const Bn__RenderSpec *spec,
+                                  bool moving) {
+    bn_frame_call *s = prepare(streamer, draft, spec, false);
+    s->history = history;
+    if (history) s->past = bn_accumulation_lend(history);
+    /* A draft's sparse samples are no picture without a gather, and it cannot wait for a denoiser.
+     */
+    if (s->order.gather.mode != BN__GATHER__MODE__EXACT)
+        s->order.gather.mode = BN__GATHER__MODE__SMOOTH;
+    if (moving && !s->order.gather.has_radius_px &&
+        s->order.gather.mode == BN__GATHER__MODE__SMOOTH)
+        BN_SET(&s->order.gather, radius_px, MOVING_RADIUS_PX);
+    s->moving = moving;
+    streamer->moving_frames += moving;
+    if (moving) {
+        s->order.quality = MOVING_QUALITY;
+        s->order.exposure_share = MOVING_EXPOSURE_SHARE;
+    } else {
+        streamer->resting = s;
+    }
+    submit(streamer, s);
+}
+
+void bn_frame_streamer_show_accumulation(bn_frame_streamer *streamer, bn_accumulation *accumulation,
+                                         const Bn__RenderSpec *spec, double now_s) {
+    if (streamer->viewers == 0 || streamer->resting || streamer->moving_frames > 0 ||
+        !bn_accumulation_can_lend(accumulation) || accumulation->samples[BN_HALF_DIRECT] == 0)
+        return;
+    const bn_frame_source *shown = &streamer->shown;
+    bool last = bn_accumulation_is_finished(accumulation);
+    bool first = shown->epoch != spec->epoch ||
+                 shown->rendered_height != accumulation->film->height ||
+                 (shown->spp == 0 && accumulation->samples[BN_HALF_INDIRECT] > 0);
+    bool redisplayed = shown->display_revision != spec->revisions->display;
+    bool newer =
+        shown->results != accumulation->results && (last || now_s >= streamer->next_frame_s);
+    if (!first && !redisplayed && !newer && (!last || shown->last)) return;
+
+    /* A change shows at once, by the smooth gather; the denoiser's frame follows. */
+    bool stand_in = spec->display->gather->mode == BN__GATHER__MODE__OIDN && (first || redisplayed);
+    bn_frame_call *s = streamer->resting = prepare(streamer, accumulation, spec, last && !stand_in);
+    if (stand_in) s->order.gather.mode = BN__GATHER__MODE__SMOOTH;
+    submit(streamer, s);
+}
+
+double bn_frame_streamer_frames_per_s(const bn_frame_streamer *streamer, double now_s) {
+    double idle_s = now_s - streamer->last_sent_s;
+    return idle_s > 2 * LONGEST_PAUSE_S ? 0 : streamer->recent_frames * exp(-idle_s);
+}
+
+static ProtobufCBinaryData data_of(bn_bytes bytes) {
+    return (ProtobufCBinaryData){bytes.size, bytes.data};
+}
+
+void bn_frame_streamer_advance(bn_frame_streamer *streamer, double now_s) {
+    if (streamer->next_step == streamer->step_count || now_s < streamer->next_step_s) return;
+    bn_jpegs *step = &streamer->steps[streamer->next_step++];
+    Bn__Frame frame = BN__FRAME__INIT;
+    bn_random_bytes(&streamer->last_frame, sizeof streamer->last_frame);
+    BN_SET(&frame, id, streamer->last_frame);
+    frame.epoch = streamer->shown.epoch;
+    frame.spp = streamer->shown.spp;
+    frame.jpeg = data_of(step->jpeg);
+    if (step->small_jpeg.size > 0) BN_SET(&frame, small_jpeg, data_of(step->small_jpeg));
+    BN_SET(&frame, rendered_width, streamer->shown.rendered_width);
+    BN_SET(&frame, rendered_height, streamer->shown.rendered_height);
+    Bn__Update update = BN__UPDATE__INIT;
+    update.protocol = BN_PROTOCOL;
+    update.news_case = BN__UPDATE__NEWS_FRAME;
+    update.frame = &frame;
+    bn_socket_send(streamer->updates, &update);
+    bn_jpegs_free(step);
+    streamer->recent_frames = bn_frame_streamer_frames_per_s(streamer, now_s) + 1;
+    streamer->last_sent_s = now_s;
+    streamer->next_step_s = now_s + FADE_STEP_S;
+}
+
+bool bn_frame_streamer_is_done(const bn_frame_streamer *streamer, const Bn__RenderSpec *spec) {
+    const bn_frame_source *shown = &streamer->shown;
+    return streamer->viewers == 0 ||
+           (shown->last && shown->epoch == spec->epoch && !streamer->resting &&
+            shown->display_revision == spec->revisions->display &&
+            streamer->next_step == streamer->step_count);
+}
