@@ -4,14 +4,15 @@
 #include "shared/base/message.h"
 #include "shared/render/prepared_parts.h"
 
-static bool light(bn_prepared_scene *prepared, const bn_prepared_scene *previous,
-                  bn_blob_source source, bn_error *err) {
-    const bn_scene *scene = prepared->geometry->scene;
-    prepared->materials = bn_materials_create(scene, prepared->lighting);
+static bool prepare_lighting(bn_prepared_scene *prepared, const bn_prepared_scene *previous,
+                             bn_blob_source source, bn_error *err) {
+    const bn_scene *scene = prepared->world.geometry->scene;
+    prepared->world.materials = bn_materials_create(scene, prepared->lighting);
     for (size_t i = 0; i < scene->manifest->n_materials; i++)
-        prepared->any_see_through |= prepared->materials[i].see_through;
-    return bn_lights_open(&prepared->lights, prepared->geometry, prepared->materials,
-                          prepared->lighting, previous ? &previous->lights : NULL, source, err);
+        prepared->world.any_see_through |= prepared->world.materials[i].see_through;
+    return bn_lights_open(&prepared->world.lights, prepared->world.geometry,
+                          prepared->world.materials, prepared->lighting,
+                          previous ? &previous->world.lights : NULL, source, err);
 }
 
 bn_prepared_scene *bn_prepared_scene_create(const Bn__RenderSpec *spec, bn_prepared_scene *previous,
@@ -23,12 +24,13 @@ bn_prepared_scene *bn_prepared_scene_create(const Bn__RenderSpec *spec, bn_prepa
 
     bn_prepared_scene *prepared = bn_alloc(1, sizeof *prepared);
     prepared->references = 1;
-    prepared->cache = bn_light_cache_create();
+    prepared->world.cache = bn_light_cache_create();
     prepared->scene = bn_message_clone(spec->scene);
     prepared->lighting = bn_message_clone(spec->lighting);
-    prepared->geometry = same_scene ? bn_geometry_retain(previous->geometry)
-                                    : bn_geometry_create(spec->scene, source, threads, err);
-    if (prepared->geometry && light(prepared, previous, source, err)) return prepared;
+    prepared->world.geometry = same_scene ? bn_geometry_retain(previous->world.geometry)
+                                          : bn_geometry_create(spec->scene, source, threads, err);
+    if (prepared->world.geometry && prepare_lighting(prepared, previous, source, err))
+        return prepared;
     bn_prepared_scene_release(prepared);
     return NULL;
 }
@@ -40,15 +42,15 @@ bn_prepared_scene *bn_prepared_scene_retain(bn_prepared_scene *prepared) {
 
 void bn_prepared_scene_release(bn_prepared_scene *prepared) {
     if (!prepared || atomic_fetch_sub(&prepared->references, 1) > 1) return;
-    bn_lights_close(&prepared->lights);
-    bn_light_cache_destroy(prepared->cache);
-    free(prepared->materials);
-    bn_geometry_release(prepared->geometry);
+    bn_lights_close(&prepared->world.lights);
+    bn_light_cache_destroy(prepared->world.cache);
+    free(prepared->world.materials);
+    bn_geometry_release(prepared->world.geometry);
     bn_message_free(prepared->lighting);
     bn_message_free(prepared->scene);
     free(prepared);
 }
 
 const Bn__Manifest *bn_prepared_scene_manifest(const bn_prepared_scene *prepared) {
-    return prepared->geometry->scene->manifest;
+    return prepared->world.geometry->scene->manifest;
 }

@@ -8,28 +8,30 @@
 
 #include "shared/base/cancel.h"
 #include "shared/base/memory.h"
-#include "shared/render/path/batch.h"
+#include "shared/render/path/integrator.h"
+#include "shared/render/prepared_parts.h"
 
 typedef struct {
-    bn_shot shot;
+    bn_trace_params params;
     const atomic_bool *cancel;
     uint32_t left, top, columns; /* Of the blocks that the tile touches. */
     size_t packet_count;
     pthread_mutex_t sums_lock;
     float *sums;
-} tracing;
+} job_work;
 
-static bn_packet packet_at(const tracing *work, size_t index) {
-    const bn_job *job = work->shot.job;
+static bn_packet packet_at(const job_work *work, size_t index) {
+    const bn_job *job = work->params.job;
     uint32_t block = (uint32_t)(index / job->samples);
     return (bn_packet){(work->left + block % work->columns) * BN_BLOCK_SIDE,
                        (work->top + block / work->columns) * BN_BLOCK_SIDE,
                        job->first_sample + (uint32_t)(index % job->samples)};
 }
 
-static void add_block(tracing *work, const bn_batch *batch, const bn_packet *block, uint32_t slot) {
-    bn_tile tile = work->shot.job->tile;
-    bn_planes planes = bn_planes_of(work->shot.job->halves);
+static void add_block(job_work *work, const bn_batch *batch, const bn_packet *block,
+                      uint32_t slot) {
+    bn_tile tile = work->params.job->tile;
+    bn_planes planes = bn_planes_of(work->params.job->halves);
     uint32_t left = block->x - tile.x;
     bool whole_rows = left < tile.width && left + BN_BLOCK_SIDE <= tile.width;
     for (uint32_t plane = planes.first; plane < planes.end; plane++)
@@ -56,12 +58,12 @@ static void merge_packets(bn_batch *batch, uint32_t into, uint32_t from) {
     }
 }
 
-static void add_batch(tracing *work, bn_batch *batch, const bn_packet *packets, uint32_t count) {
+static void add_batch(job_work *work, bn_batch *batch, const bn_packet *packets, uint32_t count) {
     for (uint32_t first = 0, end = 0; first < count; first = end) {
-        for (end = first + 1; end < count && packets[end].sample != work->shot.job->first_sample;
+        for (end = first + 1; end < count && packets[end].sample != work->params.job->first_sample;
              end++)
             merge_packets(batch, first, end);
-        bool shared = end - first < work->shot.job->samples; /* Other tasks have the rest. */
+        bool shared = end - first < work->params.job->samples; /* Other tasks have the rest. */
         if (shared) pthread_mutex_lock(&work->sums_lock);
         add_block(work, batch, &packets[first], first * BN_PACKET);
         if (shared) pthread_mutex_unlock(&work->sums_lock);
@@ -81,7 +83,7 @@ static bn_batch *own_batch(void) {
 }
 
 static void trace_batch(void *context, size_t index, uint32_t thread) {
-    tracing *work = context;
+    job_work *work = context;
     if (bn_cancelled(work->cancel)) return;
     bn_packet packets[BN_BATCH_PACKETS];
     uint32_t count = 0;
@@ -89,7 +91,7 @@ static void trace_batch(void *context, size_t index, uint32_t thread) {
          at++)
         packets[count++] = packet_at(work, at);
     bn_batch *batch = own_batch();
-    bn_batch_trace(batch, &work->shot, packets, count);
+    bn_integrate(batch, &work->params, packets, count);
     add_batch(work, batch, packets, count);
 }
 
@@ -100,10 +102,11 @@ static uint32_t blocks_across(uint32_t start, uint32_t length) {
 bool bn_trace_job(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
                   const bn_job *job, const atomic_bool *cancel, float *sums) {
     bn_tile tile = job->tile;
-    tracing work = {
-        .shot = {prepared, job,
-                 bn_camera_make(spec->camera, &prepared->geometry->origin, job->width, job->height),
-                 spec->sampling->bounces, spec->sampling->seed, spec->sampling->meter},
+    job_work work = {
+        .params = {&prepared->world, job,
+                   bn_camera_make(spec->camera, &prepared->world.geometry->origin, job->width,
+                                  job->height),
+                   spec->sampling->bounces, spec->sampling->seed, spec->sampling->meter},
         .cancel = cancel,
         .left = tile.x / BN_BLOCK_SIDE,
         .top = tile.y / BN_BLOCK_SIDE,
@@ -112,7 +115,7 @@ bool bn_trace_job(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSp
         .sums = sums,
     };
     work.packet_count = (size_t)work.columns * blocks_across(tile.y, tile.height) * job->samples;
-    if (job->preview) bn_light_cache_tidy(prepared->cache);
+    if (job->preview) bn_light_cache_tidy(prepared->world.cache);
     memset(sums, 0, bn_job_floats(job) * sizeof *sums);
     bn_pool_run(pool, (work.packet_count + BN_BATCH_PACKETS - 1) / BN_BATCH_PACKETS, trace_batch,
                 &work);

@@ -4,8 +4,8 @@
  * Threads:   immutable. */
 #pragma once
 
-#include "shared/render/directions.h"
 #include "shared/render/geometry/bvh.h"
+#include "shared/render/math/directions.h"
 #include "shared/scene/scene.h"
 
 /* One of the manifest's instances. */

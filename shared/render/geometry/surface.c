@@ -1,11 +1,11 @@
 #include "shared/render/geometry/surface.h"
 
-bn_rgba bn_spot_color(const bn_spot *spot) {
-    float weights[3] = {bn_max(1 - spot->weights.x - spot->weights.y, 0), spot->weights.x,
-                        spot->weights.y};
+bn_rgba bn_mesh_point_color(const bn_mesh_point *point) {
+    float weights[3] = {bn_max(1 - point->weights.x - point->weights.y, 0), point->weights.x,
+                        point->weights.y};
     bn_rgba sum = {0};
     for (int i = 0; i < 3; i++) {
-        bn_vertex_color color = spot->part->mesh->colors[spot->corners[i]];
+        bn_vertex_color color = point->part->mesh->colors[point->corners[i]];
         float weight = weights[i] / UINT16_MAX;
         sum.rgb = bn_add_scaled(sum.rgb, bn_v3(color.r, color.g, color.b), weight);
         sum.alpha += (float)color.a * weight;
@@ -13,12 +13,12 @@ bn_rgba bn_spot_color(const bn_spot *spot) {
     return sum;
 }
 
-static bn_vec3 smooth_normal(const bn_spot *spot, bn_vec3 facing) {
-    const bn_vec3 *normals = spot->part->mesh->normals;
+static bn_vec3 smooth_normal(const bn_mesh_point *point, bn_vec3 facing) {
+    const bn_vec3 *normals = point->part->mesh->normals;
     if (!normals) return facing;
-    const uint32_t *at = spot->corners;
-    bn_vec3 normal = bn_spot_blend(spot, normals[at[0]], normals[at[1]], normals[at[2]]);
-    normal = bn_normalize_or(bn_out_of_frame(spot->part->normals, normal), facing);
+    const uint32_t *at = point->corners;
+    bn_vec3 normal = bn_mesh_point_blend(point, normals[at[0]], normals[at[1]], normals[at[2]]);
+    normal = bn_normalize_or(bn_out_of_frame(point->part->normals, normal), facing);
     return bn_scale(normal, copysignf(1, bn_dot(normal, facing)));
 }
 
@@ -32,28 +32,28 @@ void bn_surface_at(bn_surface *out, const bn_geometry *geometry, const bn_ray *r
     out->back = bn_dot(front, ray->direction) > 0;
     out->facing = bn_scale(front, out->back ? -inverse : inverse);
     out->area = 0.5f * length;
-    out->spot = bn_spot_on(part, hit->triangle, hit->weights);
-    out->spot.coverage = width * width * inverse;
+    out->point = bn_mesh_point_on(part, hit->triangle, hit->weights);
+    out->point.coverage = width * width * inverse;
     out->position = bn_add_scaled(ray->origin, ray->direction, hit->distance);
-    out->normal = smooth_normal(&out->spot, out->facing);
+    out->normal = smooth_normal(&out->point, out->facing);
     out->margin = bn_part_margin(part, out->facing, ray->origin);
 }
 
 /* The two return where u grows, and where v shrinks: a normal map's green is up in its image. */
-static bn_frame stored_tangents(const bn_spot *spot, bn_vec3 normal) {
-    const bn_tangent *tangents = spot->part->mesh->tangents;
-    const uint32_t *at = spot->corners;
-    bn_vec3 x = bn_spot_blend(spot, tangents[at[0]].direction, tangents[at[1]].direction,
-                              tangents[at[2]].direction);
-    x = bn_out_of_frame(spot->part->axes, x);
-    float sign = tangents[at[0]].sign * spot->part->handedness;
+static bn_frame stored_tangents(const bn_mesh_point *point, bn_vec3 normal) {
+    const bn_tangent *tangents = point->part->mesh->tangents;
+    const uint32_t *at = point->corners;
+    bn_vec3 x = bn_mesh_point_blend(point, tangents[at[0]].direction, tangents[at[1]].direction,
+                                    tangents[at[2]].direction);
+    x = bn_out_of_frame(point->part->axes, x);
+    float sign = tangents[at[0]].sign * point->part->handedness;
     return (bn_frame){x, bn_scale(bn_cross(normal, x), sign), normal};
 }
 
-static bn_frame derived_tangents(const bn_spot *spot, bn_vec3 normal, const bn_vec2 uvs[3]) {
-    bn_vec3 first = bn_part_vertex(spot->part, spot->corners[0]);
-    bn_vec3 a = bn_sub(bn_part_vertex(spot->part, spot->corners[1]), first);
-    bn_vec3 b = bn_sub(bn_part_vertex(spot->part, spot->corners[2]), first);
+static bn_frame derived_tangents(const bn_mesh_point *point, bn_vec3 normal, const bn_vec2 uvs[3]) {
+    bn_vec3 first = bn_part_vertex(point->part, point->corners[0]);
+    bn_vec3 a = bn_sub(bn_part_vertex(point->part, point->corners[1]), first);
+    bn_vec3 b = bn_sub(bn_part_vertex(point->part, point->corners[2]), first);
     bn_vec2 da = {uvs[1].x - uvs[0].x, uvs[1].y - uvs[0].y};
     bn_vec2 db = {uvs[2].x - uvs[0].x, uvs[2].y - uvs[0].y};
     float sign = copysignf(1, da.x * db.y - da.y * db.x);
@@ -64,9 +64,9 @@ static bn_frame derived_tangents(const bn_spot *spot, bn_vec3 normal, const bn_v
 bn_vec3 bn_surface_bend_normal(const bn_surface *surface, bn_vec3 bend, const bn_vec2 uvs[3]) {
     float side = surface->back ? -1 : 1;
     bn_vec3 front = bn_scale(surface->normal, side), none = {0};
-    bn_frame frame = surface->spot.part->mesh->tangents
-                         ? stored_tangents(&surface->spot, front)
-                         : derived_tangents(&surface->spot, front, uvs);
+    bn_frame frame = surface->point.part->mesh->tangents
+                         ? stored_tangents(&surface->point, front)
+                         : derived_tangents(&surface->point, front, uvs);
     frame.x = bn_normalize_or(bn_add_scaled(frame.x, front, -bn_dot(frame.x, front)), none);
     bn_vec3 across = bn_cross(front, frame.x);
     frame.y = bn_scale(across, copysignf(1, bn_dot(across, frame.y)));

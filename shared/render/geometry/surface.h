@@ -10,11 +10,11 @@ typedef struct {
     const uint32_t *corners; /* Three indices into the mesh's vertices. */
     bn_vec2 weights;         /* Of the second and third. */
     float coverage; /* The area that a texture lookup stands for, over twice the triangle's. */
-} bn_spot;
+} bn_mesh_point;
 
-/* A spot as a ray finds it. Both normals are unit vectors on the ray's side. */
+/* A mesh point as a ray finds it. Both normals are unit vectors on the ray's side. */
 typedef struct {
-    bn_spot spot;
+    bn_mesh_point point;
     bn_vec3 position;
     bn_vec3 facing; /* The triangle's own normal. */
     bn_vec3 normal; /* Interpolated. */
@@ -23,21 +23,33 @@ typedef struct {
     bool back;    /* The ray meets the triangle's back. */
 } bn_surface;
 
+/* The beam that a ray stands for, which decides how blurred it reads textures. */
+typedef struct {
+    float width;  /* At the ray's origin. */
+    float spread; /* What it gains in a metre. */
+} bn_cone;
+
+static inline bn_cone bn_cone_at(bn_cone cone, float distance) {
+    return (bn_cone){cone.width + cone.spread * distance, cone.spread};
+}
+
 typedef struct {
     bn_vec3 rgb;
     float alpha;
 } bn_rgba;
 
-static inline bn_spot bn_spot_on(const bn_part *part, uint32_t triangle, bn_vec2 weights) {
-    return (bn_spot){part, part->mesh->indices + 3 * (size_t)triangle, weights, 0};
+static inline bn_mesh_point bn_mesh_point_on(const bn_part *part, uint32_t triangle,
+                                             bn_vec2 weights) {
+    return (bn_mesh_point){part, part->mesh->indices + 3 * (size_t)triangle, weights, 0};
 }
 
-static inline bn_vec3 bn_spot_blend(const bn_spot *spot, bn_vec3 a, bn_vec3 b, bn_vec3 c) {
-    return bn_add_scaled(bn_mix(a, b, spot->weights.x), bn_sub(c, a), spot->weights.y);
+static inline bn_vec3 bn_mesh_point_blend(const bn_mesh_point *point, bn_vec3 a, bn_vec3 b,
+                                          bn_vec3 c) {
+    return bn_add_scaled(bn_mix(a, b, point->weights.x), bn_sub(c, a), point->weights.y);
 }
 
 /* The vertex colour; the mesh must have them. */
-bn_rgba bn_spot_color(const bn_spot *spot);
+bn_rgba bn_mesh_point_color(const bn_mesh_point *point);
 
 /* `width` is that of the ray's cone where it hits, in metres. */
 void bn_surface_at(bn_surface *out, const bn_geometry *geometry, const bn_ray *ray,
@@ -49,6 +61,12 @@ bn_vec3 bn_surface_bend_normal(const bn_surface *surface, bn_vec3 bend, const bn
 static inline bn_vec3 bn_surface_exit(const bn_surface *surface, bn_vec3 direction) {
     float step = copysignf(surface->margin, bn_dot(surface->facing, direction));
     return bn_add_scaled(surface->position, surface->facing, step);
+}
+
+/* Hits that lie within this distance along the ray are at the same place. */
+static inline float bn_surface_slack(const bn_surface *surface, bn_vec3 direction) {
+    const float least_cosine = 0.02f;
+    return surface->margin / bn_max(fabsf(bn_dot(surface->facing, direction)), least_cosine);
 }
 
 /* Asks the processor for what bn_surface_at will read. The hit may be a miss. */

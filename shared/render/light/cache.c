@@ -10,13 +10,13 @@
 enum { CAPACITY = 1 << 17, PROBES = 8, MOST_PER_CELL = 3, FREE = 0, BEING_ADDED = 1 };
 
 static const float ANCHOR_HEIGHT = 0.2f; /* Above its surface, in cells: enough to clear a curve. */
-static const float MOST_LESSONS = 1 << 16;
+static const float MOST_SAMPLES = 1 << 16;
 
 typedef _Atomic float shared_float;
 
 struct bn_cache_entry {
     _Alignas(64) atomic_uint_least64_t key;
-    shared_float anchor[3], light[3], weight[3], lessons;
+    shared_float anchor[3], light[3], weight[3], samples;
 };
 
 struct bn_light_cache {
@@ -92,7 +92,7 @@ static bn_cache_entry *add(bn_light_cache *cache, bn_cache_entry *entry, uint64_
     put_three(entry->anchor, anchor);
     put_three(entry->light, bn_splat(0));
     put_three(entry->weight, bn_splat(0));
-    put(&entry->lessons, 0);
+    put(&entry->samples, 0);
     atomic_store_explicit(&entry->key, key, memory_order_release);
     atomic_fetch_add(&cache->used, 1);
     return entry;
@@ -115,15 +115,15 @@ bn_cache_entry *bn_light_cache_find(bn_light_cache *cache, const bn_bvh *walls,
     return NULL;
 }
 
-float bn_cache_entry_lessons(const bn_cache_entry *entry) { return get(&entry->lessons); }
+float bn_cache_entry_samples(const bn_cache_entry *entry) { return get(&entry->samples); }
 
 bn_vec3 bn_cache_entry_light(const bn_cache_entry *entry) {
     return bn_ratio(get_three(entry->light), bn_highest(get_three(entry->weight), bn_splat(1e-6f)));
 }
 
-void bn_cache_entry_learn(bn_cache_entry *entry, bn_vec3 light, bn_vec3 weight) {
-    if (get(&entry->lessons) >= MOST_LESSONS || !isfinite(bn_mean(light))) return;
+void bn_cache_entry_update(bn_cache_entry *entry, bn_vec3 light, bn_vec3 weight) {
+    if (get(&entry->samples) >= MOST_SAMPLES || !isfinite(bn_mean(light))) return;
     put_three(entry->light, bn_add(get_three(entry->light), bn_highest(light, bn_splat(0))));
     put_three(entry->weight, bn_add(get_three(entry->weight), weight));
-    put(&entry->lessons, get(&entry->lessons) + 1);
+    put(&entry->samples, get(&entry->samples) + 1);
 }

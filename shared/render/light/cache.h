@@ -1,7 +1,7 @@
 /* cache.h: the light that falls on surfaces, averaged over small cells of the scene, as previews
- * learn it. A cell that a wall cuts has an entry for each side: an entry serves only the points
+ * find it. A cell that a wall cuts has an entry for each side: an entry serves only the points
  * that can see its anchor, so no light gets through, however thin the wall.
- * Threads: any number at once, without locks. A race may lose a lesson, which is mere noise. */
+ * Threads: any number at once, without locks. A race may lose an update, which is mere noise. */
 #pragma once
 
 #include "shared/render/geometry/surface.h"
@@ -21,10 +21,10 @@ float bn_light_cache_cell(float wanted);
 bn_cache_entry *bn_light_cache_find(bn_light_cache *cache, const bn_bvh *walls,
                                     const bn_surface *surface, float cell, uint32_t kind);
 
-/* How many paths it has learnt from. */
-float bn_cache_entry_lessons(const bn_cache_entry *entry);
+/* How many paths it has been updated with. */
+float bn_cache_entry_samples(const bn_cache_entry *entry);
 /* What a white surface there would reflect. */
 bn_vec3 bn_cache_entry_light(const bn_cache_entry *entry);
 /* A path brought the camera `light` from there on, where white under 1 nit would have brought
  * `weight`. */
-void bn_cache_entry_learn(bn_cache_entry *entry, bn_vec3 light, bn_vec3 weight);
+void bn_cache_entry_update(bn_cache_entry *entry, bn_vec3 light, bn_vec3 weight);

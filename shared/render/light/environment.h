@@ -2,7 +2,7 @@
  * Threads: immutable. */
 #pragma once
 
-#include "shared/render/directions.h"
+#include "shared/render/math/directions.h"
 #include "shared/scene/blob.h"
 
 /* A map and its distribution, which turning or dimming an environment does not make again. */

@@ -108,7 +108,7 @@ static bool build_panels(bn_lights *lights, bn_error *err) {
     return bn_bvh_build(lights->panels, false, err);
 }
 
-static void add_glowing_parts(bn_lights *lights) {
+static void add_emissive_parts(bn_lights *lights) {
     size_t capacity = 0;
     for (uint32_t p = 0; p < lights->geometry->part_count; p++) {
         const bn_part *part = &lights->geometry->parts[p];
@@ -141,20 +141,20 @@ static float mean_nits(const bn_lights *lights, const bn_emitter *emitter) {
     if (!map->texture) return bn_mean(emitter->nits);
     float sum = 0.002f * bn_mean(emitter->nits);
     for (size_t i = 0; i < BN_COUNT(POINTS); i++) {
-        bn_spot spot = bn_spot_on(part, emitter->triangle, POINTS[i]);
-        spot.coverage = 0.25f;
-        sum += bn_mean(bn_mul(emitter->nits, bn_lookup_filter(map, &spot).rgb)) * spot.coverage;
+        bn_mesh_point point = bn_mesh_point_on(part, emitter->triangle, POINTS[i]);
+        point.coverage = 0.25f;
+        sum += bn_mean(bn_mul(emitter->nits, bn_lookup_filter(map, &point).rgb)) * point.coverage;
     }
     return sum;
 }
 
-static bn_glow glow_of_emitter(const bn_lights *lights, const bn_emitter *emitter) {
+static bn_light_bounds bounds_of_emitter(const bn_lights *lights, const bn_emitter *emitter) {
     bn_vec3 a = emitter->edges[0], b = emitter->edges[1], cross = bn_cross(a, b);
     bn_vec3 middle = bn_scale(bn_add(a, b), 1.0f / 3);
     bool both_sides =
         emitter->part != BN_NO_PART &&
         lights->materials[lights->geometry->parts[emitter->part].material].double_sided;
-    return (bn_glow){
+    return (bn_light_bounds){
         .center = bn_add(emitter->corner, middle),
         .radius = bn_max_component(
             bn_v3(bn_length(middle), bn_length(bn_sub(a, middle)), bn_length(bn_sub(b, middle)))),
@@ -165,9 +165,9 @@ static bn_glow glow_of_emitter(const bn_lights *lights, const bn_emitter *emitte
     };
 }
 
-static bn_glow glow_of_bulb(const bn_bulb *bulb) {
+static bn_light_bounds bounds_of_bulb(const bn_bulb *bulb) {
     bool spot = bulb->cone_scale > 0;
-    return (bn_glow){
+    return (bn_light_bounds){
         .center = bulb->position,
         .axis = spot ? bulb->axis : bn_v3(0, -1, 0),
         .spread = spot ? acosf(bn_clamp(-bulb->cone_offset / bulb->cone_scale, -1, 1)) : BN_PI,
@@ -177,13 +177,13 @@ static bn_glow glow_of_bulb(const bn_bulb *bulb) {
 
 static void build_tree(bn_lights *lights) {
     uint32_t count = lights->emitter_count + lights->bulb_count;
-    bn_glow *glows = bn_alloc(count, sizeof *glows);
+    bn_light_bounds *bounds = bn_alloc(count, sizeof *bounds);
     for (uint32_t i = 0; i < lights->emitter_count; i++)
-        glows[i] = glow_of_emitter(lights, &lights->emitters[i]);
+        bounds[i] = bounds_of_emitter(lights, &lights->emitters[i]);
     for (uint32_t i = 0; i < lights->bulb_count; i++)
-        glows[lights->emitter_count + i] = glow_of_bulb(&lights->bulbs[i]);
-    lights->tree = bn_light_tree_build(glows, count);
-    free(glows);
+        bounds[lights->emitter_count + i] = bounds_of_bulb(&lights->bulbs[i]);
+    lights->tree = bn_light_tree_build(bounds, count);
+    free(bounds);
 }
 
 bool bn_lights_open(bn_lights *lights, const bn_geometry *geometry, const bn_material *materials,
@@ -207,7 +207,7 @@ bool bn_lights_open(bn_lights *lights, const bn_geometry *geometry, const bn_mat
         return false;
     lights->can_be_hit = lights->panels || lights->environment.dome;
     weigh_suns(lights);
-    add_glowing_parts(lights);
+    add_emissive_parts(lights);
     build_tree(lights);
     return true;
 }

@@ -38,8 +38,8 @@ static bn_light_sample sample_emitter(const bn_lights *lights, const bn_emitter 
         if (material->double_sided) seen_area = fabsf(seen_area);
         if (material->maps[BN_MAP_EMISSION].texture || material->see_through) {
             if (part->handedness < 0) weights = (bn_vec2){weights.y, weights.x};
-            bn_spot spot = bn_spot_on(part, emitter->triangle, weights);
-            nits = bn_material_emission(material, &spot);
+            bn_mesh_point point = bn_mesh_point_on(part, emitter->triangle, weights);
+            nits = bn_material_emission(material, &point);
         }
         /* The margin over the cosine: both are scaled by the area here. */
         bn_vec3 half_cross = bn_scale(cross, 0.5f);

@@ -2,7 +2,7 @@
  * Later scatterings are one even glow, whose strength balances the sky's own mean. */
 #include "shared/render/light/sky.h"
 
-#include "shared/render/directions.h"
+#include "shared/render/math/directions.h"
 
 enum { STEPS = 20, HORIZON = BN_PAINTED_HEIGHT / 2, HALF_WIDTH = BN_PAINTED_WIDTH / 2 };
 
@@ -33,7 +33,7 @@ static float column(float height, float cos_zenith, float scale_height) {
     float upwards =
         expf(-height / scale_height) * grazing / ((grazing - 1) * fabsf(cos_zenith) + 1);
     if (cos_zenith >= 0) return scale_height * upwards;
-    float lowest = radius * bn_other_leg(cos_zenith);
+    float lowest = radius * bn_sine_from_cosine(cos_zenith);
     float both_ways = 2 * grazing * expf(bn_min(EARTH / scale_height - lowest, 30));
     return scale_height * (both_ways - upwards);
 }
@@ -51,7 +51,7 @@ static bn_vec3 sunlight_at(float height, float cos_zenith) {
                     SUN_LUX);
 }
 
-/* A piece of a line of sight, and how much of the light scattered there reaches the eye. */
+/* A piece of a line of cursor, and how much of the light scattered there reaches the eye. */
 typedef struct {
     float distance, height;
     bn_vec3 by_air, by_haze;
@@ -97,7 +97,8 @@ static bn_vec3 sky_mean(const bn_painted_map *map, bool projected) {
     bn_vec3 sum = {0};
     float weights = 0;
     for (int row = 0; row < HORIZON; row++) {
-        float up = texel_direction(0, row).y, weight = bn_other_leg(up) * (projected ? up : 1);
+        float up = texel_direction(0, row).y,
+              weight = bn_sine_from_cosine(up) * (projected ? up : 1);
         for (int x = 0; x < HALF_WIDTH; x++) sum = bn_add_scaled(sum, map->texels[row][x], weight);
         weights += weight * HALF_WIDTH;
     }
@@ -117,7 +118,8 @@ bn_vec3 bn_paint_sky(bn_painted_map *map, float sun_elevation_deg) {
     bn_vec3 responses[HORIZON], mean_response = {0};
     for (int row = 0; row < HORIZON; row++) { /* The left half; the right is its mirror image. */
         step steps[STEPS];
-        float up = texel_direction(0, row).y, share = bn_other_leg(up) * BN_PI / BN_PAINTED_HEIGHT;
+        float up = texel_direction(0, row).y,
+              share = bn_sine_from_cosine(up) * BN_PI / BN_PAINTED_HEIGHT;
         responses[row] = march(up, steps);
         mean_response = bn_add_scaled(mean_response, responses[row], share / 2);
         for (int x = 0; x < HALF_WIDTH; x++)
@@ -126,10 +128,10 @@ bn_vec3 bn_paint_sky(bn_painted_map *map, float sun_elevation_deg) {
     }
 
     bn_vec3 all_round = bn_mix(sky_mean(map, false), ground_nits(map, sun_lux, sun.y), 0.5f);
-    bn_vec3 glow = bn_ratio(all_round, bn_sub(bn_splat(1), mean_response));
+    bn_vec3 multiple_scattering = bn_ratio(all_round, bn_sub(bn_splat(1), mean_response));
     for (int row = 0; row < HORIZON; row++)
         for (int x = 0; x < HALF_WIDTH; x++) {
-            bn_vec3 later = bn_add(bn_mul(responses[row], glow), NIGHT_NITS);
+            bn_vec3 later = bn_add(bn_mul(responses[row], multiple_scattering), NIGHT_NITS);
             map->texels[row][x] = bn_add(map->texels[row][x], later);
             map->texels[row][BN_PAINTED_WIDTH - 1 - x] = map->texels[row][x];
         }
@@ -150,7 +152,7 @@ void bn_paint_studio(bn_painted_map *map) {
         for (int x = 0; x < BN_PAINTED_WIDTH; x++) {
             bn_vec3 direction = texel_direction(x, row);
             float dome = bn_lerp(floor_nits, dome_nits, 0.5f + 0.5f * direction.y);
-            float spot = key_nits * expf(key_sharpness * (bn_dot(direction, key) - 1));
-            map->texels[row][x] = bn_splat(dome + spot);
+            float key_light = key_nits * expf(key_sharpness * (bn_dot(direction, key) - 1));
+            map->texels[row][x] = bn_splat(dome + key_light);
         }
 }

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#include "shared/render/directions.h"
+#include "shared/render/math/directions.h"
 
 enum { BN_TREE_WIDTH = 8 };
 #define BN_NO_LIGHT UINT32_MAX
@@ -19,20 +19,20 @@ typedef struct {
     float spread;    /* Within this angle of the axis it may be at its brightest... */
     float falloff;   /* ...and this much further on, at most a right angle, it is dark. */
     float intensity; /* Candela, at the brightest. Above 0. */
-} bn_glow;
+} bn_light_bounds;
 
 typedef struct {
     _Alignas(64) float center[3][BN_TREE_WIDTH];
     float radius[BN_TREE_WIDTH];
     float axis[3][BN_TREE_WIDTH];
     float cos_spread[BN_TREE_WIDTH], sin_spread[BN_TREE_WIDTH], cos_falloff[BN_TREE_WIDTH];
-    float intensity[BN_TREE_WIDTH];  /* Relative to all lights; 0 in an empty lane. */
+    float intensity[BN_TREE_WIDTH];  /* Relative to all lights; 0 for a missing child. */
     int32_t children[BN_TREE_WIDTH]; /* A node, or the complement of a light. */
 } bn_tree_node;
 
 typedef struct {
     bn_tree_node *nodes; /* The first is the root; NULL without lights. */
-    /* A place is the parent node * BN_TREE_WIDTH + the lane in it. */
+    /* A place is the parent node * BN_TREE_WIDTH + the index of the child. */
     uint32_t *light_places, *node_places;
 } bn_light_tree;
 
@@ -49,7 +49,7 @@ typedef struct {
     int32_t node;   /* Where it is on the way down. */
 } bn_light_choice;
 
-bn_light_tree bn_light_tree_build(const bn_glow *lights, uint32_t count);
+bn_light_tree bn_light_tree_build(const bn_light_bounds *lights, uint32_t count);
 void bn_light_tree_free(bn_light_tree *tree);
 
 /* These two need a tree with lights. Choices descend together, which hides the wait for memory. */

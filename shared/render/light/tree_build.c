@@ -7,7 +7,7 @@
 enum { KEYS = 6 };
 
 typedef struct {
-    bn_glow glow;
+    bn_light_bounds bounds;
     uint32_t light;
 } item;
 
@@ -24,16 +24,17 @@ typedef struct {
 
 /* Lights are sorted by place or by direction. */
 static float key_of(const item *it, int key) {
-    bn_vec3 v = key < 3 ? it->glow.center : it->glow.axis;
+    bn_vec3 v = key < 3 ? it->bounds.center : it->bounds.axis;
     return key % 3 == 0 ? v.x : (key % 3 == 1 ? v.y : v.z);
 }
 
 /* Lights that face opposite ways count as far apart as the group is wide. */
 static int widest_key(group g) {
-    bn_vec3 low[2] = {g.items->glow.center, g.items->glow.axis}, high[2] = {low[0], low[1]};
+    bn_vec3 low[2] = {g.items->bounds.center, g.items->bounds.axis}, high[2] = {low[0], low[1]};
     for (const item *it = g.items; it < g.items + g.count; it++) {
-        low[0] = bn_lowest(low[0], it->glow.center), high[0] = bn_highest(high[0], it->glow.center);
-        low[1] = bn_lowest(low[1], it->glow.axis), high[1] = bn_highest(high[1], it->glow.axis);
+        low[0] = bn_lowest(low[0], it->bounds.center),
+        high[0] = bn_highest(high[0], it->bounds.center);
+        low[1] = bn_lowest(low[1], it->bounds.axis), high[1] = bn_highest(high[1], it->bounds.axis);
     }
     bn_vec3 size = bn_sub(high[0], low[0]);
     bn_vec3 turn = bn_scale(bn_sub(high[1], low[1]), 0.3f * bn_max_component(size));
@@ -79,35 +80,38 @@ static void divide(group g, uint32_t parts, group *out) {
 }
 
 /* The centre and axis are means by intensity, so the estimate follows where the light really is. */
-static bn_glow enclose(const bn_glow *glows, uint32_t count) {
-    bn_glow all = {0};
-    for (uint32_t i = 0; i < count; i++) all.intensity += glows[i].intensity;
+static bn_light_bounds enclose(const bn_light_bounds *children, uint32_t count) {
+    bn_light_bounds all = {0};
+    for (uint32_t i = 0; i < count; i++) all.intensity += children[i].intensity;
     for (uint32_t i = 0; i < count; i++) {
-        all.center = bn_add_scaled(all.center, glows[i].center, glows[i].intensity / all.intensity);
-        all.axis = bn_add_scaled(all.axis, glows[i].axis, glows[i].intensity / all.intensity);
+        all.center =
+            bn_add_scaled(all.center, children[i].center, children[i].intensity / all.intensity);
+        all.axis = bn_add_scaled(all.axis, children[i].axis, children[i].intensity / all.intensity);
     }
-    all.axis = bn_normalize_or(all.axis, glows[0].axis);
+    all.axis = bn_normalize_or(all.axis, children[0].axis);
     for (uint32_t i = 0; i < count; i++) {
-        const bn_glow *glow = &glows[i];
-        float turn =
-            bn_angle_of(bn_length(bn_cross(all.axis, glow->axis)), bn_dot(all.axis, glow->axis));
-        all.radius = bn_max(all.radius, bn_length(bn_sub(glow->center, all.center)) + glow->radius);
-        all.spread = bn_max(all.spread, bn_min(turn + glow->spread, BN_PI));
-        all.falloff = bn_max(all.falloff, glow->falloff);
+        const bn_light_bounds *bounds = &children[i];
+        float turn = bn_angle_of(bn_length(bn_cross(all.axis, bounds->axis)),
+                                 bn_dot(all.axis, bounds->axis));
+        all.radius =
+            bn_max(all.radius, bn_length(bn_sub(bounds->center, all.center)) + bounds->radius);
+        all.spread = bn_max(all.spread, bn_min(turn + bounds->spread, BN_PI));
+        all.falloff = bn_max(all.falloff, bounds->falloff);
     }
     return all;
 }
 
-static void set_lane(bn_tree_node *node, uint32_t lane, const bn_glow *glow, double total) {
+static void set_child(bn_tree_node *node, uint32_t child, const bn_light_bounds *bounds,
+                      double total) {
     const float slack = 1e-3f; /* Radians, against rounding at the edge of a cone. */
-    node->center[0][lane] = glow->center.x, node->axis[0][lane] = glow->axis.x;
-    node->center[1][lane] = glow->center.y, node->axis[1][lane] = glow->axis.y;
-    node->center[2][lane] = glow->center.z, node->axis[2][lane] = glow->axis.z;
-    node->radius[lane] = glow->radius;
-    node->cos_spread[lane] = cosf(bn_min(glow->spread + slack, BN_PI));
-    node->sin_spread[lane] = bn_other_leg(node->cos_spread[lane]);
-    node->cos_falloff[lane] = bn_max(cosf(glow->falloff), 0);
-    node->intensity[lane] = (float)(glow->intensity / total);
+    node->center[0][child] = bounds->center.x, node->axis[0][child] = bounds->axis.x;
+    node->center[1][child] = bounds->center.y, node->axis[1][child] = bounds->axis.y;
+    node->center[2][child] = bounds->center.z, node->axis[2][child] = bounds->axis.z;
+    node->radius[child] = bounds->radius;
+    node->cos_spread[child] = cosf(bn_min(bounds->spread + slack, BN_PI));
+    node->sin_spread[child] = bn_sine_from_cosine(node->cos_spread[child]);
+    node->cos_falloff[child] = bn_max(cosf(bounds->falloff), 0);
+    node->intensity[child] = (float)(bounds->intensity / total);
 }
 
 static uint32_t parts_for(uint32_t count) {
@@ -123,29 +127,29 @@ static size_t count_nodes(uint32_t lights) {
 }
 
 /* Returns the bounds of the node that it adds. */
-static bn_glow add_node(builder *b, group g, uint32_t place) {
+static bn_light_bounds add_node(builder *b, group g, uint32_t place) {
     uint32_t index = (uint32_t)b->node_count++, parts = parts_for(g.count);
     bn_tree_node *node = &b->tree.nodes[index];
     b->tree.node_places[index] = place;
     group groups[BN_TREE_WIDTH];
-    bn_glow glows[BN_TREE_WIDTH];
+    bn_light_bounds children[BN_TREE_WIDTH];
     divide(g, parts, groups);
-    for (uint32_t lane = 0; lane < parts; lane++) {
-        const item *first = groups[lane].items;
-        if (groups[lane].count == 1) {
-            node->children[lane] = ~(int32_t)first->light;
-            b->tree.light_places[first->light] = index * BN_TREE_WIDTH + lane;
-            glows[lane] = first->glow;
+    for (uint32_t child = 0; child < parts; child++) {
+        const item *first = groups[child].items;
+        if (groups[child].count == 1) {
+            node->children[child] = ~(int32_t)first->light;
+            b->tree.light_places[first->light] = index * BN_TREE_WIDTH + child;
+            children[child] = first->bounds;
         } else {
-            node->children[lane] = (int32_t)b->node_count;
-            glows[lane] = add_node(b, groups[lane], index * BN_TREE_WIDTH + lane);
+            node->children[child] = (int32_t)b->node_count;
+            children[child] = add_node(b, groups[child], index * BN_TREE_WIDTH + child);
         }
-        set_lane(node, lane, &glows[lane], b->total_intensity);
+        set_child(node, child, &children[child], b->total_intensity);
     }
-    return enclose(glows, parts);
+    return enclose(children, parts);
 }
 
-bn_light_tree bn_light_tree_build(const bn_glow *lights, uint32_t count) {
+bn_light_tree bn_light_tree_build(const bn_light_bounds *lights, uint32_t count) {
     if (count == 0) return (bn_light_tree){0};
     size_t nodes = count_nodes(count);
     builder b = {.tree = {bn_alloc_aligned(nodes, sizeof(bn_tree_node)),

@@ -17,7 +17,7 @@ static bn_vec2 lattice_point(int index, int count) {
 }
 
 static bn_vec3 integrate(float cosine, float roughness) {
-    bn_vec3 out = bn_v3(bn_other_leg(cosine), 0, cosine), sum = {0};
+    bn_vec3 out = bn_v3(bn_sine_from_cosine(cosine), 0, cosine), sum = {0};
     float alpha = roughness * roughness;
     for (int i = 0; i < GGX_SAMPLES; i++) {
         bn_vec3 facet = bn_ggx_sample(out, alpha, lattice_point(i, GGX_SAMPLES));

@@ -18,7 +18,7 @@ typedef struct {
     bn_vec3 sheen_color;
     float sheen_roughness;
     bn_vec3 normal, coat_normal;
-} bn_finish;
+} bn_material_values;
 
 typedef enum {
     BN_LOBE_BASE,
@@ -48,7 +48,7 @@ typedef struct {
 } bn_bsdf;
 
 /* `inside` tells a solid that `out` lies within it. Needs bn_albedo_prepare. */
-void bn_bsdf_make(bn_bsdf *bsdf, const bn_finish *finish, bn_vec3 out, bool inside);
+void bn_bsdf_make(bn_bsdf *bsdf, const bn_material_values *values, bn_vec3 out, bool inside);
 void bn_bsdf_make_matte(bn_bsdf *bsdf, bn_vec3 albedo, bn_vec3 normal);
 
 bn_response bn_bsdf_evaluate(const bn_bsdf *bsdf, bn_vec3 in);
@@ -65,7 +65,8 @@ static inline bool bn_bsdf_transmits(const bn_bsdf *bsdf) {
 
 /* Whether it looks much the same from every side: it is mostly matte, or very rough. */
 static inline bool bn_bsdf_is_dull(const bn_bsdf *bsdf) {
+    const float very_rough_alpha = 0.3f;
     return !bn_bsdf_transmits(bsdf) &&
-           (bsdf->base.alpha > 0.3f ||
+           (bsdf->base.alpha > very_rough_alpha ||
             2 * bn_mean(bsdf->base.diffuse) > bn_mean(bsdf->glossy_albedo));
 }

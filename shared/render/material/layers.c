@@ -1,4 +1,4 @@
-/* From a finish to the lobes of its BSDF, from the top layer down. */
+/* From a material's values to the lobes of its BSDF, from the top layer down. */
 #include "shared/render/material/albedo.h"
 #include "shared/render/material/bsdf.h"
 
@@ -23,43 +23,45 @@ static inline bn_vec3 add_reflection(bn_opaque *lobes, float weight, bn_vec3 f0,
 }
 
 /* The next two take the share of light that reaches their layer, and return what passes it. */
-static float add_coat(bn_bsdf *bsdf, const bn_finish *finish, float share) {
-    bsdf->coat_normal = turn_towards(finish->coat_normal, bsdf->out);
-    bsdf->coat = (bn_opaque){.alpha = bn_ggx_alpha(finish->coat_roughness), .gloss_chance = 1};
+static float add_coat(bn_bsdf *bsdf, const bn_material_values *values, float share) {
+    bsdf->coat_normal = turn_towards(values->coat_normal, bsdf->out);
+    bsdf->coat = (bn_opaque){.alpha = bn_ggx_alpha(values->coat_roughness), .gloss_chance = 1};
     bn_ggx_albedo ggx =
-        bn_albedo_of_ggx(bn_dot(bsdf->coat_normal, bsdf->out), finish->coat_roughness);
-    float weight = share * finish->coat;
+        bn_albedo_of_ggx(bn_dot(bsdf->coat_normal, bsdf->out), values->coat_roughness);
+    float weight = share * values->coat;
     float albedo = weight * add_reflection(&bsdf->coat, weight, bn_splat(COAT_F0), 1, ggx).x;
     bsdf->glossy_albedo = bn_add(bsdf->glossy_albedo, bn_splat(albedo));
     bsdf->chances[BN_LOBE_COAT] = albedo;
     return share - albedo;
 }
 
-static float add_sheen(bn_bsdf *bsdf, const bn_finish *finish, float share) {
-    float whole = bn_albedo_of_sheen(bn_dot(bsdf->normal, bsdf->out), finish->sheen_roughness);
-    bsdf->sheen = bn_scale(finish->sheen_color, share / bn_max(whole, 1));
-    bsdf->sheen_roughness = finish->sheen_roughness;
+static float add_sheen(bn_bsdf *bsdf, const bn_material_values *values, float share) {
+    float whole = bn_albedo_of_sheen(bn_dot(bsdf->normal, bsdf->out), values->sheen_roughness);
+    bsdf->sheen = bn_scale(values->sheen_color, share / bn_max(whole, 1));
+    bsdf->sheen_roughness = values->sheen_roughness;
     bn_vec3 albedo = bn_scale(bsdf->sheen, whole);
     bsdf->glossy_albedo = bn_add(bsdf->glossy_albedo, albedo);
     bsdf->chances[BN_LOBE_SHEEN] = bn_mean(albedo);
     return bn_max(share - bn_max_component(albedo), 0);
 }
 
-static void add_solid_glass(bn_bsdf *bsdf, const bn_finish *finish, float share, bool inside) {
-    float ior = bn_max(finish->ior, LEAST_SOLID_IOR);
-    bsdf->glass = (bn_glass){inside ? 1 / ior : ior, bsdf->base.alpha, finish->specular};
+static void add_solid_glass(bn_bsdf *bsdf, const bn_material_values *values, float share,
+                            bool inside) {
+    float ior = bn_max(values->ior, LEAST_SOLID_IOR);
+    bsdf->glass = (bn_glass){inside ? 1 / ior : ior, bsdf->base.alpha, values->specular};
     bsdf->glass_weight = share;
     /* Light crosses two boundaries, and is to take the colour once. */
     bsdf->glass_tint =
-        bn_v3(sqrtf(finish->color.x), sqrtf(finish->color.y), sqrtf(finish->color.z));
+        bn_v3(sqrtf(values->color.x), sqrtf(values->color.y), sqrtf(values->color.z));
     float reflected = bn_glass_reflectance(&bsdf->glass, bn_dot(bsdf->normal, bsdf->out));
     bn_vec3 albedo = bn_scale(bn_mix(bsdf->glass_tint, bn_splat(1), reflected), share);
     bsdf->glossy_albedo = bn_add(bsdf->glossy_albedo, albedo);
     bsdf->chances[BN_LOBE_GLASS] = share;
 }
 
-static void add_thin_glass(bn_bsdf *bsdf, const bn_finish *finish, float share, bn_ggx_albedo ggx) {
-    bn_vec3 through = bn_scale(finish->color, share);
+static void add_thin_glass(bn_bsdf *bsdf, const bn_material_values *values, float share,
+                           bn_ggx_albedo ggx) {
+    bn_vec3 through = bn_scale(values->color, share);
     if (bsdf->base.alpha == 0) {
         bsdf->clear = bn_add(bsdf->clear, through);
         bsdf->openness += share;
@@ -72,43 +74,43 @@ static void add_thin_glass(bn_bsdf *bsdf, const bn_finish *finish, float share, 
     bsdf->chances[BN_LOBE_FROST] = bn_mean(through);
 }
 
-static void add_base(bn_bsdf *bsdf, const bn_finish *finish, float share, bool inside) {
+static void add_base(bn_bsdf *bsdf, const bn_material_values *values, float share, bool inside) {
     bn_opaque *base = &bsdf->base;
-    *base = (bn_opaque){.alpha = bn_ggx_alpha(finish->roughness)};
-    bn_ggx_albedo ggx = bn_albedo_of_ggx(bn_dot(bsdf->normal, bsdf->out), finish->roughness);
-    float metal = share * finish->metallic, dielectric = share - metal;
-    float glass = dielectric * finish->transmission, paint = dielectric - glass;
-    if (metal > 0) add_reflection(base, metal, finish->color, 1, ggx);
+    *base = (bn_opaque){.alpha = bn_ggx_alpha(values->roughness)};
+    bn_ggx_albedo ggx = bn_albedo_of_ggx(bn_dot(bsdf->normal, bsdf->out), values->roughness);
+    float metal = share * values->metallic, dielectric = share - metal;
+    float glass = dielectric * values->transmission, paint = dielectric - glass;
+    if (metal > 0) add_reflection(base, metal, values->color, 1, ggx);
 
-    float f0 = bn_square((finish->ior - 1) / (finish->ior + 1));
-    bn_vec3 tinted = bn_lowest(bn_scale(finish->specular_color, f0), bn_splat(1));
-    float f90 = finish->specular * bn_min(100 * f0, 1); /* An index of 1 reflects nothing. */
-    bn_vec3 reflected = add_reflection(base, finish->solid ? paint : dielectric,
-                                       bn_scale(tinted, finish->specular), f90, ggx);
+    float f0 = bn_square((values->ior - 1) / (values->ior + 1));
+    bn_vec3 tinted = bn_lowest(bn_scale(values->specular_color, f0), bn_splat(1));
+    float f90 = values->specular * bn_min(100 * f0, 1); /* An index of 1 reflects nothing. */
+    bn_vec3 reflected = add_reflection(base, values->solid ? paint : dielectric,
+                                       bn_scale(tinted, values->specular), f90, ggx);
     float entering = bn_max(1 - bn_max_component(reflected), 0);
-    base->diffuse = bn_scale(finish->color, paint * entering);
+    base->diffuse = bn_scale(values->color, paint * entering);
 
     bn_vec3 gloss = bn_add_scaled(bn_scale(base->f0, ggx.head_on), base->f90, ggx.grazing);
     bsdf->glossy_albedo = bn_add(bsdf->glossy_albedo, gloss);
     bsdf->chances[BN_LOBE_BASE] = bn_mean(gloss) + bn_mean(base->diffuse);
     base->gloss_chance = bn_mean(gloss) / bn_max(bsdf->chances[BN_LOBE_BASE], 1e-20f);
 
-    if (glass > 0 && finish->solid) add_solid_glass(bsdf, finish, glass, inside);
-    if (glass > 0 && !finish->solid) add_thin_glass(bsdf, finish, glass * entering, ggx);
+    if (glass > 0 && values->solid) add_solid_glass(bsdf, values, glass, inside);
+    if (glass > 0 && !values->solid) add_thin_glass(bsdf, values, glass * entering, ggx);
 }
 
-void bn_bsdf_make(bn_bsdf *bsdf, const bn_finish *finish, bn_vec3 out, bool inside) {
-    bsdf->normal = turn_towards(finish->normal, out);
+void bn_bsdf_make(bn_bsdf *bsdf, const bn_material_values *values, bn_vec3 out, bool inside) {
+    bsdf->normal = turn_towards(values->normal, out);
     bsdf->out = out;
     bsdf->glossy_albedo = bn_splat(0);
-    bsdf->openness = 1 - finish->alpha;
+    bsdf->openness = 1 - values->alpha;
     bsdf->clear = bn_splat(bsdf->openness);
     for (int i = 0; i < BN_LOBE_COUNT; i++) bsdf->chances[i] = 0;
 
-    float share = finish->alpha;
-    if (finish->coat > 0) share = add_coat(bsdf, finish, share);
-    if (!bn_is_black(finish->sheen_color)) share = add_sheen(bsdf, finish, share);
-    add_base(bsdf, finish, share, inside);
+    float share = values->alpha;
+    if (values->coat > 0) share = add_coat(bsdf, values, share);
+    if (!bn_is_black(values->sheen_color)) share = add_sheen(bsdf, values, share);
+    add_base(bsdf, values, share, inside);
 
     float others = 0;
     for (int i = BN_LOBE_BASE + 1; i < BN_LOBE_COUNT; i++) others += bsdf->chances[i];

@@ -29,10 +29,10 @@ bn_lookup bn_lookup_make(const Bn__TextureUse *use, const bn_scene *scene) {
     return lookup;
 }
 
-void bn_lookup_corners(const bn_lookup *lookup, const bn_spot *spot, bn_vec2 uvs[3]) {
-    const bn_mesh *mesh = spot->part->mesh;
+void bn_lookup_corners(const bn_lookup *lookup, const bn_mesh_point *point, bn_vec2 uvs[3]) {
+    const bn_mesh *mesh = point->part->mesh;
     const bn_vec2 *set = mesh->uvs[lookup->uv_set] ? mesh->uvs[lookup->uv_set] : mesh->uvs[0];
-    for (int i = 0; i < 3; i++) uvs[i] = set ? set[spot->corners[i]] : (bn_vec2){0, 0};
+    for (int i = 0; i < 3; i++) uvs[i] = set ? set[point->corners[i]] : (bn_vec2){0, 0};
 }
 
 /* The coarsest level whose texels are no larger than `area`, a fraction of the whole image. */
@@ -74,15 +74,15 @@ static inline void add_texel(bn_rgba *sum, const uint8_t *texel, const float *de
     sum->alpha += (float)(255 - texel[3]) * weight; /* Inverted, so that opaque stays exactly 1. */
 }
 
-bn_rgba bn_lookup_filter(const bn_lookup *lookup, const bn_spot *spot) {
+bn_rgba bn_lookup_filter(const bn_lookup *lookup, const bn_mesh_point *point) {
     bn_vec2 uvs[3];
-    bn_lookup_corners(lookup, spot, uvs);
+    bn_lookup_corners(lookup, point, uvs);
     bn_vec2 a = {uvs[1].x - uvs[0].x, uvs[1].y - uvs[0].y};
     bn_vec2 b = {uvs[2].x - uvs[0].x, uvs[2].y - uvs[0].y};
-    float u = uvs[0].x + a.x * spot->weights.x + b.x * spot->weights.y;
-    float v = uvs[0].y + a.y * spot->weights.x + b.y * spot->weights.y;
+    float u = uvs[0].x + a.x * point->weights.x + b.x * point->weights.y;
+    float v = uvs[0].y + a.y * point->weights.x + b.y * point->weights.y;
     const float *m = lookup->transform;
-    float area = spot->coverage * fabsf((a.x * b.y - a.y * b.x) * (m[0] * m[4] - m[1] * m[3]));
+    float area = point->coverage * fabsf((a.x * b.y - a.y * b.x) * (m[0] * m[4] - m[1] * m[3]));
     const bn_texture_level *level = level_for(lookup->texture, area);
 
     texel_pair x =

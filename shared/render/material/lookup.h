@@ -14,12 +14,12 @@ typedef struct {
 
 /* `use` may be NULL. The result points into the scene. */
 bn_lookup bn_lookup_make(const Bn__TextureUse *use, const bn_scene *scene);
-/* The mesh's coordinates at the spot's corners, before the texture's transform. */
-void bn_lookup_corners(const bn_lookup *lookup, const bn_spot *spot, bn_vec2 uvs[3]);
-/* Linear values, from the mip level that suits the spot's coverage. There must be a texture. */
-bn_rgba bn_lookup_filter(const bn_lookup *lookup, const bn_spot *spot);
+/* The mesh's coordinates at the point's corners, before the texture's transform. */
+void bn_lookup_corners(const bn_lookup *lookup, const bn_mesh_point *point, bn_vec2 uvs[3]);
+/* Linear values, from the mip level that suits the point's coverage. There must be a texture. */
+bn_rgba bn_lookup_filter(const bn_lookup *lookup, const bn_mesh_point *point);
 
 /* The same, or opaque white without a texture. */
-static inline bn_rgba bn_lookup_at(const bn_lookup *lookup, const bn_spot *spot) {
-    return lookup->texture ? bn_lookup_filter(lookup, spot) : (bn_rgba){{1, 1, 1}, 1};
+static inline bn_rgba bn_lookup_at(const bn_lookup *lookup, const bn_mesh_point *point) {
+    return lookup->texture ? bn_lookup_filter(lookup, point) : (bn_rgba){{1, 1, 1}, 1};
 }

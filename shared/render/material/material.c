@@ -24,8 +24,8 @@ static Bn__Material edited(const Bn__Material *original, const Bn__Lighting *lig
     return material;
 }
 
-static bn_finish factors_of(const Bn__Material *m) {
-    return (bn_finish){
+static bn_material_values factors_of(const Bn__Material *m) {
+    return (bn_material_values){
         .color = unit_color(bn_rgb_or(m->color, bn_splat(1))),
         .alpha = unit(m->alpha),
         .metallic = m->unlit ? 0 : unit(m->metallic),
@@ -85,7 +85,7 @@ static bn_material prepare(const Bn__Material *m, const bn_scene *scene, float e
         .coat_normal_scale = m->clearcoat_normal_scale,
     };
     set_maps(&material, m, scene);
-    const bn_finish *f = &material.factors;
+    const bn_material_values *f = &material.factors;
     bool has_alpha = m->alpha_mode != BN__MATERIAL__ALPHA_MODE__OPAQUE;
     bool may_be_sharp = f->roughness < BN_SHARP_ROUGHNESS || m->metallic_roughness_texture;
     material.see_through = has_alpha || (f->transmission > 0 && !f->solid && may_be_sharp);

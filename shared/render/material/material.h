@@ -30,7 +30,7 @@ typedef struct {
     bool detailed;   /* It has other maps than of colour and emission. */
     Bn__Material__AlphaMode alpha_mode;
     float alpha_cutoff;
-    bn_finish factors;
+    bn_material_values factors;
     bn_vec3 emission;   /* Nits. */
     bn_vec3 absorption; /* A metre, inside it. */
     float normal_scale, coat_normal_scale;
@@ -41,8 +41,8 @@ typedef struct {
 bn_material *bn_materials_create(const bn_scene *scene, const Bn__Lighting *lighting);
 
 /* The base colour, and the alpha that its mode makes of it. */
-bn_rgba bn_material_color(const bn_material *material, const bn_spot *spot);
+bn_rgba bn_material_color(const bn_material *material, const bn_mesh_point *point);
 /* Nits, after alpha, on a side that emits. */
-bn_vec3 bn_material_emission(const bn_material *material, const bn_spot *spot);
+bn_vec3 bn_material_emission(const bn_material *material, const bn_mesh_point *point);
 void bn_material_bsdf(const bn_material *material, const bn_surface *surface, bn_vec3 out,
                       bn_bsdf *bsdf);

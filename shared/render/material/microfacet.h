@@ -3,7 +3,7 @@
  * the viewer, always above it, and `in` to the light. `alpha` is the square of the roughness. */
 #pragma once
 
-#include "shared/render/directions.h"
+#include "shared/render/math/directions.h"
 
 /* Below this roughness a lobe is sharp: one direction, which only its own sampling finds. */
 #define BN_SHARP_ROUGHNESS 0.03f
@@ -54,6 +54,7 @@ static inline float bn_grazing_weight(float cosine) {
 /* The "Charlie" sheen lobe with Neubelt's visibility, times the cosine of `in`. */
 static inline float bn_sheen_lobe(bn_vec3 out, bn_vec3 in, float roughness) {
     float power = 1 / bn_square(bn_max(roughness, 0.25f));
-    float density = (2 + power) * powf(bn_other_leg(bn_halfway(out, in).z), power) / (2 * BN_PI);
+    float density =
+        (2 + power) * powf(bn_sine_from_cosine(bn_halfway(out, in).z), power) / (2 * BN_PI);
     return density * in.z / (4 * (in.z + out.z - in.z * out.z));
 }

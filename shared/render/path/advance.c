@@ -1,14 +1,16 @@
 /* Scattered rays are cast, collect the light that they run into, and become the next vertices. */
+#include "shared/render/path/cache_lookup.h"
 #include "shared/render/path/emission.h"
+#include "shared/render/path/stages.h"
 
 enum { LOOK_AHEAD = 4 };
 
-static void absorb(bn_path *path, const bn_sight *sight, float since) {
-    if (!bn_sight_found(sight)) return;
-    bool leaving = sight->material->factors.solid && sight->surface.back;
-    const bn_material *medium = leaving ? sight->material : path->medium;
+static void absorb(bn_path *path, const bn_ray_cursor *cursor, float since) {
+    if (!bn_cursor_found(cursor)) return;
+    bool leaving = cursor->material->factors.solid && cursor->surface.back;
+    const bn_material *medium = leaving ? cursor->material : path->medium;
     if (!medium || !medium->absorbs) return;
-    bn_vec3 depth = bn_scale(medium->absorption, since - sight->hit.distance);
+    bn_vec3 depth = bn_scale(medium->absorption, since - cursor->hit.distance);
     path->throughput = bn_mul(path->throughput, bn_v3(expf(depth.x), expf(depth.y), expf(depth.z)));
 }
 
@@ -21,32 +23,32 @@ static bool passes(bn_path *path, const bn_bsdf *bsdf, bn_rng *rng) {
     return through;
 }
 
-static void pass_layers(bn_batch *batch, bn_path *path, bn_sight *sight) {
+static void pass_layers(bn_batch *batch, bn_path *path, bn_ray_cursor *cursor) {
     bn_rng rng = bn_batch_rng(batch, path, BN_FOR_BOUNCE);
-    while (bn_sight_found(sight) && !bn_is_black(sight->bsdf.clear) &&
-           passes(path, &sight->bsdf, &rng)) {
-        float since = sight->hit.distance;
-        bn_sight_pass(sight, batch->shot->prepared);
-        absorb(path, sight, since);
-        bn_collect_emission(batch, path, sight, since);
+    while (bn_cursor_found(cursor) && !bn_is_black(cursor->bsdf.clear) &&
+           passes(path, &cursor->bsdf, &rng)) {
+        float since = cursor->hit.distance;
+        bn_cursor_pass(cursor, batch->params->world);
+        absorb(path, cursor, since);
+        bn_collect_emission(batch, path, cursor, since);
     }
 }
 
 static void arrive(bn_batch *batch, bn_path *path, const bn_ray *ray, const bn_hit *hit) {
-    bn_sight sight;
-    bn_sight_from_surface(&sight, batch->shot->prepared, ray, hit, path->width, path->spread);
-    absorb(path, &sight, 0);
-    bn_collect_emission(batch, path, &sight, 0);
-    if (bn_sight_found(&sight) && sight.material->see_through) pass_layers(batch, path, &sight);
-    if (!bn_sight_found(&sight) || bn_shows_unlit(path, &sight)) return;
-    if (batch->depth > batch->shot->bounces || !(path->halves & BN_INDIRECT_HALF)) return;
-    if (bn_is_black(bn_bsdf_albedo(&sight.bsdf))) return;
-    if (batch->shot->job->preview && bn_take_shortcut(batch, path, &sight)) return;
-    bn_batch_add_vertex(batch, path, &sight);
+    bn_ray_cursor cursor;
+    bn_cursor_from_surface(&cursor, batch->params->world, ray, hit, path->cone);
+    absorb(path, &cursor, 0);
+    bn_collect_emission(batch, path, &cursor, 0);
+    if (bn_cursor_found(&cursor) && cursor.material->see_through) pass_layers(batch, path, &cursor);
+    if (!bn_cursor_found(&cursor) || bn_shows_unlit(path, &cursor)) return;
+    if (batch->depth > batch->params->bounces || !(path->halves & BN_INDIRECT_HALF)) return;
+    if (bn_is_black(bn_bsdf_albedo(&cursor.bsdf))) return;
+    if (batch->params->job->preview && bn_cache_lookup(batch, path, &cursor)) return;
+    bn_batch_add_vertex(batch, path, &cursor);
 }
 
 void bn_advance(bn_batch *batch) {
-    const bn_geometry *geometry = batch->shot->prepared->geometry;
+    const bn_geometry *geometry = batch->params->world->geometry;
     for (uint32_t i = 0; i < batch->ray_count; i++) {
         bn_hit hit = bn_bvh_nearest(geometry->bvh, &(bn_span){batch->rays[i], 0, INFINITY}, NULL);
         if (hit.part != BN_NO_PART)

@@ -1,16 +1,13 @@
-/* batch.h: a few hundred samples that are traced together, one prepared scene at a time:
- *
- *     launch --> illuminate --> scatter --> advance
- *                    ^------------------------'
- *
- * The stages hand each other dense queues of vertices and rays. Vertices are a structure of arrays,
- * so that random numbers, BSDFs and roulette run in vector lanes.
+/* batch.h: a few hundred samples that are traced together, and all that the stages of
+ * integrator.h hand each other about them: dense queues of vertices and rays. Vertices are a
+ * structure of arrays, so that random numbers and BSDFs run in vector lanes; a vertex's *lane* is
+ * its index there.
  * Threads: a batch belongs to one. */
 #pragma once
 
 #include "shared/film/job.h"
-#include "shared/render/path/sight.h"
-#include "shared/render/sampler.h"
+#include "shared/render/math/sampler.h"
+#include "shared/render/path/cursor.h"
 #include "shared/simd/simd.h"
 
 enum {
@@ -24,12 +21,12 @@ enum {
 
 /* What all the batches of a job share. */
 typedef struct {
-    const bn_prepared_scene *prepared;
+    const bn_world *world;
     const bn_job *job;
     bn_camera camera;
     uint32_t bounces, seed;
     bool meter;
-} bn_shot;
+} bn_trace_params;
 
 /* Blocks are aligned in the picture, so that a packet is the same whatever tile asks for it. */
 typedef struct {
@@ -45,15 +42,16 @@ typedef struct {
     bn_vec3 diffuse_share; /* Of the light that leaves its first surface. */
 
     bn_vec3 receiver_normal; /* With which its last vertex chose a light. */
-    float pdf;           /* Of its last direction; 0 if no light sample could have given that. */
-    bool blurred;        /* It has been scattered by a lobe that is not sharp. */
-    float width, spread; /* As in bn_sight. */
+    float pdf;    /* Of its last direction; 0 if no light sample could have given that. */
+    bool blurred; /* It has been scattered by a lobe that is not sharp. */
+    bn_cone cone;
     const bn_material *medium; /* The volume that it is in, if any. */
 
-    /* For previews: see shortcut.c. */
+    /* For previews: see cache_lookup.h. */
     float first_distance;
-    bool teaching, unseen;
-    bn_vec3 gathered; /* All its indirect light so far. */
+    bool updates_cache;
+    bool hidden_from_film; /* It has its light from the cache, and goes on only to update that. */
+    bn_vec3 gathered;      /* All its indirect light so far. */
 } bn_path;
 
 /* A vertex whose light the cache will learn, once its path has ended. */
@@ -61,7 +59,7 @@ typedef struct {
     bn_cache_entry *entry;
     const bn_path *path;
     bn_vec3 gathered, weight; /* The path's, as it arrived. */
-} bn_lesson;
+} bn_cache_update;
 
 typedef float bn_floats[BN_BATCH_LANES];
 
@@ -106,30 +104,17 @@ typedef struct {
     bn_floats pdf, distance;
     float planes[BN_PLANE_COUNT][BN_BATCH_SAMPLES + 16]; /* The result. */
 
-    const bn_shot *shot;
+    const bn_trace_params *params;
     uint32_t depth; /* Scatterings before the vertices. */
-    uint32_t path_count, vertex_count, layered_count, ray_count, lesson_count;
+    uint32_t path_count, vertex_count, layered_count, ray_count, update_count;
     bn_path paths[BN_BATCH_LANES];
     uint32_t ray_paths[BN_BATCH_LANES];
     bn_ray rays[BN_BATCH_LANES];
     bn_hit hits[BN_BATCH_LANES];
     bn_light_choice choices[BN_BATCH_LANES];
     bn_layered_vertex layered[BN_BATCH_LANES];
-    bn_lesson lessons[2 * BN_BATCH_LANES];
+    bn_cache_update updates[2 * BN_BATCH_LANES];
 } bn_batch;
-
-/* Traces the packets, and leaves sample i of packet p in slot p * BN_PACKET + i of the planes. */
-void bn_batch_trace(bn_batch *batch, const bn_shot *shot, const bn_packet *packets, uint32_t count);
-
-/* The stages. */
-void bn_launch(bn_batch *batch, const bn_packet *packets, uint32_t count); /* To first vertices. */
-void bn_illuminate(bn_batch *batch); /* Adds the light that is sampled at the vertices. */
-void bn_scatter(bn_batch *batch);    /* From vertices to rays. */
-void bn_advance(bn_batch *batch);    /* From rays to vertices. */
-
-/* For previews. Returns whether the cache has given the path the rest of its light. */
-bool bn_take_shortcut(bn_batch *batch, bn_path *path, const bn_sight *sight);
-void bn_teach_cache(const bn_batch *batch);
 
 /* What a pair of the sampler's dimensions is for, at each depth. */
 typedef enum {
@@ -146,8 +131,8 @@ typedef enum {
 void bn_batch_draw(bn_batch *batch, bn_purpose purpose, uint32_t count);
 /* Unstratified numbers, for the choices that few paths have to make. */
 bn_rng bn_batch_rng(const bn_batch *batch, const bn_path *path, bn_purpose purpose);
-/* Queues the surface in sight as the path's next vertex. */
-void bn_batch_add_vertex(bn_batch *batch, bn_path *path, const bn_sight *sight);
+/* Queues the surface at the cursor as the path's next vertex. */
+void bn_batch_add_vertex(bn_batch *batch, bn_path *path, const bn_ray_cursor *cursor);
 
 static inline void bn_batch_add(bn_batch *batch, bn_channel channel, uint32_t slot, bn_vec3 value) {
     batch->planes[channel][slot] += value.x;
@@ -168,7 +153,7 @@ static inline void bn_batch_add_light(bn_batch *batch, bn_path *path, uint32_t s
         return;
     }
     path->gathered = bn_add(path->gathered, light);
-    if (path->unseen) return;
+    if (path->hidden_from_film) return;
     bn_batch_add(batch, BN_DIFFUSE, path->slot, bn_mul(light, path->diffuse_share));
     bn_batch_add(batch, BN_GLOSSY, path->slot,
                  bn_mul(light, bn_sub(bn_splat(1), path->diffuse_share)));

@@ -1,5 +1,6 @@
 /* Next-event estimation: each vertex samples each family of lights, and casts the shadow rays. */
-#include "shared/render/path/batch.h"
+#include "shared/render/path/shadow.h"
+#include "shared/render/path/stages.h"
 
 /* Below this chance, too little is left of the number that chose a light to place a point on it. */
 static const float REUSABLE_CHANCE = 1.0f / 1024;
@@ -35,7 +36,7 @@ static void sample_nearby(bn_batch *batch, const bn_lights *lights) {
 }
 
 static void sample_family(bn_batch *batch, bn_purpose family) {
-    const bn_lights *lights = &batch->shot->prepared->lights;
+    const bn_lights *lights = &batch->params->world->lights;
     bn_batch_draw(batch, family, batch->vertex_count);
     if (family == BN_FOR_NEARBY_LIGHT) {
         sample_nearby(batch, lights);
@@ -89,7 +90,7 @@ static void cast_shadows(bn_batch *batch) {
         bn_vec3 light = bn_get(&batch->reflected, i), direction = bn_get(&batch->direction, i);
         if (bn_is_black(light)) continue;
         bn_span span = {{bn_vertex_exit(vertices, i, direction), direction}, 0, batch->distance[i]};
-        bn_vec3 arriving = bn_transmittance(batch->shot->prepared, &span);
+        bn_vec3 arriving = bn_transmittance(batch->params->world, &span);
         if (bn_is_black(arriving)) continue;
         bn_batch_add_light(batch, &batch->paths[vertices->path[i]], batch->depth + 1,
                            bn_mul(light, arriving));
@@ -104,8 +105,8 @@ static void illuminate_by(bn_batch *batch, bn_purpose family) {
 }
 
 void bn_illuminate(bn_batch *batch) {
-    const bn_lights *lights = &batch->shot->prepared->lights;
-    if (batch->depth == 0 && !(batch->shot->job->halves & BN_DIRECT_HALF)) return;
+    const bn_lights *lights = &batch->params->world->lights;
+    if (batch->depth == 0 && !(batch->params->job->halves & BN_DIRECT_HALF)) return;
     if (lights->tree.nodes) illuminate_by(batch, BN_FOR_NEARBY_LIGHT);
     if (lights->sun_count > 0) illuminate_by(batch, BN_FOR_SUN);
     if (lights->environment.dome) illuminate_by(batch, BN_FOR_DOME);

@@ -1,6 +1,8 @@
-/* The first prepared scene: camera rays in packets, what they see unscattered, and their first
+/* The first stage: camera rays in packets, what they see unscattered, and their first
  * vertices. */
+#include "shared/render/path/camera_rays.h"
 #include "shared/render/path/emission.h"
+#include "shared/render/path/stages.h"
 
 static uint32_t pixel_x(const bn_packet *packet, uint32_t i) {
     return packet->x + i % BN_BLOCK_SIDE;
@@ -14,97 +16,97 @@ static uint32_t halves_at(const bn_job *job, uint32_t x, uint32_t y) {
     return bn_job_covers(job, x, y) ? job->halves : job->halves & BN_DIRECT_HALF;
 }
 
-static void start_path(bn_batch *batch, const bn_path *path, const bn_sight *sight) {
+static void start_path(bn_batch *batch, const bn_path *path, const bn_ray_cursor *cursor) {
     bn_path *kept = &batch->paths[batch->path_count++];
     *kept = *path;
-    kept->first_distance = sight->hit.distance;
-    bn_batch_add_vertex(batch, kept, sight);
+    kept->first_distance = cursor->hit.distance;
+    bn_batch_add_vertex(batch, kept, cursor);
 }
 
 /* Adds the surface to the channels that guide the gather. */
-static void describe(bn_batch *batch, const bn_path *path, const bn_sight *sight) {
+static void record_surface(bn_batch *batch, const bn_path *path, const bn_ray_cursor *cursor) {
     if (!(path->halves & BN_DIRECT_HALF)) return;
-    const bn_bsdf *bsdf = &sight->bsdf;
+    const bn_bsdf *bsdf = &cursor->bsdf;
     float share = bn_mean(path->throughput) * (1 - bsdf->openness);
     bn_batch_add(batch, BN_NORMAL, path->slot, bn_scale(bsdf->normal, share));
     bn_batch_add(batch, BN_ALBEDO, path->slot, bn_mul(path->throughput, bsdf->base.diffuse));
     bn_vec3 glossy = bn_mul(path->throughput, bsdf->glossy_albedo);
-    if (bn_sight_is_mirror(sight)) {
-        bn_sight beyond = *sight;
-        bn_sight_look_beyond(&beyond, batch->shot->prepared);
-        if (bn_sight_found(&beyond) && !beyond.material->emits)
+    if (bn_cursor_is_mirror(cursor)) {
+        bn_ray_cursor beyond = *cursor;
+        bn_cursor_look_beyond(&beyond, batch->params->world);
+        if (bn_cursor_found(&beyond) && !beyond.material->emits)
             glossy = bn_mul(glossy, bn_bsdf_albedo(&beyond.bsdf));
     }
     bn_batch_add(batch, BN_GLOSSY_ALBEDO, path->slot, glossy);
 }
 
 /* How much the camera would see of light that this surface scatters. */
-static float visibility(const bn_path *path, const bn_sight *sight) {
-    if (bn_shows_unlit(path, sight)) return 0;
-    return bn_mean(bn_mul(path->throughput, bn_bsdf_albedo(&sight->bsdf)));
+static float visibility(const bn_path *path, const bn_ray_cursor *cursor) {
+    if (bn_shows_unlit(path, cursor)) return 0;
+    return bn_mean(bn_mul(path->throughput, bn_bsdf_albedo(&cursor->bsdf)));
 }
 
 /* Goes through all the see-through layers ahead, so that the view through a window has no noise.
  * One of them, chosen by its visibility, starts a path for them all. */
-static void pass_layers(bn_batch *batch, bn_path *path, bn_sight *sight) {
+static void pass_layers(bn_batch *batch, bn_path *path, bn_ray_cursor *cursor) {
     bn_rng rng = bn_batch_rng(batch, path, BN_FOR_PIXEL);
-    bn_sight chosen;
+    bn_ray_cursor chosen;
     bn_path branch = *path;
     float total = 0;
     bool branches = false;
-    while (bn_sight_found(sight) && !bn_is_black(sight->bsdf.clear)) {
-        describe(batch, path, sight);
-        float weight = visibility(path, sight), since = sight->hit.distance;
+    while (bn_cursor_found(cursor) && !bn_is_black(cursor->bsdf.clear)) {
+        record_surface(batch, path, cursor);
+        float weight = visibility(path, cursor), since = cursor->hit.distance;
         total += weight;
         if (weight > 1e-12f && bn_rng_float(&rng) * total <= weight) {
-            chosen = *sight;
+            chosen = *cursor;
             branch.throughput = bn_scale(path->throughput, 1 / weight);
             branches = true;
         }
-        path->throughput = bn_mul(path->throughput, sight->bsdf.clear);
-        bn_sight_pass(sight, batch->shot->prepared);
-        bn_collect_emission(batch, path, sight, since);
+        path->throughput = bn_mul(path->throughput, cursor->bsdf.clear);
+        bn_cursor_pass(cursor, batch->params->world);
+        bn_collect_emission(batch, path, cursor, since);
     }
     branch.throughput = bn_scale(branch.throughput, total);
     if (branches) start_path(batch, &branch, &chosen);
 }
 
-static void arrive(bn_batch *batch, bn_path *path, bn_sight *sight) {
-    if (batch->shot->meter) {
-        bn_sight_pass_clear(sight, batch->shot->prepared);
-        if (!bn_sight_found(sight)) return;
-        bn_bsdf_make_matte(&sight->bsdf, bn_splat(1), sight->surface.normal);
-        describe(batch, path, sight);
-        start_path(batch, path, sight);
+static void arrive(bn_batch *batch, bn_path *path, bn_ray_cursor *cursor) {
+    if (batch->params->meter) {
+        bn_cursor_pass_clear(cursor, batch->params->world);
+        if (!bn_cursor_found(cursor)) return;
+        bn_bsdf_make_matte(&cursor->bsdf, bn_splat(1), cursor->surface.normal);
+        record_surface(batch, path, cursor);
+        start_path(batch, path, cursor);
         return;
     }
-    bn_collect_emission(batch, path, sight, sight->span.near);
-    if (bn_sight_found(sight) && !bn_is_black(sight->bsdf.clear)) pass_layers(batch, path, sight);
-    if (!bn_sight_found(sight)) return;
-    describe(batch, path, sight);
-    if (visibility(path, sight) > 0) start_path(batch, path, sight);
+    bn_collect_emission(batch, path, cursor, cursor->span.near);
+    if (bn_cursor_found(cursor) && !bn_is_black(cursor->bsdf.clear))
+        pass_layers(batch, path, cursor);
+    if (!bn_cursor_found(cursor)) return;
+    record_surface(batch, path, cursor);
+    if (visibility(path, cursor) > 0) start_path(batch, path, cursor);
 }
 
 static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t first_slot) {
-    const bn_shot *shot = batch->shot;
+    const bn_trace_params *params = batch->params;
     bn_span spans[BN_PACKET];
     bn_hit hits[BN_PACKET];
     uint32_t halves[BN_PACKET];
     for (uint32_t i = 0; i < BN_PACKET; i++) {
         uint32_t x = pixel_x(packet, i), y = pixel_y(packet, i), slot = first_slot + i;
-        halves[i] = halves_at(shot->job, x, y);
+        halves[i] = halves_at(params->job, x, y);
         /* In a moving picture, edges would crawl with the one sample that each pixel gets. */
-        bn_vec2 within = shot->job->sparsity > 1 ? (bn_vec2){0.5f, 0.5f}
-                                                 : (bn_vec2){batch->u[slot], batch->v[slot]};
+        bn_vec2 within = params->job->sparsity > 1 ? (bn_vec2){0.5f, 0.5f}
+                                                   : (bn_vec2){batch->u[slot], batch->v[slot]};
         spans[i] =
-            bn_camera_span(&shot->camera, (bn_vec2){(float)x + within.x, (float)y + within.y});
+            bn_camera_span(&params->camera, (bn_vec2){(float)x + within.x, (float)y + within.y});
         /* Which of two coincident faces a ray hits may depend on the rest of its packet, so only a
          * preview leaves out the rays that it does not want. */
-        if (!halves[i] && shot->job->preview) spans[i].far = -1;
+        if (!halves[i] && params->job->preview) spans[i].far = -1;
     }
-    bn_bvh_nearest_packet(shot->prepared->geometry->bvh, spans, hits);
-    for (uint32_t i = 0; i < BN_PACKET; i++)
-        bn_surface_prefetch(shot->prepared->geometry, &hits[i]);
+    bn_bvh_nearest_packet(params->world->geometry->bvh, spans, hits);
+    for (uint32_t i = 0; i < BN_PACKET; i++) bn_surface_prefetch(params->world->geometry, &hits[i]);
     for (uint32_t i = 0; i < BN_PACKET; i++) {
         if (!halves[i]) continue;
         bn_path path = {.slot = first_slot + i,
@@ -112,9 +114,9 @@ static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t fir
                         .pixel = bn_sampler_pixel(pixel_x(packet, i), pixel_y(packet, i)),
                         .sample = bn_sampler_sample(packet->sample),
                         .throughput = bn_splat(1)};
-        bn_sight sight;
-        bn_sight_from_camera(&sight, shot->prepared, &shot->camera, &spans[i], &hits[i]);
-        arrive(batch, &path, &sight);
+        bn_ray_cursor cursor;
+        bn_cursor_from_camera(&cursor, params->world, &params->camera, &spans[i], &hits[i]);
+        arrive(batch, &path, &cursor);
     }
 }
 

@@ -1,8 +1,10 @@
 /* Each vertex samples its BSDF for a new direction, and paths that carry little play roulette. */
-#include "shared/render/path/batch.h"
+#include "shared/render/path/stages.h"
 
 /* After a rough scattering, textures are read at least as blurred as a cone of this angle. */
 static const float BLURRED_SPREAD = 1.0f / 64;
+/* A path with less throughput plays roulette. */
+static const float SAFE_THROUGHPUT = 0.5f;
 
 BN_INLINE void put_bounce(bn_batch *batch, uint32_t lane, bn_bounce bounce) {
     const bn_vertices *vertices = &batch->vertices;
@@ -43,15 +45,15 @@ static void sample_layered(bn_batch *batch) {
 
 static float survival_chance(const bn_batch *batch, bn_vec3 throughput) {
     if (batch->depth == 0) return 1;
-    return bn_min(bn_max_component(throughput) * 2, 1);
+    return bn_min(bn_max_component(throughput) / SAFE_THROUGHPUT, 1);
 }
 
 /* Whether the ray that leaves a vertex could add anything. */
 static bool has_purpose(const bn_batch *batch, const bn_path *path) {
-    const bn_shot *shot = batch->shot;
-    bool scatters_again = batch->depth < shot->bounces && path->halves & BN_INDIRECT_HALF;
+    const bn_trace_params *params = batch->params;
+    bool scatters_again = batch->depth < params->bounces && path->halves & BN_INDIRECT_HALF;
     return scatters_again ||
-           (shot->prepared->lights.can_be_hit && bn_path_wants(path, batch->depth + 1));
+           (params->world->lights.can_be_hit && bn_path_wants(path, batch->depth + 1));
 }
 
 static void queue_ray(bn_batch *batch, uint32_t lane) {
@@ -63,7 +65,8 @@ static void queue_ray(bn_batch *batch, uint32_t lane) {
     path->throughput = bn_scale(throughput, 1 / chance);
     path->pdf = batch->pdf[lane];
     path->blurred |= path->pdf > 0;
-    if (path->pdf > 0) path->spread = bn_max(path->spread, bn_min(BLURRED_SPREAD, 1 / path->pdf));
+    if (path->pdf > 0)
+        path->cone.spread = bn_max(path->cone.spread, bn_min(BLURRED_SPREAD, 1 / path->pdf));
     if (batch->depth == 0) path->diffuse_share = bn_get(&batch->diffuse_share, lane);
     batch->ray_paths[batch->ray_count] = batch->vertices.path[lane];
     batch->rays[batch->ray_count++] =

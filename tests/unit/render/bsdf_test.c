@@ -26,23 +26,23 @@ static const kind KINDS[] = {
 
 static bn_bsdf white(const kind *k, float roughness, float cosine) {
     bn_albedo_prepare();
-    bn_finish finish = {.color = bn_splat(1),
-                        .alpha = 1,
-                        .metallic = k->metallic,
-                        .roughness = roughness,
-                        .ior = 1.5f,
-                        .specular = k->specular,
-                        .specular_color = bn_splat(1),
-                        .transmission = k->transmission,
-                        .solid = k->solid,
-                        .coat = k->coat,
-                        .coat_roughness = roughness,
-                        .sheen_color = bn_splat(k->sheen),
-                        .sheen_roughness = roughness,
-                        .normal = {0, 0, 1},
-                        .coat_normal = {0, 0, 1}};
+    bn_material_values values = {.color = bn_splat(1),
+                                 .alpha = 1,
+                                 .metallic = k->metallic,
+                                 .roughness = roughness,
+                                 .ior = 1.5f,
+                                 .specular = k->specular,
+                                 .specular_color = bn_splat(1),
+                                 .transmission = k->transmission,
+                                 .solid = k->solid,
+                                 .coat = k->coat,
+                                 .coat_roughness = roughness,
+                                 .sheen_color = bn_splat(k->sheen),
+                                 .sheen_roughness = roughness,
+                                 .normal = {0, 0, 1},
+                                 .coat_normal = {0, 0, 1}};
     bn_bsdf bsdf;
-    bn_bsdf_make(&bsdf, &finish, bn_v3(bn_other_leg(cosine), 0, cosine), k->inside);
+    bn_bsdf_make(&bsdf, &values, bn_v3(bn_sine_from_cosine(cosine), 0, cosine), k->inside);
     return bsdf;
 }
 

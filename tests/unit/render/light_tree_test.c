@@ -4,19 +4,20 @@
 
 enum { LIGHTS = 1000, CHOICES = 20000 };
 
-static bn_glow glows[LIGHTS];
+static bn_light_bounds lights[LIGHTS];
 static bn_light_tree tree;
 static const bn_receiver FLOOR = {{3, 0, 4}, {0, 1, 0}};
 
 /* Bulbs of unequal strength around head height in a hall of 40 m, a few of them under the floor. */
 static int hang_lights(void **state) {
     bn_rng rng = bn_rng_seed(1);
-    for (bn_glow *glow = glows; glow < glows + LIGHTS; glow++) {
+    for (bn_light_bounds *light = lights; light < lights + LIGHTS; light++) {
         bn_vec2 at = bn_rng_vec2(&rng), more = bn_rng_vec2(&rng);
-        *glow = (bn_glow){bn_v3(40 * at.x, 3 * more.x - 0.3f, 40 * at.y), .axis = {0, -1, 0},
-                          .spread = BN_PI, .intensity = 1 + 9 * more.y};
+        *light =
+            (bn_light_bounds){bn_v3(40 * at.x, 3 * more.x - 0.3f, 40 * at.y), .axis = {0, -1, 0},
+                              .spread = BN_PI, .intensity = 1 + 9 * more.y};
     }
-    tree = bn_light_tree_build(glows, LIGHTS);
+    tree = bn_light_tree_build(lights, LIGHTS);
     return 0;
 }
 
@@ -25,9 +26,9 @@ static int take_down(void **state) {
     return 0;
 }
 
-static double lux_from(const bn_glow *glow) {
-    bn_vec3 way = bn_sub(glow->center, FLOOR.position);
-    return glow->intensity * fmax(way.y, 0) / pow(bn_length(way), 3);
+static double lux_from(const bn_light_bounds *light) {
+    bn_vec3 way = bn_sub(light->center, FLOOR.position);
+    return light->intensity * fmax(way.y, 0) / pow(bn_length(way), 3);
 }
 
 static void test_choices_follow_their_chances(void **state) {
@@ -45,13 +46,13 @@ static void test_choices_follow_their_chances(void **state) {
 
 static void test_it_is_far_less_noisy_than_choosing_by_power(void **state) {
     double power = 0, lux = 0, by_tree = 0, by_power = 0;
-    for (uint32_t i = 0; i < LIGHTS; i++) power += glows[i].intensity;
+    for (uint32_t i = 0; i < LIGHTS; i++) power += lights[i].intensity;
     for (uint32_t i = 0; i < LIGHTS; i++) {
-        double given = lux_from(&glows[i]);
+        double given = lux_from(&lights[i]);
         if (given == 0) continue;
         lux += given;
         by_tree += given * given / bn_light_tree_chance(&tree, &FLOOR, i);
-        by_power += given * given * power / glows[i].intensity;
+        by_power += given * given * power / lights[i].intensity;
     }
     assert_true(by_tree - lux * lux < (by_power - lux * lux) / 10);
 }
@@ -79,15 +80,15 @@ static void test_choices_together_equal_choices_alone(void **state) {
 
 static void test_a_spot_has_a_chance_exactly_where_it_shines(void **state) {
     bn_rng rng = bn_rng_seed(3);
-    static bn_glow spots[LIGHTS];
-    for (bn_glow *spot = spots; spot < spots + LIGHTS; spot++) {
+    static bn_light_bounds spots[LIGHTS];
+    for (bn_light_bounds *spot = spots; spot < spots + LIGHTS; spot++) {
         bn_vec3 center = point_in_hall(&rng);
-        *spot = (bn_glow){center, .axis = bn_normalize(bn_sub(point_in_hall(&rng), center)),
-                          .spread = 0.2f, .falloff = 0.3f, .intensity = 1};
+        *spot = (bn_light_bounds){center, .axis = bn_normalize(bn_sub(point_in_hall(&rng), center)),
+                                  .spread = 0.2f, .falloff = 0.3f, .intensity = 1};
     }
     bn_light_tree aimed = bn_light_tree_build(spots, LIGHTS);
     for (int i = 0; i < 20 * LIGHTS; i++) {
-        const bn_glow *spot = &spots[i % LIGHTS];
+        const bn_light_bounds *spot = &spots[i % LIGHTS];
         bn_receiver receiver = {point_in_hall(&rng)};
         float cosine = bn_dot(spot->axis, bn_normalize(bn_sub(receiver.position, spot->center)));
         float chance = bn_light_tree_chance(&aimed, &receiver, i % LIGHTS);

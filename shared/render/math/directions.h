@@ -29,8 +29,10 @@ static inline bn_vec3 bn_normalize_or(bn_vec3 a, bn_vec3 fallback) {
     return bn_select(squared > 1e-36f, bn_scale(a, 1 / sqrtf(squared)), fallback);
 }
 
-/* The sine of an angle from its cosine, or the reverse. */
-static inline float bn_other_leg(float leg) { return sqrtf(bn_max(1 - leg * leg, 0)); }
+/* The sine of an angle from its cosine; also the reverse. */
+static inline float bn_sine_from_cosine(float cosine) {
+    return sqrtf(bn_max(1 - cosine * cosine, 0));
+}
 
 /* The cosine and sine of `turns`, from 0 to 1: Taylor series of half the angle, then doubled. */
 static inline bn_vec2 bn_circle_point(float turns) {
@@ -82,7 +84,7 @@ static inline bn_vec3 bn_flip_z(bn_vec3 v) { return bn_v3(v.x, v.y, -v.z); }
 /* The unit vector of height `z`, so many turns around +Z. */
 static inline bn_vec3 bn_direction_at(float z, float turns) {
     bn_vec2 around = bn_circle_point(turns);
-    float radius = bn_other_leg(z);
+    float radius = bn_sine_from_cosine(z);
     return bn_v3(radius * around.x, radius * around.y, z);
 }
 

@@ -1,0 +1,52 @@
+#include "shared/render/path/integrator.h"
+
+#include <string.h>
+
+#include "shared/render/path/cache_lookup.h"
+#include "shared/render/path/stages.h"
+
+/* No sample is brighter, so that a sum of squares stays finite. */
+static const float BRIGHTEST = 1e15f;
+
+BN_INLINE float clamp_light(bn_batch *batch, bn_channel channel, uint32_t slot) {
+    float *red = &batch->planes[channel][slot], *green = &batch->planes[channel + 1][slot];
+    float *blue = &batch->planes[channel + 2][slot];
+    *red = bn_clamp(*red, 0, BRIGHTEST); /* This also turns NaN into 0. */
+    *green = bn_clamp(*green, 0, BRIGHTEST);
+    *blue = bn_clamp(*blue, 0, BRIGHTEST);
+    return bn_square(bn_luminance(bn_v3(*red, *green, *blue)));
+}
+
+BN_KERNEL(finish_samples, bn_batch *batch, batch) {
+    for (uint32_t slot = 0; slot < BN_BATCH_SAMPLES; slot++) {
+        clamp_light(batch, BN_EMISSION, slot);
+        batch->planes[BN_DIRECT_SQUARED][slot] = clamp_light(batch, BN_DIRECT, slot);
+        batch->planes[BN_DIFFUSE_SQUARED][slot] = clamp_light(batch, BN_DIFFUSE, slot);
+        batch->planes[BN_GLOSSY_SQUARED][slot] = clamp_light(batch, BN_GLOSSY, slot);
+    }
+}
+
+static void draw_choices(bn_batch *batch) {
+    bn_batch_draw(batch, BN_FOR_CHOICES, batch->vertex_count);
+    memcpy(batch->spare[0], batch->u, batch->vertex_count * sizeof(float));
+    memcpy(batch->spare[1], batch->v, batch->vertex_count * sizeof(float));
+}
+
+void bn_integrate(bn_batch *batch, const bn_trace_params *params, const bn_packet *packets,
+                  uint32_t count) {
+    batch->params = params;
+    batch->depth = batch->path_count = batch->vertex_count = batch->layered_count =
+        batch->update_count = 0;
+    memset(batch->planes, 0, sizeof batch->planes);
+    bn_launch(batch, packets, count);
+    while (batch->vertex_count > 0) {
+        draw_choices(batch);
+        bn_illuminate(batch);
+        bn_scatter(batch);
+        batch->depth++;
+        batch->vertex_count = batch->layered_count = 0;
+        bn_advance(batch);
+    }
+    bn_cache_apply_updates(batch);
+    finish_samples(batch);
+}

@@ -1,0 +1,18 @@
+/* world.h: all that rays can meet: a scene's geometry, materials and lights.
+ * Threads: immutable, but for the cache, which any number may update. */
+#pragma once
+
+#include "shared/render/light/cache.h"
+#include "shared/render/light/lights.h"
+
+typedef struct {
+    bn_geometry *geometry;
+    bn_material *materials;
+    bool any_see_through;
+    bn_lights lights;
+    bn_light_cache *cache;
+} bn_world;
+
+static inline const bn_material *bn_world_material(const bn_world *world, const bn_hit *hit) {
+    return &world->materials[world->geometry->parts[hit->part].material];
+}
