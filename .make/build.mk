@@ -25,7 +25,18 @@ COMPILE = $(CC) $(PREPROCESS) $(C_DIALECT) $(SANITIZER) $(CFLAGS) -pthread -MD -
 LINK = $(CC) $(SANITIZER) $(LDFLAGS) -pthread -o $@ $^ $(LIBRARIES)
 
 sources_in = $(sort $(shell find $1 -name '*.c' -o -name '*.cpp' 2>/dev/null))
-objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
+# A *.simd.c is compiled again for each width of vector: see shared/simd/lanes.h.
+VECTOR_LANES := 4 8 16
+objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1) \
+	$(foreach lanes,$(VECTOR_LANES),$(patsubst %.c,%$(lanes),$(filter %.simd.c,$1))))
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+VECTOR_FLAGS_8 := -mavx2
+VECTOR_FLAGS_16 := -mavx512f -mavx512vl -mavx512dq -mavx512bw
+else
+# Only x86-64 has wider vectors, so elsewhere those versions are never chosen.
+VECTOR_FLAGS_8 := -Wno-psabi
+VECTOR_FLAGS_16 := -Wno-psabi
+endif
 
 PROTOS := $(wildcard proto/*.proto)
 PROTO_HEADERS := $(PROTOS:%.proto=$(BUILD)/gen/%.pb-c.h)
@@ -64,6 +75,13 @@ $(SHARED_LIBRARY) $(SERVICE_LIBRARIES):
 $(BUILD)/obj/%.o: %.c | $(PROTO_HEADERS)
 	@mkdir -p $(@D) && echo "compile $<"
 	@$(COMPILE) -c -o $@ $<
+
+define vector_rule
+$(BUILD)/obj/%.simd$1.o: %.simd.c | $(PROTO_HEADERS)
+	@mkdir -p $$(@D) && echo "compile $$< for $1 lanes"
+	@$$(COMPILE) -DLANES=$1 $(VECTOR_FLAGS_$1) -c -o $$@ $$<
+endef
+$(foreach lanes,$(VECTOR_LANES),$(eval $(call vector_rule,$(lanes))))
 
 $(BUILD)/obj/%.o: %.cpp | $(PROTO_HEADERS)
 	@mkdir -p $(@D) && echo "compile $<"

@@ -2,7 +2,7 @@
 
 #include "shared/base/color.h"
 #include "shared/display/false_color.h"
-#include "shared/gather/simd/kernels.h"
+#include "shared/display/tone_map.h"
 
 static const float NEUTRAL_KELVIN = 6500;
 
@@ -18,7 +18,7 @@ static bn_vec3 white_balance(float kelvin) {
 bn_legend bn_display(bn_pool *pool, const bn_picture *picture, Bn__Pass pass,
                      const Bn__Display *display, float exposure_stops, bn_bitmap *out) {
     bn_bitmap_resize(out, picture->width, picture->height);
-    bn_toning toning = {picture, out, bn_splat(1), BN__DISPLAY__TONE_MAP__LINEAR};
+    bn_tone_params tone = {picture, out, bn_splat(1), BN__DISPLAY__TONE_MAP__LINEAR};
     switch (pass) {
     case BN__PASS__SAMPLES:
     case BN__PASS__ILLUMINANCE: return bn_false_color_amounts(pool, picture, out);
@@ -26,10 +26,10 @@ bn_legend bn_display(bn_pool *pool, const bn_picture *picture, Bn__Pass pass,
     case BN__PASS__POSITION: bn_false_color_positions(pool, picture, out); return (bn_legend){0};
     case BN__PASS__ALBEDO: break;
     default:
-        toning.gain = bn_scale(white_balance(display->white_balance_k),
-                               exp2f(exposure_stops + display->compensation_stops));
-        toning.curve = display->tone_map;
+        tone.gain = bn_scale(white_balance(display->white_balance_k),
+                             exp2f(exposure_stops + display->compensation_stops));
+        tone.curve = display->tone_map;
     }
-    bn_pool_run(pool, out->height, bn_kernels_for(out->width)->tone_map_row, &toning);
+    bn_pool_run(pool, out->height, bn_tone_map_row, &tone);
     return (bn_legend){0};
 }

@@ -18,7 +18,7 @@ typedef struct {
     const bn_picture *picture;
     bn_bitmap *out;
     bn_vec3 low, scale; /* Of each plane, or of the first one's logarithm. */
-} painting;
+} coloring;
 
 static void put(bn_bitmap *out, size_t pixel, bn_vec3 srgb) {
     uint8_t *bytes = out->rgbx + 4 * pixel;
@@ -48,7 +48,7 @@ static bn_legend legend_of(const bn_picture *amounts) {
 }
 
 static void paint_amounts(void *context, size_t y, uint32_t thread) {
-    const painting *p = context;
+    const coloring *p = context;
     const size_t steps = BN_COUNT(RAMP) - 1, width = p->out->width;
     for (size_t pixel = y * width; pixel < (y + 1) * width; pixel++) {
         float share = (log2f(bn_max(p->picture->rgb[0][pixel], FLT_MIN)) - p->low.x) * p->scale.x;
@@ -60,7 +60,7 @@ static void paint_amounts(void *context, size_t y, uint32_t thread) {
 
 bn_legend bn_false_color_amounts(bn_pool *pool, const bn_picture *amounts, bn_bitmap *out) {
     bn_legend legend = legend_of(amounts);
-    painting p = {amounts, out, .low.x = log2f(legend.min),
+    coloring p = {amounts, out, .low.x = log2f(legend.min),
                   .scale.x = 1 / log2f(legend.max / legend.min)};
     bn_pool_run(pool, out->height, paint_amounts, &p);
     return legend;
@@ -70,7 +70,7 @@ bn_legend bn_false_color_amounts(bn_pool *pool, const bn_picture *amounts, bn_bi
 static bool is_surface(bn_vec3 guide) { return guide.x != 0 || guide.y != 0 || guide.z != 0; }
 
 static void paint_vectors(void *context, size_t y, uint32_t thread) {
-    const painting *p = context;
+    const coloring *p = context;
     for (size_t pixel = y * p->out->width; pixel < (y + 1) * p->out->width; pixel++) {
         bn_vec3 vector = bn_planes_get(p->picture->rgb, pixel);
         put(p->out, pixel,
@@ -79,7 +79,7 @@ static void paint_vectors(void *context, size_t y, uint32_t thread) {
 }
 
 void bn_false_color_normals(bn_pool *pool, const bn_picture *normals, bn_bitmap *out) {
-    painting p = {normals, out, bn_splat(-1), bn_splat(127.5f)};
+    coloring p = {normals, out, bn_splat(-1), bn_splat(127.5f)};
     bn_pool_run(pool, out->height, paint_vectors, &p);
 }
 
@@ -94,7 +94,7 @@ void bn_false_color_positions(bn_pool *pool, const bn_picture *positions, bn_bit
     /* Along an axis on which the scene is flat, rounding errors must not fill the range. */
     bn_vec3 size = bn_sub(high, low);
     float least = bn_max(0.01f * bn_max_component(size), FLT_MIN * 255);
-    painting p = {positions, out, low,
+    coloring p = {positions, out, low,
                   bn_v3(255 / bn_max(size.x, least), 255 / bn_max(size.y, least),
                         255 / bn_max(size.z, least))};
     bn_pool_run(pool, out->height, paint_vectors, &p);

@@ -6,7 +6,7 @@
 #include "shared/base/cancel.h"
 #include "shared/base/memory.h"
 #include "shared/film/planes.h"
-#include "shared/gather/simd/kernels.h"
+#include "shared/film/sums.h"
 
 enum { PAGED_FLOATS = 1 << 19 }; /* At a time: a huge page. */
 
@@ -51,11 +51,10 @@ bool bn_job_check_sums(const bn_job *job, const float *sums, size_t floats, bn_e
         return bn_fail(err, "the result has the wrong size: %zu values, not %zu", floats,
                        bn_job_floats(job));
     size_t pixels = bn_tile_pixels(job->tile);
-    const bn_kernels *kernels = bn_kernels_for(pixels);
     bn_planes planes = bn_planes_of(job->halves);
     for (uint32_t plane = planes.first; plane < planes.end; plane++, sums += pixels) {
         bool is_signed = plane >= BN_NORMAL && plane < BN_NORMAL + 3;
-        if (!kernels->all_within(sums, pixels, is_signed ? -FLT_MAX : 0, FLT_MAX))
+        if (!bn_sums_within(sums, pixels, is_signed ? -FLT_MAX : 0, FLT_MAX))
             return bn_fail(err, "plane %u of the result has a sum that is negative or not finite",
                            plane);
     }
@@ -74,11 +73,10 @@ static void add_counts(bn_film *film, const bn_job *job, bn_half half) {
 
 void bn_film_add(bn_film *film, const bn_job *job, const float *sums) {
     bn_tile tile = job->tile;
-    const bn_kernels *kernels = bn_kernels_for(tile.width);
     bn_planes planes = bn_planes_of(job->halves);
     for (uint32_t plane = planes.first; plane < planes.end; plane++)
         for (size_t y = tile.y; y < tile.y + tile.height; y++, sums += tile.width)
-            kernels->add(film->sums[plane] + y * film->width + tile.x, sums, tile.width);
+            bn_sums_add(film->sums[plane] + y * film->width + tile.x, sums, tile.width);
     for (bn_half half = 0; half < BN_HALF_COUNT; half++)
         if (job->halves & 1u << half) add_counts(film, job, half);
 }

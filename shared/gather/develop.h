@@ -1,39 +1,7 @@
-/* develop.h: from pooled samples to a pass in linear light: the gather, and what it is added to.
- * Threads: a scratch serves one call at a time, which uses the whole pool. */
+/* develop.h: the gather under its earlier names. */
 #pragma once
 
-#include <stdatomic.h>
+#include "shared/gather/gather.h"
 
-#include "proto/spec.pb-c.h"
-#include "shared/base/pool.h"
-#include "shared/film/film.h"
-#include "shared/film/guides.h"
-#include "shared/film/picture.h"
-
-/* Working memory, kept between frames. */
-typedef struct bn_filter_scratch bn_filter_scratch;
-
-/* All that a picture is made from. The film and the guides are of one size. */
-typedef struct {
-    const bn_film *film;
-    const bn_guides *guides;
-    Bn__Vec3 origin;  /* bn_manifest_origin */
-    float scene_size; /* bn_manifest_size */
-} bn_filter_input;
-
-bn_filter_scratch *bn_filter_scratch_create(void);
-void bn_filter_scratch_destroy(bn_filter_scratch *scratch); /* Accepts NULL. */
-
-/* The settings with every absent one filled in. */
-Bn__Gather bn_gather_resolve(const Bn__Gather *gather, const bn_filter_input *input);
-/* NULL when Open Image Denoise can be used; otherwise why not, and how to get it. */
-const char *bn_oidn_problem(void);
-
-/* Gives *out the film's size and fills it. Gives up soon after `cancel` (may be NULL) becomes true;
- * otherwise only Open Image Denoise can fail. */
-bool bn_develop(bn_filter_scratch *scratch, bn_pool *pool, const bn_filter_input *input,
-                const Bn__Gather *gather, Bn__Pass pass, const atomic_bool *cancel, bn_picture *out,
-                bn_error *err);
-
-/* About the most memory that a film, its guides, developing and encoding need together. */
-uint64_t bn_develop_memory_bytes(uint32_t width, uint32_t height);
+#define bn_develop bn_gather
+#define bn_develop_memory_bytes bn_gather_memory_bytes

@@ -28,18 +28,16 @@ static bn_offset *list_neighbours(float radius_px, size_t *count) {
     return list;
 }
 
-void bn_gather_exact(const bn_gathering *gathering, bn_rows rows) {
-    float radius_px = gathering->settings.radius_px;
-    bn_rows staged = bn_rows_widened(rows, (uint32_t)radius_px, gathering->film->height);
-    bn_sheet_reshape(gathering->sheets, gathering->film->width, staged, BN_EXACT_PLANES);
-    bn_exact_band band = {gathering, gathering->sheets, staged.first};
-    bn_pool_run(gathering->pool, staged.end - staged.first, gathering->kernels->exact_stage_row,
-                &band);
+void bn_gather_exact(const bn_filter_run *run, bn_rows rows) {
+    float radius_px = run->settings.radius_px;
+    bn_rows staged = bn_rows_widened(rows, (uint32_t)radius_px, run->film->height);
+    bn_row_buffer_reshape(run->buffers, run->film->width, staged, BN_EXACT_PLANES);
+    bn_exact_band band = {run, run->buffers, staged.first};
+    bn_pool_run(run->pool, staged.end - staged.first, bn_exact_stage_row, &band);
 
     bn_offset *neighbours = list_neighbours(radius_px, &band.neighbour_count);
     band.neighbours = neighbours;
     band.first_row = rows.first;
-    bn_pool_run(gathering->pool, rows.end - rows.first, gathering->kernels->exact_gather_row,
-                &band);
+    bn_pool_run(run->pool, rows.end - rows.first, bn_exact_gather_row, &band);
     free(neighbours);
 }

@@ -1,9 +1,9 @@
-/* exact.h: what exact.c hands to the kernels in exact_kernel.h. */
+/* exact.h: what exact.c hands to the kernels in exact.simd.c. */
 #pragma once
 
-#include "shared/gather/gather.h"
+#include "shared/gather/filter.h"
 
-/* The planes of the sheet. A pixel that sees no surface has no light and no count there. */
+/* The planes of the buffer. A pixel that sees no surface has no light and no count there. */
 enum {
     BN_EXACT_POSITION = 0,
     BN_EXACT_NORMAL = 3,
@@ -17,9 +17,12 @@ typedef struct {
 } bn_offset;
 
 typedef struct {
-    const bn_gathering *gathering;
-    const bn_sheet *sheet;
+    const bn_filter_run *run;
+    const bn_row_buffer *buffer;
     uint32_t first_row;          /* That of task 0. */
     const bn_offset *neighbours; /* In the order of their visits. */
     size_t neighbour_count;
 } bn_exact_band;
+
+/* Tasks on a bn_exact_band, one for each row. */
+bn_task bn_exact_stage_row, bn_exact_gather_row;

@@ -1,40 +1,39 @@
-/* gather.h: what the gathers have in common. */
+/* gather.h: from pooled samples to a pass in linear light: the gather, and what it is added to.
+ * Threads: a scratch serves one call at a time, which uses the whole pool. */
 #pragma once
 
-#include "shared/base/cancel.h"
-#include "shared/gather/develop.h"
-#include "shared/gather/sheet.h"
-#include "shared/gather/simd/kernels.h"
+#include <stdatomic.h>
 
-enum { BN_GATHER_SHEETS = 64 }; /* Eight for each of the smooth gather's threads. */
+#include "proto/spec.pb-c.h"
+#include "shared/base/pool.h"
+#include "shared/film/film.h"
+#include "shared/film/guides.h"
+#include "shared/film/picture.h"
 
-/* One run of a gather. */
+/* Working memory, kept between frames. */
+typedef struct bn_filter_scratch bn_filter_scratch;
+
+/* All that a picture is made from. The film and the guides are of one size. */
 typedef struct {
     const bn_film *film;
     const bn_guides *guides;
-    Bn__Gather settings; /* None absent. */
-    Bn__Pass pass;       /* BEAUTY, DIRECT, INDIRECT or SAMPLES. */
-    bn_picture *out;     /* Of the film's size. */
+    Bn__Vec3 origin;  /* bn_manifest_origin */
+    float scene_size; /* bn_manifest_size */
+} bn_filter_input;
 
-    bn_pool *pool;
-    const atomic_bool *cancel; /* May be NULL. */
-    const bn_kernels *kernels;
-    bn_sheet *sheets; /* BN_GATHER_SHEETS of them, kept between frames. */
-} bn_gathering;
+bn_filter_scratch *bn_filter_scratch_create(void);
+void bn_filter_scratch_destroy(bn_filter_scratch *scratch); /* Accepts NULL. */
 
-/* These fill the given rows of `out`, with the same values however the picture is cut up. */
-void bn_gather_exact(const bn_gathering *gathering, bn_rows rows);
-void bn_gather_smooth(const bn_gathering *gathering, bn_rows rows);
-/* The most that it keeps in its sheets: rows times planes. */
-size_t bn_gather_smooth_lines(uint32_t height);
+/* The settings with every absent one filled in. */
+Bn__Gather bn_gather_resolve(const Bn__Gather *gather, const bn_filter_input *input);
+/* NULL when Open Image Denoise can be used; otherwise why not, and how to get it. */
+const char *bn_oidn_problem(void);
 
-/* The rows, and `reach` more on either side as far as the picture has them. */
-static inline bn_rows bn_rows_widened(bn_rows rows, uint32_t reach, uint32_t height) {
-    return (bn_rows){rows.first > reach ? rows.first - reach : 0,
-                     rows.end + reach < height ? rows.end + reach : height};
-}
+/* Gives *out the film's size and fills it. Gives up soon after `cancel` (may be NULL) becomes true;
+ * otherwise only Open Image Denoise can fail. */
+bool bn_gather(bn_filter_scratch *scratch, bn_pool *pool, const bn_filter_input *input,
+               const Bn__Gather *gather, Bn__Pass pass, const atomic_bool *cancel, bn_picture *out,
+               bn_error *err);
 
-/* Between two unit vectors at this angle. Unlike a cosine, it keeps its precision near zero. */
-static inline float bn_chord_squared(float angle_deg) {
-    return (float)(2 - 2 * cos(bn_min(angle_deg, 180) * M_PI / 180));
-}
+/* About the most memory that a film, its guides, gathering and encoding need together. */
+uint64_t bn_gather_memory_bytes(uint32_t width, uint32_t height);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "shared/base/memory.h"
-#include "shared/gather/gather.h"
+#include "shared/gather/filter.h"
 #include "shared/gather/oidn_library.h"
 
 /* Larger pictures are denoised in tiles, which costs their overlap. */

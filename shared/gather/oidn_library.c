@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "shared/gather/develop.h"
+#include "shared/gather/gather.h"
 
 #define LIBRARY "libOpenImageDenoise.so.2"
 

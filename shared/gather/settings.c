@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "shared/base/limits.h"
-#include "shared/gather/develop.h"
+#include "shared/gather/gather.h"
 
 enum { PROBES_A_SIDE = 32 };
 

@@ -3,23 +3,26 @@
 #include "shared/gather/smooth.h"
 
 /* Fitted to the error of seven scenes at 1 to 1,024 samples; see docs/gather.md. */
-const bn_light_habits bn_smooth_habits[BN_LIGHT_KINDS] = {
-    [BN_LIGHT_DIRECT] = {0.02f, 0.25f, 0.024f, 1.2f, 0.002f},
-    [BN_LIGHT_DIFFUSE] = {1.3f, 0.03f, 0.025f, 1, 0.018f},
-    [BN_LIGHT_GLOSSY] = {0.5f, 0.1f, 0.025f, 1, 0.02f},
+const bn_smooth_params bn_smooth_tuning[BN_LIGHT_KINDS] = {
+    [BN_LIGHT_DIRECT] =
+        {.doubt = 0.02f, .stratified = 0.25f, .gap = 0.024f, .gap_growth = 1.2f, .surface = 0.002f},
+    [BN_LIGHT_DIFFUSE] =
+        {.doubt = 1.3f, .stratified = 0.03f, .gap = 0.025f, .gap_growth = 1, .surface = 0.018f},
+    [BN_LIGHT_GLOSSY] =
+        {.doubt = 0.5f, .stratified = 0.1f, .gap = 0.025f, .gap_growth = 1, .surface = 0.02f},
 };
 
 enum {
     MAX_PASSES = 6,
-    SHEETS_A_STRIP = MAX_PASSES + 2,
-    MAX_STRIPS = BN_GATHER_SHEETS / SHEETS_A_STRIP,
+    BUFFERS_A_STRIP = MAX_PASSES + 2,
+    MAX_STRIPS = BN_FILTER_BUFFERS / BUFFERS_A_STRIP,
     FEWEST_STRIP_ROWS = 48, /* A strip also filters the rows around it, as far as it reaches. */
 };
 
 _Static_assert(BN_MAX_GATHER_RADIUS_PX < (2 << MAX_PASSES) - 1, "the passes cover any radius");
 
 typedef struct {
-    const bn_gathering *gathering;
+    const bn_filter_run *run;
     bn_rows rows;
     uint32_t strips, passes;
     bn_smooth_costs costs[MAX_PASSES];
@@ -28,7 +31,7 @@ typedef struct {
 typedef struct {
     const smoothing *work;
     bn_rows rows;
-    bn_sheet *surfaces, *light; /* The light after no pass, after one, and so on. */
+    bn_row_buffer *surfaces, *light; /* The light after no pass, after one, and so on. */
 } strip;
 
 static uint32_t step_of(uint32_t pass) { return 1u << pass; }
@@ -40,66 +43,65 @@ static uint32_t most_strips(uint32_t rows) {
     return (uint32_t)bn_clamp((float)rows / FEWEST_STRIP_ROWS, 1, MAX_STRIPS);
 }
 
-/* These sheets are rings. */
-static float *row_of(const bn_sheet *sheet, uint32_t y) {
-    return bn_sheet_row(sheet, y % sheet->rows.end);
+/* These buffers are rings. */
+static float *row_of(const bn_row_buffer *buffer, uint32_t y) {
+    return bn_row_buffer_row(buffer, y % buffer->rows.end);
 }
 
 /* Whether the strip's own rows depend on this one, as it is after so many passes. */
 static bool needs(const strip *s, uint32_t passes, uint32_t y) {
     uint32_t reach = reach_of(s->work->passes) - reach_of(passes);
-    bn_rows rows = bn_rows_widened(s->rows, reach, s->work->gathering->film->height);
+    bn_rows rows = bn_rows_widened(s->rows, reach, s->work->run->film->height);
     return y >= rows.first && y < rows.end;
 }
 
 static bn_smooth_row row_after(const strip *s, uint32_t passes, uint32_t y) {
-    return (bn_smooth_row){s->work->gathering, y, s->surfaces->stride, row_of(s->surfaces, y),
+    return (bn_smooth_row){s->work->run, y, s->surfaces->stride, row_of(s->surfaces, y),
                            row_of(&s->light[passes], y)};
 }
 
 static void filter_row(const strip *s, uint32_t pass, uint32_t y) {
-    const bn_gathering *gathering = s->work->gathering;
+    const bn_filter_run *run = s->work->run;
     bn_smooth_sources sources = {.step_px = step_of(pass), .costs = s->work->costs[pass]};
     for (uint32_t i = 0, row = y - sources.step_px; i < 3; i++, row += sources.step_px) {
-        bool present = row < gathering->film->height;
+        bool present = row < run->film->height;
         sources.presence[i] = present;
         sources.surfaces[i] = row_of(s->surfaces, present ? row : y);
         sources.light[i] = row_of(&s->light[pass], present ? row : y);
     }
-    gathering->kernels->smooth_filter_row(row_after(s, pass + 1, y), &sources);
+    bn_smooth_filter_row(row_after(s, pass + 1, y), &sources);
 }
 
 static strip begin_strip(const smoothing *work, size_t index) {
     size_t count = work->rows.end - work->rows.first;
-    bn_sheet *sheets = work->gathering->sheets + index * SHEETS_A_STRIP;
+    bn_row_buffer *buffers = work->run->buffers + index * BUFFERS_A_STRIP;
     strip s = {work,
                {work->rows.first + (uint32_t)(count * index / work->strips),
                 work->rows.first + (uint32_t)(count * (index + 1) / work->strips)},
-               sheets,
-               sheets + 1};
-    uint32_t width = work->gathering->film->width;
-    bn_sheet_reshape(s.surfaces, width, (bn_rows){0, kept_surface_rows(work->passes)},
-                     BN_SURFACE_PLANES);
+               buffers,
+               buffers + 1};
+    uint32_t width = work->run->film->width;
+    bn_row_buffer_reshape(s.surfaces, width, (bn_rows){0, kept_surface_rows(work->passes)},
+                          BN_SURFACE_PLANES);
     for (uint32_t pass = 0; pass <= work->passes; pass++)
-        bn_sheet_reshape(&s.light[pass], width,
-                         (bn_rows){0, pass < work->passes ? kept_light_rows(pass) : 1},
-                         BN_LIGHT_PLANES);
+        bn_row_buffer_reshape(&s.light[pass], width,
+                              (bn_rows){0, pass < work->passes ? kept_light_rows(pass) : 1},
+                              BN_LIGHT_PLANES);
     return s;
 }
 
 static void smooth_strip(void *context, size_t index, uint32_t thread) {
     const smoothing *work = context;
-    const bn_kernels *kernels = work->gathering->kernels;
     strip s = begin_strip(work, index);
     uint32_t reach = reach_of(work->passes);
     bn_rows leads = bn_rows_widened(s.rows, reach, UINT32_MAX);
-    for (uint32_t y = leads.first; y < leads.end && !bn_cancelled(work->gathering->cancel); y++) {
-        if (needs(&s, 0, y)) kernels->smooth_stage_row(row_after(&s, 0, y));
+    for (uint32_t y = leads.first; y < leads.end && !bn_cancelled(work->run->cancel); y++) {
+        if (needs(&s, 0, y)) bn_smooth_stage_row(row_after(&s, 0, y));
         for (uint32_t pass = 0; pass < work->passes; pass++)
             if (needs(&s, pass + 1, y - reach_of(pass + 1)))
                 filter_row(&s, pass, y - reach_of(pass + 1));
         if (needs(&s, work->passes, y - reach))
-            kernels->smooth_finish_row(row_after(&s, work->passes, y - reach));
+            bn_smooth_finish_row(row_after(&s, work->passes, y - reach));
     }
 }
 
@@ -108,17 +110,16 @@ static bn_smooth_costs costs_of(const Bn__Gather *settings, uint32_t pass) {
                              .per_distance = 1 / (bn_square(settings->distance) + 1e-20f)};
     for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++)
         costs.gaps[kind] =
-            bn_smooth_habits[kind].gap * powf(bn_smooth_habits[kind].gap_growth, (float)pass);
+            bn_smooth_tuning[kind].gap * powf(bn_smooth_tuning[kind].gap_growth, (float)pass);
     return costs;
 }
 
-void bn_gather_smooth(const bn_gathering *gathering, bn_rows rows) {
-    smoothing work = {gathering, rows, most_strips(rows.end - rows.first)};
-    if (work.strips > bn_pool_threads(gathering->pool))
-        work.strips = bn_pool_threads(gathering->pool);
-    for (; reach_of(work.passes + 1) <= (uint32_t)gathering->settings.radius_px; work.passes++)
-        work.costs[work.passes] = costs_of(&gathering->settings, work.passes);
-    bn_pool_run(gathering->pool, work.strips, smooth_strip, &work);
+void bn_gather_smooth(const bn_filter_run *run, bn_rows rows) {
+    smoothing work = {run, rows, most_strips(rows.end - rows.first)};
+    if (work.strips > bn_pool_threads(run->pool)) work.strips = bn_pool_threads(run->pool);
+    for (; reach_of(work.passes + 1) <= (uint32_t)run->settings.radius_px; work.passes++)
+        work.costs[work.passes] = costs_of(&run->settings, work.passes);
+    bn_pool_run(run->pool, work.strips, smooth_strip, &work);
 }
 
 size_t bn_gather_smooth_lines(uint32_t height) {

@@ -1,4 +1,4 @@
-/* smooth.h: the smooth gather, and what smooth.c hands to the kernels in smooth_kernel.h.
+/* smooth.h: the smooth gather, and what smooth.c hands to the kernels in smooth.simd.c.
  * Each kind of light is divided by its albedo, and borrowed in passes over 3 x 3 pixels whose
  * spacing doubles. A neighbour's weight falls as its surface differs, and as its light differs by
  * more than the two pixels' noise explains. That noise shrinks with each pass and each sample, so
@@ -6,9 +6,9 @@
  */
 #pragma once
 
-#include "shared/gather/gather.h"
+#include "shared/gather/filter.h"
 
-/* The planes of the sheet of surfaces. */
+/* The planes of the buffer of surfaces. */
 enum {
     BN_SURFACE_POSITION = 0,
     BN_SURFACE_NORMAL = 3,
@@ -20,7 +20,7 @@ enum {
 /* The kinds of light that are filtered apart. */
 typedef enum { BN_LIGHT_DIRECT, BN_LIGHT_DIFFUSE, BN_LIGHT_GLOSSY, BN_LIGHT_KINDS } bn_light_kind;
 
-/* The planes of each kind in a sheet of light. */
+/* The planes of each kind in a buffer of light. */
 enum {
     BN_ESTIMATE_COLOR = 0, /* Red, luminance and blue. */
     BN_ESTIMATE_VARIANCE = 3,
@@ -35,16 +35,16 @@ typedef struct {
     float stratified;      /* How much faster than at random its samples converge. */
     float gap, gap_growth; /* The cost of a squared gap in light, in variances; and by each pass. */
     float surface;         /* The same for unlike surfaces, whose light may differ unseen. */
-} bn_light_habits;
+} bn_smooth_params;
 
-extern const bn_light_habits bn_smooth_habits[BN_LIGHT_KINDS];
+extern const bn_smooth_params bn_smooth_tuning[BN_LIGHT_KINDS];
 
 /* A row of the picture: what its surfaces are, and its light after some passes. */
-struct bn_smooth_row {
-    const bn_gathering *gathering;
-    size_t y, stride; /* As in bn_sheet. */
+typedef struct {
+    const bn_filter_run *run;
+    size_t y, stride; /* As in bn_row_buffer. */
     float *surfaces, *light;
-};
+} bn_smooth_row;
 
 typedef struct {
     float per_chord, per_distance; /* Inverse squares of the settings. */
@@ -53,9 +53,13 @@ typedef struct {
 
 /* What a pass makes a row from: the rows a step above it, at it and a step below, as the pass
  * before left them. */
-struct bn_smooth_sources {
+typedef struct {
     uint32_t step_px;
     bn_smooth_costs costs;
     const float *surfaces[3], *light[3];
     float presence[3]; /* 1; or 0 outside the picture, where the middle row stands in. */
-};
+} bn_smooth_sources;
+
+void bn_smooth_stage_row(bn_smooth_row row);
+void bn_smooth_filter_row(bn_smooth_row row, const bn_smooth_sources *sources);
+void bn_smooth_finish_row(bn_smooth_row row);

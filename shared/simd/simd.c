@@ -1,15 +1,25 @@
 #include "shared/simd/simd.h"
 
-static bn_lanes limit = BN_LANES_AVX512;
+static const size_t LANES_OF[BN_ISA_COUNT] = {1, 4, 8, BN_MAX_LANES};
 
-bn_lanes bn_lanes_in_use(void) {
+static bn_isa limit = BN_ISA_AVX512;
+
+bool bn_isa_supported(bn_isa isa) {
 #ifdef __x86_64__
-    if (limit >= BN_LANES_AVX512 && __builtin_cpu_supports("avx512vl") &&
-        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
-        return BN_LANES_AVX512;
-    if (limit >= BN_LANES_AVX2 && __builtin_cpu_supports("avx2")) return BN_LANES_AVX2;
+    if (isa == BN_ISA_AVX512)
+        return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+               __builtin_cpu_supports("avx512bw");
+    if (isa == BN_ISA_AVX2) return __builtin_cpu_supports("avx2");
 #endif
-    return BN_LANES_BASELINE;
+    return isa <= BN_ISA_BASELINE;
 }
 
-void bn_lanes_limit(bn_lanes widest) { limit = widest; }
+bn_isa bn_isa_for(size_t count) {
+    bn_isa isa = limit;
+    while (isa > BN_ISA_SCALAR && (LANES_OF[isa] > count || !bn_isa_supported(isa))) isa--;
+    return isa;
+}
+
+bn_isa bn_isa_in_use(void) { return bn_isa_for(BN_MAX_LANES); }
+
+void bn_isa_limit(bn_isa widest) { limit = widest; }

@@ -2,7 +2,7 @@
 #include "shared/base/memory.h"
 #include "shared/display/display.h"
 #include "tests/unit/check.h"
-#include "tests/unit/film/studio.h"
+#include "tests/unit/film/fixture.h"
 
 enum { WIDTH = 160, HEIGHT = 90, PIXELS = WIDTH * HEIGHT };
 

@@ -5,7 +5,7 @@
 #include "shared/base/memory.h"
 #include "shared/film/noise.h"
 #include "tests/unit/check.h"
-#include "tests/unit/film/studio.h"
+#include "tests/unit/film/fixture.h"
 
 enum { WIDTH = 40, HEIGHT = 6, TILE_PIXELS = 19 * 3, FLOATS = BN_PLANE_COUNT * TILE_PIXELS };
 
@@ -104,17 +104,19 @@ static void test_huge_sums_stay_finite_and_normals_may_be_negative(void **state)
 }
 
 static void test_noise_is_the_relative_standard_error(void **state) {
-    bn_studio *studio = bn_studio_create(16, 16);
+    bn_fixture *fixture = bn_fixture_create(16, 16);
     bn_tile tile = {0, 0, 16, 16};
     for (int count = 1; count <= 400; count++) {
-        for (size_t pixel = 0; pixel < bn_studio_pixels(studio); pixel++)
-            bn_studio_add(studio, pixel, BN_BOTH_HALVES,
-                          (bn_studio_sample){.direct = bn_splat(500),
-                                             .diffuse = bn_splat(500 * bn_studio_noise(studio))});
-        if (count == 1) assert_true(isinf(bn_noise_of(studio->film, tile)));
-        if (count % 100 == 0) assert_near(bn_noise_of(studio->film, tile) * sqrt(count), 0.5, 0.02);
+        for (size_t pixel = 0; pixel < bn_fixture_pixels(fixture); pixel++)
+            bn_fixture_add(
+                fixture, pixel, BN_BOTH_HALVES,
+                (bn_fixture_sample){.direct = bn_splat(500),
+                                    .diffuse = bn_splat(500 * bn_fixture_noise(fixture))});
+        if (count == 1) assert_true(isinf(bn_noise_of(fixture->film, tile)));
+        if (count % 100 == 0)
+            assert_near(bn_noise_of(fixture->film, tile) * sqrt(count), 0.5, 0.02);
     }
-    bn_studio_destroy(studio);
+    bn_fixture_destroy(fixture);
 }
 
 int main(void) {

@@ -1,22 +1,23 @@
 #include "tests/unit/check.h"
-#include "tests/unit/film/studio.h"
+#include "tests/unit/film/fixture.h"
 
 enum { WIDTH = 96, HEIGHT = 64, MIDDLE = WIDTH / 2 };
 
 /* What pixel (x, y) sees, given noise with a mean of 1. */
-typedef bn_studio_sample subject(bn_studio *studio, uint32_t x, uint32_t y, float noise);
+typedef bn_fixture_sample subject(bn_fixture *fixture, uint32_t x, uint32_t y, float noise);
 
-static bn_studio *shoot(subject *sample_at, int samples) {
-    bn_studio *studio = bn_studio_create(WIDTH, HEIGHT);
+static bn_fixture *shoot(subject *sample_at, int samples) {
+    bn_fixture *fixture = bn_fixture_create(WIDTH, HEIGHT);
     for (uint32_t pixel = 0; pixel < WIDTH * HEIGHT; pixel++)
         for (int i = 0; i < samples; i++)
-            bn_studio_add(studio, pixel, BN_BOTH_HALVES,
-                          sample_at(studio, pixel % WIDTH, pixel / WIDTH, bn_studio_noise(studio)));
-    return studio;
+            bn_fixture_add(
+                fixture, pixel, BN_BOTH_HALVES,
+                sample_at(fixture, pixel % WIDTH, pixel / WIDTH, bn_fixture_noise(fixture)));
+    return fixture;
 }
 
-static const float *gathered(bn_studio *studio) {
-    return bn_studio_develop(studio, bn_studio_gather(BN__GATHER__MODE__SMOOTH), BN__PASS__BEAUTY)
+static const float *gathered(bn_fixture *fixture) {
+    return bn_fixture_pass(fixture, bn_fixture_settings(BN__GATHER__MODE__SMOOTH), BN__PASS__BEAUTY)
         ->rgb[1];
 }
 
@@ -29,68 +30,69 @@ static double mean_of(const float *plane, uint32_t left, uint32_t right) {
 
 static float print_at(uint32_t x, uint32_t y) { return (x + y) % 2 ? 0.8f : 0.1f; }
 
-static bn_studio_sample wallpaper(bn_studio *studio, uint32_t x, uint32_t y, float noise) {
-    return (bn_studio_sample){.albedo = bn_splat(print_at(x, y)),
-                              .diffuse = bn_splat(print_at(x, y) * noise)};
+static bn_fixture_sample wallpaper(bn_fixture *fixture, uint32_t x, uint32_t y, float noise) {
+    return (bn_fixture_sample){.albedo = bn_splat(print_at(x, y)),
+                               .diffuse = bn_splat(print_at(x, y) * noise)};
 }
 
 static void test_noise_goes_and_a_texture_stays(void **state) {
-    bn_studio *studio = shoot(wallpaper, 1);
-    const float *picture = gathered(studio);
+    bn_fixture *fixture = shoot(wallpaper, 1);
+    const float *picture = gathered(fixture);
     for (uint32_t i = 0; i < WIDTH * HEIGHT; i++)
         assert_near(picture[i] / print_at(i % WIDTH, i / WIDTH), 1, 0.25);
-    bn_studio_destroy(studio);
+    bn_fixture_destroy(fixture);
 }
 
 static void test_a_pixel_with_enough_samples_borrows_nothing(void **state) {
-    bn_studio *studio = shoot(wallpaper, 5);
-    Bn__Gather gather = bn_studio_gather(BN__GATHER__MODE__SMOOTH);
+    bn_fixture *fixture = shoot(wallpaper, 5);
+    Bn__Gather gather = bn_fixture_settings(BN__GATHER__MODE__SMOOTH);
     BN_SET(&gather, samples, 4);
-    const bn_picture *picture = bn_studio_develop(studio, gather, BN__PASS__INDIRECT);
+    const bn_picture *picture = bn_fixture_pass(fixture, gather, BN__PASS__INDIRECT);
     for (size_t i = 0; i < WIDTH * HEIGHT; i++)
-        assert_near(picture->rgb[0][i], bn_film_mean(studio->film, BN_DIFFUSE, i).x, 1e-5);
-    bn_studio_destroy(studio);
+        assert_near(picture->rgb[0][i], bn_film_mean(fixture->film, BN_DIFFUSE, i).x, 1e-5);
+    bn_fixture_destroy(fixture);
 }
 
-static bn_studio_sample fireflies(bn_studio *studio, uint32_t x, uint32_t y, float noise) {
-    return (bn_studio_sample){.albedo = bn_splat(1),
-                              .diffuse = bn_splat(x % 16 == 8 && y % 16 == 8 ? 257 : 1)};
+static bn_fixture_sample fireflies(bn_fixture *fixture, uint32_t x, uint32_t y, float noise) {
+    return (bn_fixture_sample){.albedo = bn_splat(1),
+                               .diffuse = bn_splat(x % 16 == 8 && y % 16 == 8 ? 257 : 1)};
 }
 
 static void test_fireflies_are_spread_and_their_light_is_kept(void **state) {
-    bn_studio *studio = shoot(fireflies, 1);
-    const float *picture = gathered(studio);
+    bn_fixture *fixture = shoot(fireflies, 1);
+    const float *picture = gathered(fixture);
     assert_near(mean_of(picture, 0, WIDTH), 2, 0.1);
     for (size_t i = 0; i < WIDTH * HEIGHT; i++) assert_near(picture[i], 2, 1);
-    bn_studio_destroy(studio);
+    bn_fixture_destroy(fixture);
 }
 
-static bn_studio_sample shadow(bn_studio *studio, uint32_t x, uint32_t y, float noise) {
-    return (bn_studio_sample){
+static bn_fixture_sample shadow(bn_fixture *fixture, uint32_t x, uint32_t y, float noise) {
+    return (bn_fixture_sample){
         .albedo = bn_splat(1), .direct = bn_splat(x < MIDDLE ? 0 : 10), .diffuse = bn_splat(noise)};
 }
 
-static bn_studio_sample corner(bn_studio *studio, uint32_t x, uint32_t y, float noise) {
+static bn_fixture_sample corner(bn_fixture *fixture, uint32_t x, uint32_t y, float noise) {
     if (x < MIDDLE)
-        bn_studio_show_plane(studio, y * WIDTH + x, bn_v3(-0.01f, 0, 0), bn_v3(1, 0, 0));
-    return (bn_studio_sample){.albedo = bn_splat(1),
-                              .diffuse = bn_splat((x < MIDDLE ? 1 : 11) * noise)};
+        bn_fixture_show_plane(fixture, y * WIDTH + x, bn_v3(-0.01f, 0, 0), bn_v3(1, 0, 0));
+    return (bn_fixture_sample){.albedo = bn_splat(1),
+                               .diffuse = bn_splat((x < MIDDLE ? 1 : 11) * noise)};
 }
 
-static bn_studio_sample corner_in_a_mirror(bn_studio *studio, uint32_t x, uint32_t y, float noise) {
-    if (x < MIDDLE) studio->guides->beyond_depth[y * WIDTH + x] = 20 * BN_STUDIO_WALL;
-    return (bn_studio_sample){.glossy_albedo = bn_splat(1),
-                              .glossy = bn_splat((x < MIDDLE ? 1 : 11) * noise)};
+static bn_fixture_sample corner_in_a_mirror(bn_fixture *fixture, uint32_t x, uint32_t y,
+                                            float noise) {
+    if (x < MIDDLE) fixture->guides->beyond_depth[y * WIDTH + x] = 20 * BN_FIXTURE_WALL;
+    return (bn_fixture_sample){.glossy_albedo = bn_splat(1),
+                               .glossy = bn_splat((x < MIDDLE ? 1 : 11) * noise)};
 }
 
 static void test_edges_stay_sharp(void **state) {
     subject *const subjects[] = {shadow, corner, corner_in_a_mirror};
     for (int i = 0; i < 6; i++) {
-        bn_studio *studio = shoot(subjects[i / 2], i % 2 ? 4 : 1);
-        const float *picture = gathered(studio);
+        bn_fixture *fixture = shoot(subjects[i / 2], i % 2 ? 4 : 1);
+        const float *picture = gathered(fixture);
         assert_near(mean_of(picture, MIDDLE - 1, MIDDLE), 1, 0.15);
         assert_near(mean_of(picture, MIDDLE, MIDDLE + 1), 11, 1);
-        bn_studio_destroy(studio);
+        bn_fixture_destroy(fixture);
     }
 }
 

@@ -7,8 +7,7 @@
 #include "shared/film/film.h"
 #include "shared/render/trace.h"
 #include "shared/scene/store.h"
-#include "shared/simd/simd.h"
-#include "tests/unit/check.h"
+#include "tests/unit/simd/each_isa.h"
 
 enum { WIDTH = 45, HEIGHT = 26, SAMPLES = 4 };
 
@@ -100,19 +99,19 @@ static void test_tiles_ranges_and_threads_change_only_rounding(void **state) {
 }
 
 static void test_every_instruction_set_gives_the_same_bits(void **state) {
-    for (bn_lanes lanes = BN_LANES_AVX2; lanes <= BN_LANES_AVX512; lanes++) {
-        bn_lanes_limit(BN_LANES_BASELINE);
-        bn_film *plain = traced_in_one();
-        bn_lanes_limit(lanes);
-        assert_same(traced_in_one(), plain, 0);
-    }
+    bn_isa isa = bn_test_isa();
+    bn_isa_limit(BN_ISA_BASELINE);
+    bn_film *plain = traced_in_one();
+    bn_isa_limit(isa);
+    assert_same(traced_in_one(), plain, 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_two_halves_add_up_to_the_unsplit_estimate),
         cmocka_unit_test(test_tiles_ranges_and_threads_change_only_rounding),
-        cmocka_unit_test(test_every_instruction_set_gives_the_same_bits),
+        BN_TEST_ON(test_every_instruction_set_gives_the_same_bits, AVX2),
+        BN_TEST_ON(test_every_instruction_set_gives_the_same_bits, AVX512),
     };
     return cmocka_run_group_tests(tests, load_demo, unload);
 }

@@ -1,18 +1,16 @@
-/* tone_map_kernel.h: from linear light to sRGB bytes. */
-#pragma once
-
-#include "shared/gather/simd/kernels.h"
-#include "shared/gather/simd/lanes.h"
+/* From linear light to sRGB bytes. */
+#include "shared/display/tone_map.h"
+#include "shared/simd/lanes.h"
 
 /* An S on a logarithmic axis, x^1.25 / (x^1.25 + k), with the k that leaves 0.18 where it is. */
-INLINE floats film_response(floats x) {
+BN_INLINE floats film_response(floats x) {
     floats raised = x * root(root(x));
     return raised / (raised + 0.5341f);
 }
 
 /* As in an emulsion, each layer sees a little of the others' light, so that a pure colour too
  * burns out to white. The saturation that this costs in the middle tones is then put back. */
-INLINE triples filmic(triples c) {
+BN_INLINE triples filmic(triples c) {
     const float crosstalk = 0.08f;
     c = blended(c, grey((c.x + c.y + c.z) * (1.0f / 3)), all(crosstalk));
     c = (triples){film_response(c.x), film_response(c.y), film_response(c.z)};
@@ -20,7 +18,7 @@ INLINE triples filmic(triples c) {
 }
 
 /* Khronos PBR Neutral: takes away the 4% that any surface reflects, and compresses only peaks. */
-INLINE triples neutral(triples c) {
+BN_INLINE triples neutral(triples c) {
     const float reflection = 0.04f, knee = 0.8f - reflection, desaturation = 0.15f;
     floats least = at_most(lesser(c.x, lesser(c.y, c.z)), 2 * reflection);
     c = minus(c, grey(least - squared(least) * (1 / (4 * reflection))));
@@ -31,24 +29,24 @@ INLINE triples neutral(triples c) {
 }
 
 /* The power law is a polynomial in the fourth root, good to a fiftieth of a step. */
-INLINE ints srgb_byte(floats linear) {
+BN_INLINE ints srgb_byte(floats linear) {
     floats t = root(root(linear));
     floats curve =
         (((0.08210284f * t - 0.3360718f) * t + 1.12190793f) * t + 0.19691086f) * t - 0.06477329f;
     return truncated(pick(linear > 0.0031308f, curve, linear * 12.92f) * 255 + 0.5f);
 }
 
-KERNEL void tone_map_row(void *context, size_t y, uint32_t thread) {
-    const bn_toning toning = *(const bn_toning *)context;
-    const triples gain = {all(toning.gain.x), all(toning.gain.y), all(toning.gain.z)};
+BN_VECTOR_TASK(bn_tone_map_row, bn_tone_params, params, y, params->out->width) {
+    const bn_tone_params tone = *params;
+    const triples gain = {all(tone.gain.x), all(tone.gain.y), all(tone.gain.z)};
     const int32_t opaque = ~0xffffff;
-    size_t first = y * toning.out->width;
-    FOR_LANES(x, toning.out->width) {
-        triples c = clamped(times(load_planes(toning.light->rgb, first + x), gain), 0, 1e9f);
-        if (toning.curve == BN__DISPLAY__TONE_MAP__FILMIC) c = filmic(c);
-        if (toning.curve == BN__DISPLAY__TONE_MAP__NEUTRAL) c = neutral(c);
+    size_t first = y * tone.out->width;
+    FOR_LANES(x, tone.out->width) {
+        triples c = clamped(times(load_planes(tone.light->rgb, first + x), gain), 0, 1e9f);
+        if (tone.curve == BN__DISPLAY__TONE_MAP__FILMIC) c = filmic(c);
+        if (tone.curve == BN__DISPLAY__TONE_MAP__NEUTRAL) c = neutral(c);
         c = clamped(c, 0, 1);
         ints rgbx = srgb_byte(c.x) | srgb_byte(c.y) << 8 | srgb_byte(c.z) << 16 | opaque;
-        memcpy(toning.out->rgbx + 4 * (first + x), &rgbx, sizeof rgbx);
+        memcpy(tone.out->rgbx + 4 * (first + x), &rgbx, sizeof rgbx);
     }
 }

@@ -1,4 +1,4 @@
-#include "shared/gather/develop.h"
+#include "shared/gather/gather.h"
 
 #include <stdlib.h>
 
@@ -10,7 +10,7 @@
 enum { BAND_PIXELS = 1 << 20, FEWEST_BAND_ROWS = 256 };
 
 struct bn_filter_scratch {
-    bn_sheet sheets[BN_GATHER_SHEETS];
+    bn_row_buffer buffers[BN_FILTER_BUFFERS];
     bn_denoiser denoiser;
 };
 
@@ -21,13 +21,13 @@ typedef struct {
     Bn__Gather settings;
     const atomic_bool *cancel;
     bn_picture *out;
-} developing;
+} request;
 
 bn_filter_scratch *bn_filter_scratch_create(void) { return bn_alloc(1, sizeof(bn_filter_scratch)); }
 
 void bn_filter_scratch_destroy(bn_filter_scratch *scratch) {
     if (!scratch) return;
-    for (size_t i = 0; i < BN_GATHER_SHEETS; i++) bn_sheet_free(&scratch->sheets[i]);
+    for (size_t i = 0; i < BN_FILTER_BUFFERS; i++) bn_row_buffer_free(&scratch->buffers[i]);
     bn_denoiser_free(&scratch->denoiser);
     free(scratch);
 }
@@ -36,9 +36,9 @@ static uint32_t band_rows(uint32_t width) {
     return BAND_PIXELS / width > FEWEST_BAND_ROWS ? BAND_PIXELS / width : FEWEST_BAND_ROWS;
 }
 
-static void gather(const developing *d, Bn__Gather__Mode mode, Bn__Pass pass) {
+static void gather(const request *d, Bn__Gather__Mode mode, Bn__Pass pass) {
     const bn_film *film = d->input->film;
-    bn_gathering gathering = {
+    bn_filter_run run = {
         .film = film,
         .guides = d->input->guides,
         .settings = d->settings,
@@ -46,24 +46,23 @@ static void gather(const developing *d, Bn__Gather__Mode mode, Bn__Pass pass) {
         .out = d->out,
         .pool = d->pool,
         .cancel = d->cancel,
-        .kernels = bn_kernels_for(film->width),
-        .sheets = d->scratch->sheets,
+        .buffers = d->scratch->buffers,
     };
     if (mode == BN__GATHER__MODE__SMOOTH) {
-        bn_gather_smooth(&gathering, (bn_rows){0, film->height});
+        bn_gather_smooth(&run, (bn_rows){0, film->height});
         return;
     }
     /* The plain means are the exact gather's with no neighbours. */
-    if (mode == BN__GATHER__MODE__OFF) gathering.settings.radius_px = 0;
+    if (mode == BN__GATHER__MODE__OFF) run.settings.radius_px = 0;
     for (uint32_t first = 0, rows = band_rows(film->width); first < film->height; first += rows) {
         if (bn_cancelled(d->cancel)) return;
         bn_rows band = {first, first + rows < film->height ? first + rows : film->height};
-        bn_gather_exact(&gathering, band);
+        bn_gather_exact(&run, band);
     }
 }
 
 static void copy_denoised(void *context, size_t y, uint32_t thread) {
-    const developing *d = context;
+    const request *d = context;
     for (size_t pixel = y * d->out->width; pixel < (y + 1) * d->out->width; pixel++)
         bn_planes_set(d->out->rgb, pixel, d->scratch->denoiser.color[pixel]);
 }
@@ -73,7 +72,7 @@ static float share_of(float part, float whole, float if_black) {
 }
 
 /* The denoiser sees only the sum of the halves, which is split as the smooth gather splits it. */
-static void split_denoised(developing *d, Bn__Pass half) {
+static void split_denoised(request *d, Bn__Pass half) {
     bn_picture *out = d->out, whole = {0};
     bn_picture_resize(&whole, out->width, out->height);
     gather(d, BN__GATHER__MODE__SMOOTH, half);
@@ -90,7 +89,7 @@ static void split_denoised(developing *d, Bn__Pass half) {
     bn_picture_free(&whole);
 }
 
-static bool develop_light(developing *d, Bn__Pass pass, bn_error *err) {
+static bool gather_light(request *d, Bn__Pass pass, bn_error *err) {
     if (d->settings.mode != BN__GATHER__MODE__OIDN) {
         gather(d, d->settings.mode, pass);
     } else if (pass == BN__PASS__SAMPLES) {
@@ -106,14 +105,14 @@ static bool develop_light(developing *d, Bn__Pass pass, bn_error *err) {
 }
 
 static void light_to_lux(void *context, size_t y, uint32_t thread) {
-    const bn_picture *out = ((const developing *)context)->out;
+    const bn_picture *out = ((const request *)context)->out;
     for (size_t pixel = y * out->width; pixel < (y + 1) * out->width; pixel++)
         bn_planes_set(out->rgb, pixel,
                       bn_splat(BN_PI * bn_luminance(bn_planes_get(out->rgb, pixel))));
 }
 
 static void copy_albedo(void *context, size_t y, uint32_t thread) {
-    const developing *d = context;
+    const request *d = context;
     const bn_film *film = d->input->film;
     for (size_t pixel = y * film->width; pixel < (y + 1) * film->width; pixel++)
         bn_planes_set(d->out->rgb, pixel,
@@ -122,13 +121,13 @@ static void copy_albedo(void *context, size_t y, uint32_t thread) {
 }
 
 static void copy_normals(void *context, size_t y, uint32_t thread) {
-    const developing *d = context;
+    const request *d = context;
     for (size_t pixel = y * d->out->width; pixel < (y + 1) * d->out->width; pixel++)
         bn_planes_set(d->out->rgb, pixel, bn_planes_get(d->input->guides->normal, pixel));
 }
 
 static void copy_positions(void *context, size_t y, uint32_t thread) {
-    const developing *d = context;
+    const request *d = context;
     const bn_guides *guides = d->input->guides;
     const Bn__Vec3 *origin = &d->input->origin;
     for (size_t pixel = y * d->out->width; pixel < (y + 1) * d->out->width; pixel++) {
@@ -139,29 +138,29 @@ static void copy_positions(void *context, size_t y, uint32_t thread) {
     }
 }
 
-bool bn_develop(bn_filter_scratch *scratch, bn_pool *pool, const bn_filter_input *input,
-                const Bn__Gather *gather, Bn__Pass pass, const atomic_bool *cancel, bn_picture *out,
-                bn_error *err) {
+bool bn_gather(bn_filter_scratch *scratch, bn_pool *pool, const bn_filter_input *input,
+               const Bn__Gather *gather, Bn__Pass pass, const atomic_bool *cancel, bn_picture *out,
+               bn_error *err) {
     bn_picture_resize(out, input->film->width, input->film->height);
-    developing d = {scratch, pool, input, bn_gather_resolve(gather, input), cancel, out};
+    request d = {scratch, pool, input, bn_gather_resolve(gather, input), cancel, out};
     switch (pass) {
     case BN__PASS__ALBEDO: bn_pool_run(pool, out->height, copy_albedo, &d); return true;
     case BN__PASS__NORMAL: bn_pool_run(pool, out->height, copy_normals, &d); return true;
     case BN__PASS__POSITION: bn_pool_run(pool, out->height, copy_positions, &d); return true;
     case BN__PASS__ILLUMINANCE:
-        if (!develop_light(&d, BN__PASS__BEAUTY, err)) return false;
+        if (!gather_light(&d, BN__PASS__BEAUTY, err)) return false;
         bn_pool_run(pool, out->height, light_to_lux, &d);
         return true;
-    default: return develop_light(&d, pass, err);
+    default: return gather_light(&d, pass, err);
     }
 }
 
-uint64_t bn_develop_memory_bytes(uint32_t width, uint32_t height) {
+uint64_t bn_gather_memory_bytes(uint32_t width, uint32_t height) {
     const uint64_t kept_planes = BN_PLANE_COUNT + BN_HALF_COUNT + BN_GUIDE_PLANES;
     const uint64_t output_planes = 8; /* A picture, a bitmap, and a file as large as both. */
     uint64_t rows = band_rows(width) + 2 * BN_MAX_GATHER_RADIUS_PX;
     uint64_t lines =
         BN_EXACT_PLANES * (rows < height ? rows : height) + bn_gather_smooth_lines(height);
     return sizeof(float) *
-           ((kept_planes + output_planes) * width * height + lines * (width + BN_SHEET_MARGIN));
+           ((kept_planes + output_planes) * width * height + lines * (width + BN_ROW_MARGIN));
 }

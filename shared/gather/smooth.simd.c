@@ -1,8 +1,6 @@
-/* smooth_kernel.h: the smooth gather, for a vector of pixels. */
-#pragma once
-
-#include "shared/gather/pass_kernel.h"
+/* The smooth gather, for a vector of pixels. */
 #include "shared/gather/smooth.h"
+#include "shared/gather/store_pass.h"
 
 #define ALBEDO_FLOOR 0.007f /* Keeps the division tame on black. */
 #define UNKNOWN_VARIANCE 1e20f
@@ -16,13 +14,13 @@
 enum { TAPS = 8, LINE_FLOATS = 16, AHEAD_FLOATS = 3 * LINE_FLOATS };
 
 /* The processor cannot follow so many streams by itself. */
-INLINE void prefetch_strided(const float *row, size_t x, size_t stride, size_t count) {
+BN_INLINE void prefetch_strided(const float *row, size_t x, size_t stride, size_t count) {
     if (x % LINE_FLOATS != 0) return;
     UNROLLED for (size_t i = 0; i < count; i++)
         __builtin_prefetch(row + i * stride + x + AHEAD_FLOATS);
 }
 
-INLINE void prefetch_planes(float *const *planes, size_t count, size_t row_start, size_t x) {
+BN_INLINE void prefetch_planes(float *const *planes, size_t count, size_t row_start, size_t x) {
     UNROLLED for (size_t i = 0; i < count; i++) prefetch_strided(planes[i] + row_start, x, 0, 1);
 }
 
@@ -32,7 +30,7 @@ typedef struct {
     ints idle;
 } own_samples;
 
-INLINE own_samples own_samples_of(const bn_film *film, bn_light_kind kind, size_t pixel) {
+BN_INLINE own_samples own_samples_of(const bn_film *film, bn_light_kind kind, size_t pixel) {
     static const bn_channel LIGHT[] = {BN_DIRECT, BN_DIFFUSE, BN_GLOSSY};
     own_samples own = {.count = load(film->counts[bn_half_of(LIGHT[kind])] + pixel)};
     own.light = scaled(load_planes(film->sums + LIGHT[kind], pixel), per(own.count));
@@ -49,18 +47,19 @@ INLINE own_samples own_samples_of(const bn_film *film, bn_light_kind kind, size_
 }
 
 /* Of the incident light's mean. One sample is taken to be as uncertain as it is bright. */
-INLINE floats variance_of(const bn_film *film, bn_light_kind kind, size_t pixel, own_samples own) {
+BN_INLINE floats variance_of(const bn_film *film, bn_light_kind kind, size_t pixel,
+                             own_samples own) {
     static const bn_channel SQUARED[] = {BN_DIRECT_SQUARED, BN_DIFFUSE_SQUARED, BN_GLOSSY_SQUARED};
-    const bn_light_habits *habits = &bn_smooth_habits[kind];
+    const bn_smooth_params *params = &bn_smooth_tuning[kind];
     floats share = per(own.count), mean_square = load(film->sums[SQUARED[kind]] + pixel) * share;
     floats spread = mean_square - squared(luminance(own.light)) *
-                                      (1 - habits->doubt - squared(at_most(share, 1)));
-    floats divisor = squared(luminance(own.albedo)) * (1 + habits->stratified * root(own.count));
+                                      (1 - params->doubt - squared(at_most(share, 1)));
+    floats divisor = squared(luminance(own.albedo)) * (1 + params->stratified * root(own.count));
     return pick(own.count > 0, at_most(at_least(spread * share / divisor, 0), UNKNOWN_VARIANCE),
                 all(UNKNOWN_VARIANCE));
 }
 
-INLINE floats direct_green(const bn_film *film, size_t pixel) {
+BN_INLINE floats direct_green(const bn_film *film, size_t pixel) {
     return load(film->sums[BN_DIRECT + 1] + pixel) /
            (load(film->sums[BN_ALBEDO + 1] + pixel) +
             load(film->sums[BN_GLOSSY_ALBEDO + 1] + pixel) + ALBEDO_FLOOR);
@@ -68,7 +67,7 @@ INLINE floats direct_green(const bn_film *film, size_t pixel) {
 
 /* From 0 to 1. A single sample that agrees with the rows above and below is no noise: this is what
  * keeps the sun's shadows sharp in a moving picture. */
-INLINE floats disagreement(const bn_film *film, size_t x, size_t y) {
+BN_INLINE floats disagreement(const bn_film *film, size_t x, size_t y) {
     floats own = direct_green(film, y * film->width + x), sum = all(0);
     for (size_t row = y > 2 ? y - 2 : 0; row <= y + 2 && row < film->height; row++)
         sum += squared(direct_green(film, row * film->width + x) - own);
@@ -76,15 +75,15 @@ INLINE floats disagreement(const bn_film *film, size_t x, size_t y) {
 }
 
 /* Every tap asks for the luminance, so that is kept in the place of green. */
-INLINE triples with_luminance(triples c) { return (triples){c.x, luminance(c), c.z}; }
-INLINE triples with_green(triples c) {
+BN_INLINE triples with_luminance(triples c) { return (triples){c.x, luminance(c), c.z}; }
+BN_INLINE triples with_green(triples c) {
     floats green = (c.y - luminance((triples){c.x, all(0), c.z})) * (1 / LUMINANCE_OF_GREEN);
     return (triples){c.x, green, c.z};
 }
 
-KERNEL void smooth_stage_row(bn_smooth_row row) {
-    const bn_film *film = row.gathering->film;
-    const bn_guides *guides = row.gathering->guides;
+BN_VECTOR_KERNEL(void, bn_smooth_stage_row, (bn_smooth_row row), (row), row.run->film->width) {
+    const bn_film *film = row.run->film;
+    const bn_guides *guides = row.run->guides;
     const size_t y = row.y, stride = row.stride;
     FOR_LANES(x, film->width) {
         size_t pixel = y * film->width + x;
@@ -123,10 +122,10 @@ typedef struct {
 } neighbours;
 
 /* These taps prefetch, each for its row: all at once would stall for want of fill buffers. */
-INLINE bool leads_its_row(size_t tap) { return tap == 2 || tap == 4 || tap == 7; }
+BN_INLINE bool leads_its_row(size_t tap) { return tap == 2 || tap == 4 || tap == 7; }
 
-INLINE void find_neighbours(const bn_smooth_sources *sources, size_t stride, size_t x,
-                            neighbours *out) {
+BN_INLINE void find_neighbours(const bn_smooth_sources *sources, size_t stride, size_t x,
+                               neighbours *out) {
     const float *own = sources->surfaces[1] + x;
     triples position = load_strided(own + BN_SURFACE_POSITION * stride, stride);
     triples normal = load_strided(own + BN_SURFACE_NORMAL * stride, stride);
@@ -164,18 +163,18 @@ typedef struct {
     floats variance, size;
 } estimate;
 
-INLINE estimate estimate_at(const float *planes, size_t stride) {
+BN_INLINE estimate estimate_at(const float *planes, size_t stride) {
     return (estimate){load_strided(planes + BN_ESTIMATE_COLOR * stride, stride),
                       load(planes + BN_ESTIMATE_VARIANCE * stride),
                       load(planes + BN_ESTIMATE_SET_SIZE * stride)};
 }
 
 /* The neighbours' weighted sums. `size` is the sum of the weights. */
-INLINE estimate offer_to(estimate own, const neighbours *around, bn_light_kind kind, float gap_cost,
-                         size_t x, size_t stride) {
+BN_INLINE estimate offer_to(estimate own, const neighbours *around, bn_light_kind kind,
+                            float gap_cost, size_t x, size_t stride) {
     estimate offer = {0};
     if (!any(own.variance >= 0)) return offer;
-    floats brightness = own.color.y, surface_cost = bn_smooth_habits[kind].surface * brightness;
+    floats brightness = own.color.y, surface_cost = bn_smooth_tuning[kind].surface * brightness;
     floats noise = own.variance + 1e-29f, least = where(own.size == 0, all(LAST_RESORT));
     for (size_t tap = 0; tap < TAPS; tap++) {
         const float *planes = around->light[tap] + kind * BN_ESTIMATE_PLANES * stride;
@@ -193,13 +192,13 @@ INLINE estimate offer_to(estimate own, const neighbours *around, bn_light_kind k
     return offer;
 }
 
-INLINE void borrow(bn_smooth_row row, const bn_smooth_sources *sources, bn_light_kind kind,
-                   size_t x, const neighbours *around) {
+BN_INLINE void borrow(bn_smooth_row row, const bn_smooth_sources *sources, bn_light_kind kind,
+                      size_t x, const neighbours *around) {
     const size_t stride = row.stride, at = x + kind * BN_ESTIMATE_PLANES * stride;
     estimate own = estimate_at(sources->light[1] + at, stride);
     estimate offer = offer_to(own, around, kind, sources->costs.gaps[kind], x, stride);
     prefetch_strided(row.light + at - x, x, stride, BN_ESTIMATE_PLANES);
-    floats wanted = at_least((float)row.gathering->settings.samples - own.size, 0);
+    floats wanted = at_least((float)row.run->settings.samples - own.size, 0);
     floats taken = where(own.variance >= 0, lesser(offer.size, wanted));
     floats share = per(own.size + taken), own_share = own.size * share;
     floats other_share = taken * per(offer.size) * share;
@@ -211,8 +210,9 @@ INLINE void borrow(bn_smooth_row row, const bn_smooth_sources *sources, bn_light
     store(to + BN_ESTIMATE_SET_SIZE * stride, own.size + taken);
 }
 
-KERNEL void smooth_filter_row(bn_smooth_row row, const bn_smooth_sources *sources) {
-    FOR_LANES(x, row.gathering->film->width) {
+BN_VECTOR_KERNEL(void, bn_smooth_filter_row, (bn_smooth_row row, const bn_smooth_sources *sources),
+                 (row, sources), row.run->film->width) {
+    FOR_LANES(x, row.run->film->width) {
         neighbours around;
         find_neighbours(sources, row.stride, x, &around);
         UNROLLED for (bn_light_kind kind = 0; kind < BN_LIGHT_KINDS; kind++)
@@ -221,8 +221,8 @@ KERNEL void smooth_filter_row(bn_smooth_row row, const bn_smooth_sources *source
 }
 
 /* Only the change is multiplied back, so a pixel that borrowed nothing keeps its mean exactly. */
-KERNEL void smooth_finish_row(bn_smooth_row row) {
-    const bn_film *film = row.gathering->film;
+BN_VECTOR_KERNEL(void, bn_smooth_finish_row, (bn_smooth_row row), (row), row.run->film->width) {
+    const bn_film *film = row.run->film;
     const size_t y = row.y, stride = row.stride;
     FOR_LANES(x, film->width) {
         size_t pixel = y * film->width + x;
@@ -238,7 +238,7 @@ KERNEL void smooth_finish_row(bn_smooth_row row) {
         floats set_size = greater(
             load(from + (BN_LIGHT_DIFFUSE * BN_ESTIMATE_PLANES + BN_ESTIMATE_SET_SIZE) * stride),
             load(film->counts[BN_HALF_INDIRECT] + pixel));
-        store_pass(row.gathering, pixel, light[BN_LIGHT_DIRECT],
+        store_pass(row.run, pixel, light[BN_LIGHT_DIRECT],
                    plus(light[BN_LIGHT_DIFFUSE], light[BN_LIGHT_GLOSSY]), set_size);
     }
 }
