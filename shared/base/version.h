@@ -1,4 +1,4 @@
 /* version.h: the release, as every program reports it. */
 #pragma once
 
-#define BN_VERSION "0.1.0"
+#define BN_VERSION "0.2.0"

@@ -12,7 +12,8 @@ from support.programs import ROOT
 STAND_IN = """#!/bin/sh
 echo "${0##*/} $*" >>"$CALLS"
 case "$*" in
-*'{{.Id}}'*) echo sha256:0123456789abcdef ;;
+build*) [ "$BUILDX_NO_DEFAULT_ATTESTATIONS" ] || echo $$ >"$CALLS.provenance" ;;
+*'{{.Id}}'*) echo "sha256:$(cat "$CALLS.provenance" 2>/dev/null)0123456789abcdef" ;;
 *Architecture*) echo arm64 ;;
 *current-context) echo "$CONTEXT" ;;
 *get-contexts*) printf 'staging\\nproduction\\n' ;;
@@ -57,6 +58,12 @@ def test_push_prints_values_that_select_what_it_pushed(make):
     assert "kubernetes.io/arch: arm64" in chart
 
 
+def test_an_unchanged_image_keeps_its_tag(make):
+    """The stand-in gives each build a new id unless provenance is off, as Docker does."""
+    first, second = (make("push", "REGISTRY=registry.example.com").stdout for _ in range(2))
+    assert "image.tag" in first and first == second
+
+
 @pytest.mark.parametrize("context, cluster", [("production", "bounce"), ("kind-mine", "mine")])
 def test_deploy_without_a_registry_goes_only_to_kind(make, context, cluster):
     result = make("deploy", context=context)
@@ -80,6 +87,7 @@ def test_a_target_does_nothing_without_its_destination(make, target, missing):
 
 def test_the_cluster_tests_do_not_choose_among_contexts(make, tmp_path):
     (tmp_path / "config").touch()
-    result = make("cluster-test", f"KUBECONFIG={tmp_path / 'config'}", "PYTEST_ARGS=-x")
+    config = f"KUBECONFIG={tmp_path / 'config'}"
+    result = make("cluster-test", config, "PYTEST_ARGS=-x", "HELMS=helm")
     assert result.returncode and "KUBE_CONTEXT must name one of" in result.stdout
     assert all("get-contexts" in call for call in result.calls.splitlines())
