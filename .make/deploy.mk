@@ -1,8 +1,12 @@
 # Images, the chart, and the checks that need Helm, a cluster or another processor.
 
 CHART := charts/bounce
-HELM ?= $(or $(shell command -v helm),$(abspath $(BUILD))/helm/bin/helm)
+# own_helm MAJOR: where that version is fetched to.
+own_helm = $(abspath $(BUILD))/helm-$1/bin/helm
+HELM ?= $(or $(shell command -v helm),$(call own_helm,3))
 FETCHED_HELM := $(filter $(abspath $(BUILD))/%,$(HELM))
+# The upgrade tests run under each of these.
+HELMS ?= $(call own_helm,3) $(call own_helm,4)
 
 .PHONY: images push deploy lint-chart test-chart cluster-test check-arm64 objects
 LINTERS += lint-chart
@@ -16,11 +20,14 @@ push: ## Build them, publish them under REGISTRY, and print the chart's values f
 deploy: $(FETCHED_HELM) ## Install or upgrade on kind or, given REGISTRY, on the current cluster
 	@HELM="$(HELM)" .make/images deploy
 
-$(abspath $(BUILD))/helm/bin/helm:
+.PHONY: helms
+helms: $(filter $(abspath $(BUILD))/%,$(HELMS))
+
+$(call own_helm,%):
 	@command -v micromamba >/dev/null || \
 		{ echo "Install helm, or micromamba to fetch it with." >&2; exit 1; }
-	micromamba create --quiet --yes --prefix $(abspath $(BUILD))/helm --channel conda-forge \
-		kubernetes-helm=3
+	micromamba create --quiet --yes --prefix $(abspath $(BUILD))/helm-$* --channel conda-forge \
+		kubernetes-helm=$*
 
 lint-chart: $(FETCHED_HELM)
 	$(HELM) lint --strict --quiet $(CHART)
@@ -30,10 +37,11 @@ test-chart: $(FETCHED_HELM) ## Test the chart and `make deploy` without a cluste
 	@.make/packages test
 	HELM="$(HELM)" $(PYTEST) tests/cluster/offline
 
-cluster-test: $(FETCHED_HELM) ## Test with real pods on the cluster of KUBECONFIG
+cluster-test: ## Test with real pods on the cluster of KUBECONFIG
 	@test -n "$$KUBECONFIG" || { echo "Say which cluster: make cluster-test KUBECONFIG=FILE" >&2; exit 2; }
 	@.make/packages test
-	HELM="$(HELM)" $(PYTEST) tests/cluster/live
+	+@$(MAKE) --silent $(FETCHED_HELM) helms
+	HELM="$(HELM)" HELMS="$(HELMS)" $(PYTEST) tests/cluster/live
 
 # Library headers hardly differ by processor, so this machine's stand in, after arm64's own libc.
 check-arm64: NATIVE_HEADERS = /usr/include/$(shell cc -print-multiarch)

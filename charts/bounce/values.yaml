@@ -50,6 +50,9 @@ gateway:
   maxViewers: 256
   # Megabytes in one uploaded file.
   maxUploadMb: 2048
+  # Seconds for which a connection may rest between requests. Keep it above the load balancer's own
+  # limit, or a request now and then meets a closing connection: 60 on AWS, 600 on Google Cloud.
+  idleTimeoutSeconds: 620
   # An import runs under this memory limit, so raise it with the renderers'.
   resources:
     requests: {cpu: 50m, memory: 128Mi}
@@ -61,14 +64,19 @@ importer:
 
 # The workers. They keep nothing, so they suit spot nodes.
 indirect:
-  # Applies at install and when it is changed; other upgrades keep the count that is running.
-  # null leaves the field out, so that a GitOps tool does not undo scaling.
+  # The gateway scales to this at install and whenever it changes. Other upgrades, rollbacks and
+  # GitOps syncs keep the count that is running, and so does null.
   replicas: 1
   # The most that the viewer and the API may ask for. kubectl is not bound by it.
   maxReplicas: 32
   # Minutes with nothing to render before the workers are scaled to zero. 0 is never.
   # They come back for new work. Parking needs the right to patch their Deployment.
   parkAfterMinutes: 0
+  # How many workers a node drain may take at once: a number, or a share that is rounded up. Their
+  # jobs are redone either way, so a budget trades slower drains for a steadier picture.
+  disruptionBudget:
+    enabled: false
+    maxUnavailable: 25%
   image:
     repository: bounce-indirect
     tag: "" # The chart's appVersion when empty.
@@ -114,6 +122,12 @@ metrics:
   annotations:
     prometheus.io/scrape: "true"
     prometheus.io/port: "9090"
+  # For the Prometheus Operator, which must be installed.
+  serviceMonitor:
+    enabled: false
+    interval: 30s
+    # Those by which your Prometheus selects its ServiceMonitors.
+    labels: {}
 
 ingress:
   enabled: false
@@ -129,6 +143,15 @@ ingress:
     nginx.ingress.kubernetes.io/proxy-body-size: "0"
     nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"
     nginx.ingress.kubernetes.io/proxy-send-timeout: "3600"
+
+# The Gateway API's way in, beside or in place of the Ingress. The Gateway holds the certificate.
+httpRoute:
+  enabled: false
+  # The Gateways to attach to, as [{name: public, namespace: gateways}].
+  parentRefs: []
+  # Empty is all of the Gateway's.
+  hostnames: []
+  annotations: {}
 
 # Only this release's workers reach the direct process, and they reach nothing else but DNS.
 networkPolicy:

@@ -10,6 +10,7 @@ from support.programs import ROOT, wait_for
 
 CHART = ROOT / "charts/bounce"
 HELM = os.environ.get("HELM", "helm")
+HELMS = os.environ.get("HELMS", HELM).split()
 
 
 def output_of(*command, check=True, **options):
@@ -40,13 +41,13 @@ class Namespace:
         self.name = name
         where = [f"--kubeconfig={kubeconfig}", f"--namespace={name}"]
         self.kubectl_command = ["kubectl", f"--context={context}", *where]
-        self.helm_command = [HELM, f"--kube-context={context}", *where]
+        self.helm_flags = [f"--kube-context={context}", *where]
 
     def kubectl(self, *arguments, **options):
         return output_of(*self.kubectl_command, *arguments, **options)
 
-    def helm(self, *arguments):
-        return output_of(*self.helm_command, *arguments)
+    def helm(self, *arguments, program=HELM):
+        return output_of(program, *self.helm_flags, *arguments)
 
     def get(self, *what):
         return json.loads(self.kubectl("get", *what, "--output=json"))
@@ -72,8 +73,8 @@ class Namespace:
 class Release(Client):
     """An installed chart, reached through its Service on a node's port."""
 
-    def __init__(self, namespace, name, values):
-        self.namespace, self.name = namespace, name
+    def __init__(self, namespace, name, values, helm=HELM, chart=CHART):
+        self.namespace, self.name, self.helm_program, self.chart = namespace, name, helm, chart
         self.workers = f"deployment/{name}-indirect"
         self.values = {"service.type": "NodePort"} | values
         self.notes = self.upgrade()
@@ -85,9 +86,25 @@ class Release(Client):
         return os.environ.get("NODE_ADDRESS") or self.pods("direct")[0]["status"]["hostIP"]
 
     def upgrade(self, values=None):
-        given = shlex.split(os.environ.get("HELM_ARGS", ""))
+        given = shlex.split(os.environ.get("HELM_ARGS", "")) if self.chart == CHART else []
         flags = *given, *set_flags(self.values | (values or {}))
-        return self.namespace.helm("upgrade", "--install", "--wait", self.name, CHART, *flags)
+        return self.helm("upgrade", self.chart, "--install", "--wait", *flags)
+
+    def helm(self, verb, *arguments):
+        return self.namespace.helm(verb, self.name, *arguments, program=self.helm_program)
+
+    def revision(self):
+        return json.loads(self.helm("status", "--output=json"))["version"]
+
+    def settled_replicas(self):
+        """The count, once the gateway has acted on indirect.replicas."""
+
+        def is_applied():
+            data = self.namespace.get("configmap", f"{self.name}-indirect")["data"]
+            return data.get("applied") == data["configured"]
+
+        wait_for(is_applied, "the gateway to apply indirect.replicas")
+        return self.replicas()
 
     def stored_token(self):
         template = "--output=go-template={{.data.token | base64decode}}"

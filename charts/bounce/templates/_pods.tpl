@@ -80,21 +80,6 @@ securityContext:
   capabilities: {drop: [ALL]}
 {{- end }}
 
-{{/* The container of a hook, up to its arguments. Takes (list ROOT SCRIPT). */}}
-{{- define "bounce.scriptContainer" -}}
-name: {{ last . }}
-{{ include "bounce.container" (list (first .) "direct") }}
-resources:
-  requests: {cpu: 10m, memory: 16Mi}
-  limits: {cpu: 500m, memory: 64Mi}
-command:
-  - sh
-  - -c
-  - |
-    {{- (first .).Files.Get (printf "scripts/%s.sh" (last .)) | trim | nindent 4 }}
-  - {{ last . }}
-{{- end }}
-
 {{/* The ports that workers dial. */}}
 {{- define "bounce.workerPorts" -}}
 {requests: 5550, results: 5551, epochs: 5552}

@@ -38,13 +38,17 @@ spec:
           args:
             - --data=/data
             - --direct=127.0.0.1:5550
-            - --bind=0.0.0.0
+            - --bind=*
             - --port=8080
             - --metrics-port=9090
             - --deployment={{ .Release.Name }}-indirect
+            - --replicas-from={{ .Release.Name }}-indirect
             - --max-workers={{ int64 .Values.indirect.maxReplicas }}
             - --max-viewers={{ int64 .Values.gateway.maxViewers }}
             - --max-upload-mb={{ int64 .Values.gateway.maxUploadMb }}
+            {{- with .Values.gateway.idleTimeoutSeconds }}
+            - --idle-timeout={{ int64 . }}
+            {{- end }}
             {{- with include "bounce.sceneMemoryMb" . }}
             - --scene-memory-mb={{ . }}
             {{- end }}
@@ -90,7 +94,7 @@ spec:
           {{- include "bounce.container" $direct | nindent 10 }}
           command: [bounce-direct]
           args:
-            - --listen=0.0.0.0:5550
+            - --listen=*:5550
             - --store=/data/cache
             - --roles={{ .Values.roles }}
             - --link-mbit={{ int .Values.linkMbit }}

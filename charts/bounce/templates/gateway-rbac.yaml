@@ -11,7 +11,11 @@ metadata:
 rules:
   # Parking writes an annotation, which the scale alone cannot carry.
   - apiGroups: [apps]
-    resources: [{{ if .Values.indirect.parkAfterMinutes }}deployments{{ else }}deployments/scale{{ end }}]
+    resources: [deployments/scale{{ if .Values.indirect.parkAfterMinutes }}, deployments{{ end }}]
+    resourceNames: [{{ .Release.Name }}-indirect]
+    verbs: [get, patch]
+  - apiGroups: [""]
+    resources: [configmaps]
     resourceNames: [{{ .Release.Name }}-indirect]
     verbs: [get, patch]
 ---

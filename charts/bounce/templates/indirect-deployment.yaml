@@ -1,27 +1,10 @@
 {{- $indirect := list . "indirect" -}}
-{{- $configured := .Values.indirect.replicas -}}
-{{- $live := lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-indirect" .Release.Name) -}}
-{{- $notes := ($live.metadata).annotations | default dict -}}
-{{- $parked := get $notes "bounce/parked-replicas" | int64 -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   {{- include "bounce.metadata" $indirect | nindent 2 }}
-  {{- if not (kindIs "invalid" $configured) }}
-  annotations:
-    bounce/configured-replicas: {{ int64 $configured | quote }}
-    {{- if $parked }}
-    # An upgrade wakes parked workers, since it may be the one that turns parking off.
-    bounce/parked-replicas: "0"
-    {{- end }}
-  {{- end }}
 spec:
-  {{- if kindIs "invalid" $configured }}
-  {{- else if eq (get $notes "bounce/configured-replicas") (int64 $configured | toString) }}
-  replicas: {{ int64 $live.spec.replicas | default $parked }}
-  {{- else }}
-  replicas: {{ int64 $configured }}
-  {{- end }}
+  # No replicas: the gateway sets them, from the ConfigMap of this name.
   # Old workers may not speak the new protocol, and a full cluster has no room for both.
   strategy:
     rollingUpdate: {maxSurge: 0, maxUnavailable: 100%}

@@ -17,6 +17,11 @@ spec:
         {{- range include "bounce.workerPorts" . | fromYaml }}
         - port: {{ . }}
         {{- end }}
-    # To any address, since a cluster's DNS may run on the node.
-    - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+    # To any address, since a cluster's DNS may run on the node. A policy sees the port of the pod
+    # behind a Service, which on OpenShift is 5353.
+    - ports:
+        {{- range list 53 5353 }}
+        - {port: {{ . }}, protocol: UDP}
+        - {port: {{ . }}, protocol: TCP}
+        {{- end }}
 {{- end }}

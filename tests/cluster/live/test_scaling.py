@@ -5,6 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from support import gltf
+from support.browser import chromium, wait_for_frame
+from support.client import Client
 from support.kubernetes import Release
 from support.programs import wait_for
 
@@ -91,7 +94,8 @@ def test_the_api_stops_at_the_charts_maximum(release):
 
 def test_the_gateway_may_only_scale_its_own_workers(release, namespace):
     assert rights_of(namespace, "bounce-gateway") == [
-        (["deployments/scale"], ["bounce-indirect"], ["get", "patch"])
+        (["deployments/scale"], ["bounce-indirect"], ["get", "patch"]),
+        (["configmaps"], ["bounce-indirect"], ["get", "patch"]),
     ]
 
 
@@ -155,3 +159,29 @@ def test_a_second_release_parks_its_workers_and_wakes_them(release, namespace):
     finally:
         namespace.helm("uninstall", second.name)
     wait_for(lambda: "second-data" not in namespace.kubectl("get", "pvc"), "its claim to go")
+
+
+def test_two_designers_in_two_rooms_share_the_workers(release, namespace, tmp_path):
+    room = gltf.small_room().save(tmp_path / "second.glb")
+    release.upload(room)
+    release.api("PUT", "workspaces/second", {"scene": room.name})
+    second = Client(f"{release.url}/w/second", release.token)
+    try:
+        second.api("PATCH", "settings", {"width": 160, "height": 90, "target_spp": ENDLESS})
+        release.settings(target_spp=ENDLESS)
+        with chromium() as one, chromium() as other:
+            for driver, client in (one, release), (other, second):
+                driver.get(f"{client.url}/?token={release.token}")
+                wait_for_frame(driver)
+            release.api("PUT", "workers", {"requested": 1})
+            second.api("PUT", "workers", {"requested": 2})
+            wait_for(lambda: release.replicas() == 3, "the sum of the requests")
+            # Under strict roles every indirect sample is a worker's.
+            for client in release, second:
+                spp = client.status()["spp"]
+                client.wait_for_status(lambda status: status["spp"] > spp, "more samples")
+            assert abs(wait_for_frame(one) - wait_for_frame(other)).mean() > 3
+            assert release.status()["scene"] != second.status()["scene"] == room.name
+    finally:
+        release.api("DELETE", "workspaces/second")
+    wait_for(lambda: release.replicas() == 1, "its workers to go")

@@ -10,7 +10,14 @@ import yaml
 from support.kubernetes import CHART, HELM, output_of, set_flags
 from support.programs import ROOT
 
-EVERYTHING = {"ingress.enabled": True, "ingress.host": "bounce.example.com"}
+EVERYTHING = {
+    "ingress.enabled": True,
+    "ingress.host": "bounce.example.com",
+    "httpRoute.enabled": True,
+    "httpRoute.parentRefs": [{"name": "public"}],
+    "metrics.serviceMonitor.enabled": True,
+    "indirect.disruptionBudget.enabled": True,
+}
 
 
 def render(values=None, release="bounce"):
@@ -69,9 +76,11 @@ def test_a_new_token_replaces_the_direct_pod():
 
 
 @pytest.mark.parametrize("replicas", [None, 0, 7])
-def test_replicas_are_as_given_or_left_out(replicas):
-    spec = render({"indirect.replicas": replicas})["Deployment/bounce-indirect"]["spec"]
-    assert spec.get("replicas", "absent") == ("absent" if replicas is None else replicas)
+def test_replicas_go_to_the_gateway_and_never_into_the_deployment(replicas):
+    resources = render({"indirect.replicas": replicas})
+    assert "replicas" not in resources["Deployment/bounce-indirect"]["spec"]
+    count = "" if replicas is None else str(replicas)
+    assert resources["ConfigMap/bounce-indirect"]["data"] == {"configured": count, "initial": count}
 
 
 def test_two_releases_share_no_name_and_select_only_their_own_pods():
@@ -86,8 +95,10 @@ def test_the_longest_release_name_fits():
     assert all(len(name.split("/")[1]) <= 63 for name in render(EVERYTHING, "x" * 53))
 
 
-def test_a_rendered_chart_holds_no_rollback_hook():
-    assert not [name for name in render() if "rollback" in name]
+def test_the_dockerfiles_need_no_buildkit():
+    for name in "direct", "indirect":
+        text = (ROOT / f"Dockerfile.{name}").read_text()
+        assert not re.search(r"^RUN --|^COPY .*--(link|chmod)|<<|^# *syntax", text, re.MULTILINE)
 
 
 @pytest.mark.parametrize(
@@ -114,10 +125,11 @@ def test_importer_limits_become_variables():
     assert {"name": "BOUNCE_MAX_TRIANGLES", "value": "50000000"} in variables
 
 
-@pytest.mark.parametrize("minutes, resource", [(0, "deployments/scale"), (5, "deployments")])
-def test_only_parking_may_touch_more_than_the_scale(minutes, resource):
-    (rule,) = render({"indirect.parkAfterMinutes": minutes})["Role/bounce-gateway"]["rules"]
-    assert (rule["resources"], rule["resourceNames"]) == ([resource], ["bounce-indirect"])
+@pytest.mark.parametrize("minutes, more", [(0, []), (5, ["deployments"])])
+def test_only_parking_may_touch_more_than_the_scale(minutes, more):
+    rules = render({"indirect.parkAfterMinutes": minutes})["Role/bounce-gateway"]["rules"]
+    assert [rule["resources"] for rule in rules] == [["deployments/scale", *more], ["configmaps"]]
+    assert all(rule["resourceNames"] == ["bounce-indirect"] for rule in rules)
 
 
 def test_each_deployment_is_placed_by_its_own_values():
@@ -160,6 +172,50 @@ def test_the_ingress_leads_to_the_service_unbuffered():
     assert service["metadata"]["annotations"] == {"a": "b"}
 
 
+def test_the_route_leads_to_the_service_and_never_times_out():
+    values = {"service.port": 81, "httpRoute.hostnames": ["bounce.example.com"]}
+    spec = render(EVERYTHING | values)["HTTPRoute/bounce"]["spec"]
+    assert (spec["parentRefs"], spec["hostnames"]) == ([{"name": "public"}], ["bounce.example.com"])
+    (rule,) = spec["rules"]
+    assert rule["backendRefs"] == [{"name": "bounce", "port": 81}]
+    assert rule["timeouts"] == {"request": "0s", "backendRequest": "0s"}
+
+
+def test_idle_connections_outlast_a_load_balancers():
+    assert "--idle-timeout=620" in gateway_of({})["args"]
+
+
+def test_the_monitor_selects_the_metrics_service_alone():
+    resources = render(EVERYTHING | {"metrics.serviceMonitor.labels.release": "prometheus"})
+    monitor = resources["ServiceMonitor/bounce-metrics"]
+    wanted = monitor["spec"]["selector"]["matchLabels"].items()
+    (service,) = (
+        each
+        for each in resources.values()
+        if each["kind"] == "Service" and wanted <= each["metadata"]["labels"].items()
+    )
+    assert monitor["spec"]["endpoints"][0]["port"] == service["spec"]["ports"][0]["name"]
+    assert monitor["metadata"]["labels"]["release"] == "prometheus"
+
+
+@pytest.mark.parametrize("most", [2, "10%"])
+def test_the_disruption_budget_covers_the_workers(most):
+    resources = render(EVERYTHING | {"indirect.disruptionBudget.maxUnavailable": most})
+    selector = resources["Deployment/bounce-indirect"]["spec"]["selector"]
+    budget = resources["PodDisruptionBudget/bounce-indirect"]["spec"]
+    assert budget == {"maxUnavailable": most, "selector": selector}
+
+
+def test_nothing_that_needs_a_custom_resource_is_on_by_default():
+    assert not [name for name in render() if name.startswith(("HTTPRoute", "ServiceMonitor"))]
+
+
+def test_workers_reach_dns_on_openshift_too():
+    dns = render()["NetworkPolicy/bounce-indirect"]["spec"]["egress"][-1]
+    allowed = {(each["port"], each["protocol"]) for each in dns["ports"]}
+    assert "to" not in dns and allowed == {(p, k) for p in (53, 5353) for k in ("UDP", "TCP")}
+
+
 @pytest.mark.parametrize(
     "setting, named",
     [
@@ -174,6 +230,8 @@ def test_the_ingress_leads_to_the_service_unbuffered():
         ("importer.limits.triangles=5", "triangles"),
         ("roles=mixed", "roles"),
         ("ingress.enabled=true", "ingress.host"),
+        ("httpRoute.enabled=true", "httpRoute.parentRefs"),
+        ("indirect.disruptionBudget.maxUnavailable=0", "maxUnavailable"),
         ("auth.token=0123456789abcdef,auth.existingSecret=mine", "not both"),
     ],
 )

@@ -11,7 +11,16 @@ spec:
   automountServiceAccountToken: false
   restartPolicy: Never
   containers:
-    - {{ include "bounce.scriptContainer" (list . "smoke-test") | indent 6 | trim }}
+    - name: smoke-test
+      {{- include "bounce.container" (list . "direct") | nindent 6 }}
+      resources:
+        requests: {cpu: 10m, memory: 16Mi}
+        limits: {cpu: 500m, memory: 64Mi}
+      command:
+        - sh
+        - -c
+        - |
+          {{- .Files.Get "scripts/smoke-test.sh" | trim | nindent 10 }}
       env:
         - name: BOUNCE_URL
           value: http://{{ .Release.Name }}:{{ .Values.service.port }}
