@@ -55,9 +55,9 @@ export async function fetchOk(url, options) {
  */
 export async function request(method, route, body, signal) {
   /** @type {RequestInit} */
-  const options = { method, signal };
+  const options = { method, signal, keepalive: document.hidden }; // A closing tab is hidden first.
   if (body instanceof Blob) {
-    options.body = body;
+    Object.assign(options, { body, keepalive: false }); // That allows only small bodies.
   } else if (body) {
     options.body = JSON.stringify(body);
     options.headers = { 'Content-Type': 'application/json' };

@@ -7,9 +7,12 @@ export const NARROW_SCREEN = matchMedia('(max-width: 760px)');
 
 /** The title of the open panel. */
 export const openPanel = signal(NARROW_SCREEN.matches ? null : 'Scene');
+export const visible = signal(!document.hidden);
+document.addEventListener('visibilitychange', () => visible.set(!document.hidden));
 export const walking = signal(false);
 export const selectedLamp = signal(/** @type {string | null} */ (null));
 export const selectedMaterial = signal(/** @type {string | null} */ (null));
+export const selectedObject = signal(/** @type {string | null} */ (null));
 
 /**
  * @typedef {object} Tool Something that waits for one click on a surface.

@@ -53,7 +53,18 @@ export const stills = new Resource('stills', ({ revisions }) => {
   return progressing ? performance.now() : revisions.stills;
 });
 
+/** @type {Resource<any>[]} */
 const resources = [camera, settings, scene, lighting, edits, library, maps, views, setups, stills];
+
+/**
+ * Keeps a resource fresh from now on. Call it while modules load: no panel shows until it is read.
+ * @template T
+ * @param {Resource<T>} resource
+ */
+export function follow(resource) {
+  resources.push(resource);
+  return resource;
+}
 
 /** Whether this user may edit, and everything that editing needs has been read. */
 export const editable = derived(

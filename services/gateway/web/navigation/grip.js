@@ -6,6 +6,7 @@ import { clamp, distance, mix } from '../core/vec.js';
 import { depthOf, heightAt, isOrthographic, unproject } from './lens.js';
 import { pan, swing, zoom } from './moves.js';
 import { clearFraction, roomAround, sceneSize, surfaceAt } from './probe.js';
+import { BODY_GAP_M, LENS_GAP_M, travel } from './travel.js';
 
 // Radians for a drag of the picture's height.
 const TURN_OUTDOORS = 3;
@@ -16,7 +17,7 @@ const CLOSEST_FRACTION = 0.4;
 export const viewAspect = () => status().width / status().height;
 
 /** @param {Camera} pose */
-export function moveCamera({ position, target, up, ymag }) {
+function moveCamera({ position, target, up, ymag }) {
   return changeCamera({ position, target, up, ymag });
 }
 
@@ -31,6 +32,8 @@ export class Grip {
   /** @type {Room | null} */
   #room = null;
   #feltForWalls = false;
+  /** Whether a pan or a zoom has moved the camera since `#free` was set. */
+  #travelled = false;
   #turnRate = TURN_INDOORS;
   /** @type {Vec3} */
   #pivot;
@@ -57,9 +60,11 @@ export class Grip {
     if (walking.get()) {
       const now = camera.get(); // The keys may be moving it meanwhile.
       const rate = (1.5 * now.yfov_deg * Math.PI) / 180;
-      this.#jumpTo(swing(now, now.position, dx * rate, dy * rate));
+      moveCamera(swing(now, now.position, dx * rate, dy * rate));
       return;
     }
+    if (this.#travelled) this.#free = camera.get();
+    this.#travelled = false;
     if (!this.#feltForWalls) this.#feelForWalls();
     // One at a time, so that the camera slides along a wall that stops one of them.
     this.#orbit(dx * this.#turnRate, 0);
@@ -73,22 +78,20 @@ export class Grip {
    * @param {number} dy
    */
   pan(dx, dy) {
-    this.#jumpTo(pan(this.#free, this.#pivot, dx, dy));
+    this.#travelled = true;
+    travel((pose) => pan(pose, this.#pivot, dx, dy), LENS_GAP_M);
   }
 
   /** @param {number} factor Below 1 goes closer. */
   zoom(factor) {
     const size = sceneSize();
-    const flat = isOrthographic(this.#free);
-    const gap = flat ? heightAt(this.#free, 0) : distance(this.#free.position, this.#pivot);
-    const wanted = clamp(gap * factor, Math.min(gap, 1e-4 * size), Math.max(gap, 100 * size));
-    this.#jumpTo(zoom(this.#free, this.#pivot, wanted / gap));
-  }
-
-  /** @param {Camera} pose */
-  #jumpTo(pose) {
-    this.#free = pose;
-    moveCamera(pose);
+    const move = (/** @type {Camera} */ pose) => {
+      const gap = isOrthographic(pose) ? heightAt(pose, 0) : distance(pose.position, this.#pivot);
+      const wanted = clamp(gap * factor, Math.min(gap, 1e-4 * size), Math.max(gap, 100 * size));
+      return zoom(pose, this.#pivot, wanted / gap);
+    };
+    this.#travelled = true;
+    travel(move, factor > 1 ? BODY_GAP_M : LENS_GAP_M);
   }
 
   /** @param {Camera} pose */

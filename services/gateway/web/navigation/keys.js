@@ -2,10 +2,11 @@
 
 import { camera } from '../core/state.js';
 import { UP, add, scale } from '../core/vec.js';
-import { Grip, moveCamera } from './grip.js';
+import { Grip } from './grip.js';
 import { axesOf } from './lens.js';
 import { heading, shift } from './moves.js';
 import { roomAround, sceneSize } from './probe.js';
+import { BODY_GAP_M, travel } from './travel.js';
 
 const SPANS_PER_SECOND = 0.35;
 const HURRY = 3;
@@ -41,7 +42,8 @@ function walk(seconds) {
   const ahead = scale(heading(now), axis('KeyW', 'KeyS'));
   const level = add(ahead, axesOf(now).right, axis('KeyD', 'KeyA'));
   const metres = Math.min(roomSpan, sceneSize() / 2) * SPANS_PER_SECOND * seconds;
-  moveCamera(shift(now, scale(add(level, UP, axis('KeyE', 'KeyQ')), metres)));
+  const offset = scale(add(level, UP, axis('KeyE', 'KeyQ')), metres);
+  travel((pose) => shift(pose, offset), BODY_GAP_M);
   grip = null;
 }
 

@@ -5,6 +5,7 @@ import { UP, add, clamp, cross, distance, mix, normalize, rotate, subtract } fro
 import { axesOf, depthOf, heightAt, isOrthographic } from './lens.js';
 
 const STEEPEST = (88 * Math.PI) / 180;
+const PLAN_MARGIN = 1.08;
 
 /**
  * @param {Camera} camera
@@ -86,4 +87,18 @@ export function frame(camera, aspect, { min, max }) {
   const target = mix(min, max, 0.5);
   const position = add(target, axesOf(camera).forward, -radius / Math.sin(halfAngle));
   return { ...camera, position, target, ymag: radius / narrowing };
+}
+
+/**
+ * A parallel camera that looks straight down on everything, with -Z at the top.
+ * @param {number} aspect
+ * @param {Bounds} bounds
+ * @returns {Partial<Camera>}
+ */
+export function plan(aspect, { min, max }) {
+  const [width, height, depth] = subtract(max, min);
+  const target = mix(min, max, 0.5);
+  const ymag = (PLAN_MARGIN * Math.max(depth, width / aspect)) / 2 || 1;
+  const position = add(target, UP, height + ymag);
+  return { projection: 'orthographic', position, target, up: [0, 0, -1], ymag };
 }

@@ -2,7 +2,7 @@
 
 /** @import { Spot, Surface, Vec3 } from '../core/types.js' */
 import { request } from '../core/api.js';
-import { scene } from '../core/state.js';
+import { lighting, scene } from '../core/state.js';
 import { DOWN, UP, distance, dot, subtract } from '../core/vec.js';
 
 const TIMEOUT_MS = 5000;
@@ -51,6 +51,8 @@ export function sceneSize() {
 
 /** One metre, or less in a model too small to stand in. */
 export const stride = () => Math.min(1, sceneSize() / 4);
+
+export const isDarkOutside = () => lighting.get().environment.kind === 'none';
 
 /**
  * Feels for the walls in six directions.

@@ -3,7 +3,7 @@
 import { stepHistory } from '../core/edits.js';
 import { openPanel, toggleTool, tool, walking } from '../core/session.js';
 import { editable } from '../core/state.js';
-import { STAND_HERE, frameAll } from '../navigation/commands.js';
+import { STAND_HERE, frameAll, togglePlan } from '../navigation/commands.js';
 import { holdKey, watchKeyReleases } from '../navigation/keys.js';
 import { surfaceAt } from '../navigation/probe.js';
 import { toggleMeter } from '../stage/meter.js';
@@ -30,6 +30,7 @@ const HELP = {
     ['G', 'Switch between orbiting and walking'],
     ['H', 'Stand here'],
     ['F', 'Frame all'],
+    ['P', 'Plan, and back'],
   ],
   'Editing': [
     ['Enter', 'Click the middle of the picture'],
@@ -58,6 +59,7 @@ const COMMANDS = {
   'g': () => walking.set(!walking.get()),
   'h': () => toggleTool(STAND_HERE),
   'l': toggleMeter,
+  'p': togglePlan,
   '?': showShortcuts,
   'escape': () => (tool.get() ? tool.set(null) : openPanel.set(null)),
   ...Object.fromEntries(PANELS.map(({ title }, index) => [index + 1, () => togglePanel(title)])),
@@ -79,7 +81,8 @@ function commandFor({ key, ctrlKey, metaKey, shiftKey }, onPicture) {
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const target = /** @type {HTMLElement} */ (event.target);
-  const typing = target.closest('dialog, select, input:not([type=range], [type=color])');
+  // A menu keeps the focus after a choice, and must not take W or D for the start of another.
+  const typing = target.closest('dialog, textarea, input:not([type=range], [type=color])');
   if (!editable() || typing || event.altKey || event.defaultPrevented) return;
   const onPicture = target === canvas || target === document.body;
   const command = commandFor(event, onPicture);

@@ -1,8 +1,10 @@
-// "Fit the window". The picture's size is everyone's, so a tab sets it only while its user has
-// asked for that, and stops as soon as someone else chooses another.
+// "Fit the window". The picture's size belongs to the whole workspace, so a tab only borrows it:
+// while it is visible and nobody else is watching. Otherwise it fills the window by cropping.
 
-import { effect, signal, untracked } from '../core/reactive.js';
-import { changeSettings, editable, settings } from '../core/state.js';
+/** @import { Size } from '../panels/size.js' */
+import { derived, effect, signal, untracked } from '../core/reactive.js';
+import { visible } from '../core/session.js';
+import { changeSettings, editable, settings, status } from '../core/state.js';
 import { clamp } from '../core/vec.js';
 
 const SETTLE_MS = 300;
@@ -23,21 +25,36 @@ function sizeFor({ clientWidth, clientHeight }) {
   return { width: Math.floor(clientWidth * density), height: Math.floor(clientHeight * density) };
 }
 
+/** @param {Size} size */
+const isInUse = ({ width, height }) =>
+  settings.get().width === width && settings.get().height === height;
+
 /** @param {HTMLElement} area */
 export function fitOnRequest(area) {
-  let asked = { width: 0, height: 0 };
+  /** @type {{before: Size, fitted: Size} | null} */
+  let loan = null;
   let timer = 0;
-  const hasAskedSize = () =>
-    settings.get().width === asked.width && settings.get().height === asked.height;
+  const mayBorrow = derived(
+    () => fitting.get() && visible.get() && editable() && status().viewers <= 1,
+  );
 
   function fit() {
-    if (!fitting.get() || !area.clientWidth || !area.clientHeight) return;
-    asked = sizeFor(area);
-    if (!hasAskedSize()) changeSettings(asked);
+    if (!mayBorrow() || !area.clientWidth || !area.clientHeight) return;
+    const { width, height } = settings.get();
+    loan = { before: loan?.before ?? { width, height }, fitted: sizeFor(area) };
+    if (!isInUse(loan.fitted)) changeSettings(loan.fitted);
   }
 
-  effect(() => fitting.get() && untracked(fit));
-  effect(() => editable() && !hasAskedSize() && fitting.set(false));
+  function giveBack() {
+    if (loan && isInUse(loan.fitted)) changeSettings(loan.before);
+    loan = null;
+  }
+
+  effect(() => untracked(mayBorrow() ? fit : giveBack));
+  effect(() => {
+    const chosenElsewhere = editable() && settings.get() && loan && !isInUse(loan.fitted);
+    if (chosenElsewhere) fitting.set(false);
+  });
   new ResizeObserver(() => {
     clearTimeout(timer);
     timer = setTimeout(fit, SETTLE_MS);

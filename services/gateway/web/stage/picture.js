@@ -5,6 +5,7 @@
 import { ApiError, fetchOk, pause } from '../core/api.js';
 import { Queue } from '../core/queue.js';
 import { derived, effect, signal } from '../core/reactive.js';
+import { visible } from '../core/session.js';
 import { distrustAll, outage } from '../core/state.js';
 import { h } from '../ui/dom.js';
 import { framesOf } from './multipart.js';
@@ -67,8 +68,6 @@ async function play(signal) {
  * An outage starts the stream anew as well, since a dead connection may never say that it is.
  */
 export function startStream() {
-  const visible = signal(!document.hidden);
-  document.addEventListener('visibilitychange', () => visible.set(!document.hidden));
   const wanted = derived(() => visible.get() && !outage.get());
   let playing = new AbortController();
   effect(() => {

@@ -2,9 +2,9 @@
 
 /** @import { Surface } from '../core/types.js' */
 import * as session from '../core/session.js';
-import { editable, latestStatus, outage } from '../core/state.js';
+import { camera, editable, latestStatus, outage } from '../core/state.js';
 import { uploadCard } from '../library/upload.js';
-import { STAND_HERE, frameAll } from '../navigation/commands.js';
+import { STAND_HERE, frameAll, isPlan, togglePlan } from '../navigation/commands.js';
 import { steerByDragging, zoomByWheel } from '../navigation/pointer.js';
 import { button, iconButton } from '../ui/controls.js';
 import { div, h, region, span, when } from '../ui/dom.js';
@@ -81,6 +81,7 @@ function toolbar() {
     h('hr'),
     iconButton('stand', 'Stand here', stand, pressed(() => session.isActive(STAND_HERE))),
     iconButton('frame', 'Frame all', frameAll),
+    iconButton('plan', 'Plan', togglePlan, pressed(() => isPlan(camera.get()))),
     h('hr'),
     iconButton('meter', 'Light meter', toggleMeter, pressed(metering)),
     iconButton('fit', 'Fit the window', () => fitting.set(!fitting.get()), pressed(fitting.get)),
@@ -106,6 +107,7 @@ export function stage() {
     {
       class: 'viewport',
       '--cursor': cursorShape,
+      'data-filling': fitting.get,
       'data-stale': () => Boolean(outage.get()),
       onpointerdown: point,
       onpointermove: point,
