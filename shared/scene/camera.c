@@ -1,6 +1,6 @@
 #include "shared/scene/camera.h"
 
-static const double FARTHEST = 1e12, SHORTEST = 1e-12, MOST_SHIFT = 10;
+static const double FARTHEST = 1e12, SHORTEST = 1e-12, MOST_SHIFT = 100;
 static const double WIDEST_F_STOP = 0.01, NARROWEST_F_STOP = 1e6;
 /* The sine of 60 degrees. A steeper camera looks at the floor or the ceiling, where no shift makes
  * a useful picture, so it is not levelled. */

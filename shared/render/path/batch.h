@@ -119,6 +119,7 @@ typedef struct {
 /* What a pair of the sampler's dimensions is for, at each depth. */
 typedef enum {
     BN_FOR_PIXEL,
+    BN_FOR_LENS,
     BN_FOR_CHOICES,
     BN_FOR_NEARBY_LIGHT,
     BN_FOR_SUN,

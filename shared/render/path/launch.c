@@ -1,5 +1,7 @@
 /* The first stage: camera rays in packets, what they see unscattered, and their first
  * vertices. */
+#include <string.h>
+
 #include "shared/render/path/camera_rays.h"
 #include "shared/render/path/emission.h"
 #include "shared/render/path/stages.h"
@@ -88,6 +90,16 @@ static void arrive(bn_batch *batch, bn_path *path, bn_ray_cursor *cursor) {
     if (visibility(path, cursor) > 0) start_path(batch, path, cursor);
 }
 
+/* A moving picture has too few samples for depth of field, and looks through the lens's middle. */
+static bool uses_lens(const bn_batch *batch) {
+    return batch->params->camera.lens_radius > 0 && batch->params->job->sparsity <= 1;
+}
+
+static bn_vec2 lens_point(const bn_batch *batch, uint32_t slot) {
+    if (!uses_lens(batch)) return (bn_vec2){0, 0};
+    return (bn_vec2){batch->spare[0][slot], batch->spare[1][slot]};
+}
+
 static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t first_slot) {
     const bn_trace_params *params = batch->params;
     bn_span spans[BN_PACKET];
@@ -99,8 +111,9 @@ static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t fir
         /* In a moving picture, edges would crawl with the one sample that each pixel gets. */
         bn_vec2 within = params->job->sparsity > 1 ? (bn_vec2){0.5f, 0.5f}
                                                    : (bn_vec2){batch->u[slot], batch->v[slot]};
-        spans[i] =
-            bn_camera_span(&params->camera, (bn_vec2){(float)x + within.x, (float)y + within.y});
+        spans[i] = bn_camera_lens_span(&params->camera,
+                                       (bn_vec2){(float)x + within.x, (float)y + within.y},
+                                       lens_point(batch, slot));
         /* Which of two coincident faces a ray hits may depend on the rest of its packet, so only a
          * preview leaves out the rays that it does not want. */
         if (!halves[i] && params->job->preview) spans[i].far = -1;
@@ -127,6 +140,11 @@ void bn_launch(bn_batch *batch, const bn_packet *packets, uint32_t count) {
         uint32_t i = slot % BN_PACKET;
         batch->vertices.pixel[slot] = bn_sampler_pixel(pixel_x(packet, i), pixel_y(packet, i));
         batch->vertices.sample[slot] = bn_sampler_sample(packet->sample);
+    }
+    if (uses_lens(batch)) {
+        bn_batch_draw(batch, BN_FOR_LENS, count * BN_PACKET);
+        memcpy(batch->spare[0], batch->u, sizeof(float) * count * BN_PACKET);
+        memcpy(batch->spare[1], batch->v, sizeof(float) * count * BN_PACKET);
     }
     bn_batch_draw(batch, BN_FOR_PIXEL, count * BN_PACKET);
     for (uint32_t p = 0; p < count; p++) launch_packet(batch, &packets[p], p * BN_PACKET);
