@@ -7,7 +7,7 @@
 
 #include "proto/supervisor.pb-c.h"
 #include "services/gateway/api/routes.h"
-#include "services/gateway/gateway.h"
+#include "services/gateway/app/gateway.h"
 #include "services/gateway/http/listener.h"
 #include "services/gateway/http/server.h"
 #include "shared/base/flags.h"
@@ -90,7 +90,7 @@ static bool take_secrets(options *o, char **token, bn_error *err) {
         *token =
             o->token_file ? bn_token_read_file(o->token_file, err) : bn_token_clean(variable, err);
     o->gateway.token = *token;
-    o->gateway.link_key = bn_secret_key(bn_secret(), "link");
+    o->gateway.control_key = bn_secret_key(bn_secret(), "link");
     unsetenv(TOKEN_VARIABLE);
     unsetenv(BN_SECRET_VARIABLE);
     if (o->has_listen_fd) fcntl((int)o->listen_fd, F_SETFD, FD_CLOEXEC);

@@ -16,7 +16,7 @@ enum { READ_STEP = 1 << 16, OPEN_FOLDERS = 16 };
 
 bool bn_file_read(const char *path, size_t limit, bn_bytes *out, bn_error *err) {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) return bn_fail(err, "read %s: %s", path, strerror(errno));
+    if (fd < 0) return bn_fail_system(err, "read %s", path);
     bn_bytes bytes = {0};
     size_t capacity = 0;
     ssize_t got = 0;
@@ -25,8 +25,9 @@ bool bn_file_read(const char *path, size_t limit, bn_bytes *out, bn_error *err) 
         got = TEMP_FAILURE_RETRY(read(fd, bytes.data + bytes.size, READ_STEP));
         if (got > 0) bytes.size += (size_t)got;
     } while (got > 0 && bytes.size <= limit);
-    if (got < 0) bn_error_set(err, "read %s: %s", path, strerror(errno));
-    if (got > 0) bn_error_set(err, "read %s: it is larger than %zu bytes", path, limit);
+    if (got < 0) bn_error_set_system(err, "read %s", path);
+    if (got > 0)
+        bn_error_raise(err, BN_ERR_TOO_LARGE, "read %s: it is larger than %zu bytes", path, limit);
     close(fd);
     if (got != 0) {
         free(bytes.data);
@@ -53,7 +54,7 @@ bool bn_file_replace(const char *path, const void *data, size_t size, bn_error *
     if (ok) {
         bn_folder_sync_parent(path);
     } else {
-        bn_error_set(err, "write %s: %s", path, strerror(errno));
+        bn_error_set_system(err, "write %s", path);
         unlink(draft);
     }
     if (fd >= 0) close(fd);
@@ -67,7 +68,7 @@ bool bn_folder_create(const char *path, bn_error *err) {
     for (char *slash = strchr(prefix + 1, '/'); ok && slash; slash = strchr(slash + 1, '/')) {
         *slash = 0;
         ok = mkdir(prefix, 0777) == 0 || errno == EEXIST;
-        if (!ok) bn_error_set(err, "create folder %s: %s", prefix, strerror(errno));
+        if (!ok) bn_error_set_system(err, "create folder %s", prefix);
         *slash = '/';
     }
     free(prefix);

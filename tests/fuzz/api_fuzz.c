@@ -1,7 +1,7 @@
 /* The API's request bodies and names. Whatever they accept must make a spec that direct accepts. */
 #include <stdlib.h>
 
-#include "services/gateway/data/name.h"
+#include "services/gateway/base/name.h"
 #include "services/gateway/edits/edits.h"
 #include "services/gateway/workspace/camera.h"
 #include "services/gateway/workspace/settings.h"

@@ -75,16 +75,17 @@ static bool is_pass(const bn_access *access, const char *credential, bn_access_l
     return same;
 }
 
-bn_grant bn_access_judge(const bn_access *access, const char *credential, bn_occasion occasion) {
+bn_grant bn_access_judge(const bn_access *access, const char *credential,
+                         bn_access_context context) {
     if (!credential) return (bn_grant){BN_ACCESS_NONE};
     bn_key proof = sign_text(&access->key, credential);
     if (access->has_token && bn_key_matches(&access->token_proof, proof.bytes, BN_KEY_BYTES))
         return (bn_grant){BN_ACCESS_FULL};
     uint64_t expires_s = strtoull(credential, NULL, 10);
     for (int level = BN_ACCESS_FULL; level > BN_ACCESS_NONE; level--)
-        if (occasion.now_s < (double)expires_s &&
-            is_pass(access, credential, level, occasion.scene, expires_s))
-            return (bn_grant){level, (double)expires_s, occasion.project_epoch};
+        if (context.now_s < (double)expires_s &&
+            is_pass(access, credential, level, context.scene, expires_s))
+            return (bn_grant){level, (double)expires_s, context.project_epoch};
     return (bn_grant){BN_ACCESS_NONE};
 }
 
@@ -99,14 +100,14 @@ char *bn_access_cookie(const bn_access *access, const bn_request *request, bn_ac
 }
 
 static bn_grant judge_cookie(const bn_access *access, const char *cookies, bn_access_level level,
-                             bn_occasion occasion) {
+                             bn_access_context context) {
     const char *name = access->cookie_names[level];
     for (const char *at = cookies; at; at = strchr(at, ';')) {
         at += strspn(at, "; ");
         if (strncmp(at, name, strlen(name)) != 0 || at[strlen(name)] != '=') continue;
         const char *value = at + strlen(name) + 1;
         char *pass = bn_format("%.*s", (int)strcspn(value, "; "), value);
-        bn_grant grant = bn_access_judge(access, pass, occasion);
+        bn_grant grant = bn_access_judge(access, pass, context);
         free(pass);
         if (grant.level == level) return grant;
     }
@@ -125,33 +126,34 @@ static const char *stated_credential(const bn_request *request) {
 }
 
 static bn_grant judge_request(const bn_access *access, const bn_request *request,
-                              bn_occasion occasion) {
+                              bn_access_context context) {
     const char *stated = stated_credential(request), *cookies = request->headers.cookie;
-    bn_grant grant = bn_access_judge(access, stated, occasion);
+    bn_grant grant = bn_access_judge(access, stated, context);
     if (stated && (grant.level || access->has_token)) {
         if (request->as_guest && grant.level == BN_ACCESS_FULL) grant.level = BN_ACCESS_NONE;
         return grant;
     }
     if (!request->as_guest) {
         if (!access->has_token) return (bn_grant){BN_ACCESS_FULL};
-        grant = judge_cookie(access, cookies, BN_ACCESS_FULL, occasion);
+        grant = judge_cookie(access, cookies, BN_ACCESS_FULL, context);
     }
-    return grant.level ? grant : judge_cookie(access, cookies, BN_ACCESS_VIEW, occasion);
+    return grant.level ? grant : judge_cookie(access, cookies, BN_ACCESS_VIEW, context);
 }
 
 bool bn_access_admit(const bn_access *access, bn_request *request, bn_access_level needs,
-                     bn_occasion occasion, bn_fault *fault) {
-    if (!access->has_token && !bn_origin_check_local(&request->headers, fault)) return false;
-    request->grant = judge_request(access, request, occasion);
+                     bn_access_context context, bn_error *err) {
+    if (!access->has_token && !bn_origin_check_local(&request->headers, err)) return false;
+    request->grant = judge_request(access, request, context);
     if (needs > BN_ACCESS_NONE && request->grant.level == BN_ACCESS_NONE)
-        return bn_refuse(fault, BN_UNKNOWN_CALLER,
+        return bn_refuse(err, BN_ERR_UNKNOWN_CALLER,
                          "log in, or send the token as 'Authorization: Bearer TOKEN'; a view-only "
                          "link works until it expires, and only while its scene is on show");
     bool reads = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
     bool rests_on_cookie = access->has_token && !stated_credential(request) && needs;
     if ((rests_on_cookie || (!reads && !stated_credential(request))) &&
-        !bn_origin_check_own(&request->headers, fault))
+        !bn_origin_check_own(&request->headers, err))
         return false;
     return request->grant.level >= needs ||
-           bn_refuse(fault, BN_FORBIDDEN, "a view-only link can only watch: log in with the token");
+           bn_refuse(err, BN_ERR_FORBIDDEN,
+                     "a view-only link can only watch: log in with the token");
 }

@@ -23,14 +23,15 @@ typedef struct {
     const char *scene;
     uint64_t project_epoch;
     double now_s;
-} bn_occasion;
+} bn_access_context;
 
 /* What the token, or a pass, gives. */
-bn_grant bn_access_judge(const bn_access *access, const char *credential, bn_occasion occasion);
+bn_grant bn_access_judge(const bn_access *access, const char *credential,
+                         bn_access_context context);
 /* Sets request->grant, and says whether it is enough and the request comes from our own page.
- * Leaves *fault alone unless it refuses. */
+ * Leaves *err alone unless it refuses. */
 bool bn_access_admit(const bn_access *access, bn_request *request, bn_access_level needs,
-                     bn_occasion occasion, bn_fault *fault);
+                     bn_access_context context, bn_error *err);
 
 /* The caller frees these. A view-only pass is bound to `scene`. */
 char *bn_access_pass(const bn_access *access, bn_access_level level, const char *scene,

@@ -35,19 +35,19 @@ static bool is_own(const bn_headers *headers) {
            is_same_host(origin, headers->forwarded_host);
 }
 
-bool bn_origin_check_own(const bn_headers *headers, bn_fault *fault) {
+bool bn_origin_check_own(const bn_headers *headers, bn_error *err) {
     return is_own(headers) ||
-           bn_refuse(fault, BN_FORBIDDEN,
+           bn_refuse(err, BN_ERR_FORBIDDEN,
                      "the request's Origin is another site: use Bounce's own page, or have the "
                      "proxy pass on Host or X-Forwarded-Host");
 }
 
-bool bn_origin_check_local(const bn_headers *headers, bn_fault *fault) {
+bool bn_origin_check_local(const bn_headers *headers, bn_error *err) {
     bool foreign_host = headers->host && !is_loopback(headers->host);
     if (foreign_host || (headers->origin && !is_loopback(authority_of(headers->origin))))
-        return bn_refuse(fault, BN_FORBIDDEN,
+        return bn_refuse(err, BN_ERR_FORBIDDEN,
                          "the request's %s is not this machine: use localhost, or start Bounce "
                          "with --token-file",
                          foreign_host ? "Host" : "Origin");
-    return !headers->origin || bn_origin_check_own(headers, fault);
+    return !headers->origin || bn_origin_check_own(headers, err);
 }

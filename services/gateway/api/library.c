@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "services/gateway/api/handlers.h"
-#include "services/gateway/json/fields.h"
+#include "services/gateway/base/fields.h"
 #include "services/gateway/workspace/camera.h"
 #include "shared/base/memory.h"
 
@@ -22,7 +22,7 @@ static json_t *describe_import(const char *name, json_t *report) {
     return json;
 }
 
-static json_t *describe_scene(const bn_snapshot *now) {
+static json_t *describe_scene(const bn_workspace_state *now) {
     const Bn__Manifest *manifest = now->project.model->manifest;
     json_t *cameras = json_array();
     for (size_t i = 0; i < manifest->n_cameras; i++) {
@@ -40,11 +40,11 @@ static json_t *describe_scene(const bn_snapshot *now) {
 }
 
 bn_reply bn_get_scene(bn_gateway *gateway, const bn_request *request) {
-    bn_snapshot now = bn_workspace_read(gateway->workspace);
-    bn_fault fault;
-    json_t *scene = bn_api_has_model(&now.project, &fault) ? describe_scene(&now) : NULL;
-    bn_snapshot_clear(&now);
-    return bn_reply_json_or(scene, &fault);
+    bn_workspace_state now = bn_workspace_read(gateway->workspace);
+    bn_error err;
+    json_t *scene = bn_api_has_model(&now.project, &err) ? describe_scene(&now) : NULL;
+    bn_workspace_state_clear(&now);
+    return bn_reply_json_or(scene, &err);
 }
 
 bn_reply bn_put_scene(bn_gateway *gateway, const bn_request *request) {
@@ -53,47 +53,46 @@ bn_reply bn_put_scene(bn_gateway *gateway, const bn_request *request) {
                                       {"bounds", BN_FIELD_READ_ONLY},
                                       {0}};
     /* The rest of what a GET gives is the importer's to name. */
-    bn_snapshot now = bn_workspace_read(gateway->workspace);
+    bn_workspace_state now = bn_workspace_read(gateway->workspace);
     json_t *given = json_copy(request->body), *value = NULL;
     json_t *report = now.project.model ? now.project.model->report : NULL;
     const char *key = NULL;
     json_object_foreach (report, key, value)
         if (strcmp(key, "name") != 0) json_object_del(given, key);
-    bn_snapshot_clear(&now);
+    bn_workspace_state_clear(&now);
 
-    bn_fault fault = {BN_INVALID};
-    json_t *choice = bn_fields_apply(fields, NULL, given, &fault.error);
-    bool ok = choice && bn_studio_show(&gateway->studio, bn_json_string_at(choice, "name"), &fault);
+    bn_error err = {0};
+    json_t *choice = bn_fields_apply(fields, NULL, given, &err);
+    bool ok = choice && bn_studio_show(&gateway->studio, bn_json_string_at(choice, "name"), &err);
     json_decref(choice);
     json_decref(given);
-    return ok ? bn_get_scene(gateway, request) : bn_reply_fault(&fault);
+    return ok ? bn_get_scene(gateway, request) : bn_reply_error(&err);
 }
 
 bn_reply bn_get_items(bn_gateway *gateway, const bn_request *request) {
-    bn_shelf shelf = item_of(request).shelf;
-    json_t *items = bn_library_list(&gateway->studio.library, shelf), *item = NULL;
-    if (shelf == BN_ENVIRONMENTS) return bn_reply_json(json_pack("{so}", "environments", items));
-    bn_snapshot now = bn_workspace_read(gateway->workspace);
+    bn_item_kind kind = item_of(request).kind;
+    json_t *items = bn_library_list(&gateway->studio.library, kind), *item = NULL;
+    if (kind == BN_ENVIRONMENTS) return bn_reply_json(json_pack("{so}", "environments", items));
+    bn_workspace_state now = bn_workspace_read(gateway->workspace);
     size_t index = 0;
     json_array_foreach (items, index, item) {
         bool current = strcmp(bn_json_string_at(item, "name"), now.project.name) == 0;
         json_object_set_new(item, "current", json_boolean(current));
     }
-    bn_snapshot_clear(&now);
+    bn_workspace_state_clear(&now);
     return bn_reply_json(json_pack("{so}", "scenes", items));
 }
 
 bn_reply bn_put_item(bn_gateway *gateway, const bn_request *request) {
-    bn_fault fault;
-    json_t *report =
-        bn_studio_add_upload(&gateway->studio, item_of(request), request->file, &fault);
-    if (!report) return bn_reply_fault(&fault);
+    bn_error err;
+    json_t *report = bn_studio_add_upload(&gateway->studio, item_of(request), request->file, &err);
+    if (!report) return bn_reply_error(&err);
     json_t *json = describe_import(request->parameter, report);
     json_decref(report);
-    bn_snapshot now = bn_workspace_read(gateway->workspace);
+    bn_workspace_state now = bn_workspace_read(gateway->workspace);
     json_object_set_new(json, "bytes", json_integer((json_int_t)request->file->size));
     json_object_set_new(json, "epoch", json_integer((json_int_t)now.epoch));
-    bn_snapshot_clear(&now);
+    bn_workspace_state_clear(&now);
     return bn_reply_json(json);
 }
 
@@ -107,9 +106,9 @@ static bool lacks_zip_extension(int fd, const char *name) {
 }
 
 bn_reply bn_get_item(bn_gateway *gateway, const bn_request *request) {
-    bn_fault fault;
-    int fd = bn_library_open_original(&gateway->studio.library, item_of(request), &fault);
-    if (fd < 0) return bn_reply_fault(&fault);
+    bn_error err;
+    int fd = bn_library_open_original(&gateway->studio.library, item_of(request), &err);
+    if (fd < 0) return bn_reply_error(&err);
     char *name = bn_percent_encode(request->parameter);
     char *disposition = bn_format("attachment; filename*=UTF-8''%s%s", name,
                                   lacks_zip_extension(fd, name) ? ".zip" : "");
@@ -123,6 +122,6 @@ bn_reply bn_get_item(bn_gateway *gateway, const bn_request *request) {
 }
 
 bn_reply bn_delete_item(bn_gateway *gateway, const bn_request *request) {
-    bn_fault fault;
-    return bn_reply_done_or(bn_studio_remove(&gateway->studio, item_of(request), &fault), &fault);
+    bn_error err;
+    return bn_reply_done_or(bn_studio_remove(&gateway->studio, item_of(request), &err), &err);
 }

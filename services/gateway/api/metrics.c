@@ -30,7 +30,7 @@ static bn_bytes print_metrics(const metric *metrics, size_t count) {
 
 bn_reply bn_get_metrics(bn_gateway *gateway, const bn_request *request) {
     static const Bn__Status no_status = BN__STATUS__INIT;
-    bn_progress live = bn_progress_read(gateway->workspace, gateway->link);
+    bn_progress live = bn_progress_read(gateway->workspace, gateway->renderer);
     const Bn__Status *status = live.status ? live.status : &no_status;
     const metric metrics[] = {
         {"direct_up", live.status != NULL, "Whether the direct process answers."},

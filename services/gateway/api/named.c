@@ -35,40 +35,40 @@ static json_t *describe_setups(const bn_project *project) {
 static const collection VIEWS = {"view", views_in, describe_views};
 static const collection SETUPS = {"set-up", setups_in, describe_setups};
 
-static bn_reply reply_with_list(const collection *kind, bn_snapshot now) {
+static bn_reply reply_with_list(const collection *kind, bn_workspace_state now) {
     json_t *list = kind->describe(&now.project);
-    bn_snapshot_clear(&now);
+    bn_workspace_state_clear(&now);
     return bn_reply_json(list);
 }
 
 static bool check_change(const collection *kind, const json_t *named, const char *name, bool adding,
-                         bn_fault *fault) {
+                         bn_error *err) {
     if (json_object_get(named, name)) return true;
     if (!adding)
-        return bn_refuse(fault, BN_MISSING, "this scene has no %s called '%s'", kind->noun, name);
+        return bn_refuse(err, BN_ERR_MISSING, "this scene has no %s called '%s'", kind->noun, name);
     if (json_object_size(named) >= MAX_NAMED)
-        return bn_refuse(fault, BN_CONFLICT, "the limit of %d %ss a scene is reached: delete one",
+        return bn_refuse(err, BN_ERR_CONFLICT, "the limit of %d %ss a scene is reached: delete one",
                          MAX_NAMED, kind->noun);
-    return bn_name_check(name, bn_blamed(fault, BN_INVALID));
+    return bn_name_check(name, err);
 }
 
 /* Ends the change that `project` began. Takes over `value`; NULL deletes. */
 static bn_reply store(bn_gateway *gateway, bn_project *project, const collection *kind,
                       const char *name, json_t *value) {
     json_t **named = kind->in(project);
-    bn_fault fault;
-    bn_snapshot after;
-    bool ok = check_change(kind, *named, name, value, &fault);
+    bn_error err;
+    bn_workspace_state after;
+    bool ok = check_change(kind, *named, name, value, &err);
     if (ok) {
         json_t *changed = bn_json_with(*named, name, value);
         json_decref(*named);
         *named = changed;
-        ok = bn_studio_commit(&gateway->studio, project, &after, &fault);
+        ok = bn_studio_commit(&gateway->studio, project, &after, &err);
     } else {
         bn_studio_abandon(&gateway->studio, project);
     }
     json_decref(value);
-    return ok ? reply_with_list(kind, after) : bn_reply_fault(&fault);
+    return ok ? reply_with_list(kind, after) : bn_reply_error(&err);
 }
 
 bn_reply bn_get_views(bn_gateway *gateway, const bn_request *request) {
@@ -77,15 +77,15 @@ bn_reply bn_get_views(bn_gateway *gateway, const bn_request *request) {
 
 bn_reply bn_put_view(bn_gateway *gateway, const bn_request *request) {
     bn_project project = bn_studio_begin(&gateway->studio);
-    bn_snapshot now = bn_workspace_read(gateway->workspace);
-    bn_fault fault = {BN_INVALID};
+    bn_workspace_state now = bn_workspace_read(gateway->workspace);
+    bn_error err = {0};
     json_t *camera = NULL;
-    if (bn_api_has_model(&project, &fault))
-        camera = bn_camera_change(now.camera, request->body, project.model->manifest, &fault.error);
-    bn_snapshot_clear(&now);
+    if (bn_api_has_model(&project, &err))
+        camera = bn_camera_change(now.camera, request->body, project.model->manifest, &err);
+    bn_workspace_state_clear(&now);
     if (camera) return store(gateway, &project, &VIEWS, request->parameter, camera);
     bn_studio_abandon(&gateway->studio, &project);
-    return bn_reply_fault(&fault);
+    return bn_reply_error(&err);
 }
 
 bn_reply bn_delete_view(bn_gateway *gateway, const bn_request *request) {

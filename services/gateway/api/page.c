@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "services/gateway/api/handlers.h"
-#include "services/gateway/json/fields.h"
-#include "services/gateway/web_files.h"
+#include "services/gateway/api/web_files.h"
+#include "services/gateway/base/fields.h"
 #include "shared/base/clock.h"
 #include "shared/base/memory.h"
 
@@ -31,7 +31,7 @@ static bn_reply web_file(const char *path) {
             MHD_create_response_from_buffer(size, (void *)file->start, MHD_RESPMEM_PERSISTENT),
             content_type_of(path));
     }
-    return bn_reply_refusal(BN_MISSING, BN_NO_SUCH_ROUTE);
+    return bn_reply_refusal(BN_ERR_MISSING, BN_NO_SUCH_ROUTE);
 }
 
 bn_reply bn_get_web_file(bn_gateway *gateway, const bn_request *request) {
@@ -43,10 +43,10 @@ bn_reply bn_get_openapi(bn_gateway *gateway, const bn_request *request) {
 }
 
 static bn_grant judge(bn_gateway *gateway, const char *credential) {
-    bn_snapshot now = bn_workspace_read(gateway->workspace);
-    bn_occasion occasion = {now.project.name, now.project_epoch, bn_clock_s(CLOCK_REALTIME)};
-    bn_grant grant = bn_access_judge(&gateway->access, credential, occasion);
-    bn_snapshot_clear(&now);
+    bn_workspace_state now = bn_workspace_read(gateway->workspace);
+    bn_access_context context = {now.project.name, now.project_epoch, bn_clock_s(CLOCK_REALTIME)};
+    bn_grant grant = bn_access_judge(&gateway->access, credential, context);
+    bn_workspace_state_clear(&now);
     return grant;
 }
 
@@ -81,16 +81,16 @@ bn_reply bn_get_page(bn_gateway *gateway, const bn_request *request) {
     if (request->grant.level) return credential ? bn_reply_redirect("./") : web_file("index.html");
     if (request->as_guest) return bn_reply_redirect("../");
     bn_reply login = web_file("login.html");
-    if (credential) login.status = BN_UNKNOWN_CALLER;
+    if (credential) login.status = MHD_HTTP_UNAUTHORIZED;
     return login;
 }
 
 bn_reply bn_post_login(bn_gateway *gateway, const bn_request *request) {
     static const bn_field fields[] = {{"token", BN_FIELD_TEXT, .required = true}, {0}};
-    bn_fault fault = {BN_INVALID};
-    json_t *form = bn_fields_apply(fields, NULL, request->body, &fault.error);
-    if (!form) return bn_reply_fault(&fault);
-    char *credential = bn_token_clean(bn_json_string_at(form, "token"), &fault.error);
+    bn_error err = {0};
+    json_t *form = bn_fields_apply(fields, NULL, request->body, &err);
+    if (!form) return bn_reply_error(&err);
+    char *credential = bn_token_clean(bn_json_string_at(form, "token"), &err);
     json_decref(form);
     bn_grant grant = judge(gateway, credential);
     bn_reply reply;
@@ -99,7 +99,7 @@ bn_reply bn_post_login(bn_gateway *gateway, const bn_request *request) {
             json_pack("{ss}", "access", grant.level == BN_ACCESS_FULL ? "full" : "view");
         reply = remember(gateway, request, credential, grant, bn_reply_json(answer));
     } else {
-        reply = bn_reply_refusal(BN_UNKNOWN_CALLER, "that is not the token, or it has expired");
+        reply = bn_reply_refusal(BN_ERR_UNKNOWN_CALLER, "that is not the token, or it has expired");
     }
     free(credential);
     return reply;
@@ -114,9 +114,9 @@ bn_reply bn_post_logout(bn_gateway *gateway, const bn_request *request) {
 
 bn_reply bn_post_share(bn_gateway *gateway, const bn_request *request) {
     static const bn_field fields[] = {{"hours", BN_FIELD_NUMBER, 0.0001, MAX_SHARE_HOURS}, {0}};
-    bn_fault fault = {BN_INVALID};
-    json_t *terms = bn_fields_apply(fields, NULL, request->body, &fault.error);
-    if (!terms) return bn_reply_fault(&fault);
+    bn_error err = {0};
+    json_t *terms = bn_fields_apply(fields, NULL, request->body, &err);
+    if (!terms) return bn_reply_error(&err);
     double hours = bn_json_has_number(terms, "hours") ? bn_json_number_at(terms, "hours")
                                                       : DEFAULT_SHARE_HOURS;
     json_decref(terms);
@@ -124,12 +124,12 @@ bn_reply bn_post_share(bn_gateway *gateway, const bn_request *request) {
     time_t expires = (time_t)ceil(bn_clock_s(CLOCK_REALTIME) + 3600 * hours);
     char date[32];
     strftime(date, sizeof date, "%FT%TZ", gmtime_r(&expires, &(struct tm){0}));
-    bn_snapshot now = bn_workspace_read(gateway->workspace);
+    bn_workspace_state now = bn_workspace_read(gateway->workspace);
     char *pass =
         bn_access_pass(&gateway->access, BN_ACCESS_VIEW, now.project.name, (uint64_t)expires);
     json_t *link = json_pack("{ss ss+ ss ss}", "token", pass, "path", "?token=", pass, "expires",
                              date, "scene", now.project.name);
     free(pass);
-    bn_snapshot_clear(&now);
+    bn_workspace_state_clear(&now);
     return bn_reply_json(link);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "services/gateway/api/handlers.h"
-#include "services/gateway/json/fields.h"
+#include "services/gateway/base/fields.h"
 #include "services/gateway/workspace/camera.h"
 #include "services/gateway/workspace/settings.h"
 #include "shared/base/message.h"
@@ -13,32 +13,32 @@
 static const char *const CONTENT_TYPES[] = {"image/png", "image/jpeg", "image/x-exr",
                                             "image/x-portable-floatmap"};
 
-static bool read_switch(const bn_request *request, const char *name, bool *on, bn_fault *fault) {
+static bool read_switch(const bn_request *request, const char *name, bool *on, bn_error *err) {
     const char *word = bn_json_string_at(request->query, name);
     int index = word ? bn_word_index("false|true|0|1", word) : 0;
     *on = index % 2 == 1;
-    return index >= 0 || bn_refuse(fault, BN_INVALID, "%s must be true or false", name);
+    return index >= 0 || bn_fail(err, "%s must be true or false", name);
 }
 
 bn_reply bn_get_stream(bn_gateway *gateway, const bn_request *request) {
     bool adaptive = false;
-    bn_fault fault;
-    if (!read_switch(request, "adaptive", &adaptive, &fault)) return bn_reply_fault(&fault);
-    bn_snapshot now = bn_workspace_read(gateway->workspace);
+    bn_error err;
+    if (!read_switch(request, "adaptive", &adaptive, &err)) return bn_reply_error(&err);
+    bn_workspace_state now = bn_workspace_read(gateway->workspace);
     uint64_t epoch = now.epoch;
-    bn_snapshot_clear(&now);
+    bn_workspace_state_clear(&now);
     return bn_stream_join(gateway->stream, request, adaptive, epoch);
 }
 
 /* Measuring illuminance changes the samples, so it and the passes of light exclude each other. */
-static bool read_pass(const bn_request *request, Bn__Pass shown, Bn__Pass *pass, bn_fault *fault) {
+static bool read_pass(const bn_request *request, Bn__Pass shown, Bn__Pass *pass, bn_error *err) {
     const char *word = bn_json_string_at(request->query, "pass");
     int index = word && *word ? bn_word_index(BN_PASSES, word) : (int)shown;
-    if (index < 0) return bn_refuse(fault, BN_INVALID, "pass must be one of " BN_PASSES);
+    if (index < 0) return bn_fail(err, "pass must be one of " BN_PASSES);
     *pass = index;
     bool metering = shown == BN__PASS__ILLUMINANCE;
     if (metering ? *pass <= BN__PASS__ALBEDO : *pass == BN__PASS__ILLUMINANCE)
-        return bn_refuse(fault, BN_CONFLICT,
+        return bn_refuse(err, BN_ERR_CONFLICT,
                          "illuminance is rendered apart from the other passes: set pass to %s in "
                          "the settings or the still's order first",
                          word);
@@ -51,19 +51,19 @@ bn_reply bn_api_image(bn_gateway *gateway, const bn_request *request, const char
     image.workspace = (char *)workspace;
     image.format = bn_word_index(FORMATS, strrchr(request->path, '.'));
     bool layers = false;
-    bn_fault fault;
-    if (!read_pass(request, shown_pass, &image.pass, &fault) ||
-        !read_switch(request, "layers", &layers, &fault))
-        return bn_reply_fault(&fault);
+    bn_error err;
+    if (!read_pass(request, shown_pass, &image.pass, &err) ||
+        !read_switch(request, "layers", &layers, &err))
+        return bn_reply_error(&err);
     if (layers && image.format != BN__IMAGE_REQUEST__FORMAT__EXR)
-        return bn_reply_refusal(BN_INVALID, "only an EXR file can hold layers");
+        return bn_reply_refusal(BN_ERR_INVALID, "only an EXR file can hold layers");
     image.has_layers = image.layers = layers;
 
     Bn__Command command = BN__COMMAND__INIT;
     command.action_case = BN__COMMAND__ACTION_IMAGE;
     command.image = &image;
-    Bn__Answer *answer = bn_link_ask(gateway->link, &command, &fault);
-    if (!answer) return bn_reply_fault(&fault);
+    Bn__Answer *answer = bn_renderer_ask(gateway->renderer, &command, &err);
+    if (!answer) return bn_reply_error(&err);
     bn_bytes file = {answer->image.data, answer->image.len};
     answer->image.data = NULL;
     bn_message_free(answer);
@@ -72,23 +72,23 @@ bn_reply bn_api_image(bn_gateway *gateway, const bn_request *request, const char
 
 /* A guest must not get the picture of a scene that came on show while the request waited. */
 static bool is_still_granted(bn_gateway *gateway, bn_grant grant) {
-    bn_snapshot now = bn_workspace_read(gateway->workspace);
+    bn_workspace_state now = bn_workspace_read(gateway->workspace);
     bool granted = grant.level == BN_ACCESS_FULL || grant.project_epoch == now.project_epoch;
-    bn_snapshot_clear(&now);
+    bn_workspace_state_clear(&now);
     return granted;
 }
 
 bn_reply bn_get_image(bn_gateway *gateway, const bn_request *request) {
-    bn_snapshot now = bn_workspace_read(gateway->workspace);
+    bn_workspace_state now = bn_workspace_read(gateway->workspace);
     Bn__Pass pass = bn_word_index(BN_PASSES, bn_json_string_at(now.settings, "pass"));
-    bn_fault fault;
-    bool has_model = bn_api_has_model(&now.project, &fault);
-    bn_snapshot_clear(&now);
-    if (!has_model) return bn_reply_fault(&fault);
+    bn_error err;
+    bool has_model = bn_api_has_model(&now.project, &err);
+    bn_workspace_state_clear(&now);
+    if (!has_model) return bn_reply_error(&err);
     bn_reply reply = bn_api_image(gateway, request, BN_LIVE_WORKSPACE, pass);
     if (is_still_granted(gateway, request->grant)) return reply;
     MHD_destroy_response(reply.response);
-    return bn_reply_refusal(BN_UNKNOWN_CALLER, "this link's scene is no longer on show");
+    return bn_reply_refusal(BN_ERR_UNKNOWN_CALLER, "this link's scene is no longer on show");
 }
 
 /* A camera whose central ray is the query's. For bn_message_free. */
@@ -138,13 +138,13 @@ bn_reply bn_get_pick(bn_gateway *gateway, const bn_request *request) {
     command.action_case = BN__COMMAND__ACTION_PICK;
     command.pick = &pick;
 
-    bn_snapshot now = bn_workspace_read(gateway->workspace);
-    bn_fault fault = {BN_INVALID};
-    bool ok = read_pick(request, &pick, &fault.error) && bn_api_has_model(&now.project, &fault);
-    bn_snapshot_clear(&now);
-    Bn__Answer *answer = ok ? bn_link_ask(gateway->link, &command, &fault) : NULL;
+    bn_workspace_state now = bn_workspace_read(gateway->workspace);
+    bn_error err = {0};
+    bool ok = read_pick(request, &pick, &err) && bn_api_has_model(&now.project, &err);
+    bn_workspace_state_clear(&now);
+    Bn__Answer *answer = ok ? bn_renderer_ask(gateway->renderer, &command, &err) : NULL;
     json_t *found = answer && answer->pick ? describe_pick(answer->pick) : NULL;
     bn_message_free(answer);
     bn_message_free(pick.camera);
-    return bn_reply_json_or(found, &fault);
+    return bn_reply_json_or(found, &err);
 }

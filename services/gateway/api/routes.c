@@ -6,10 +6,10 @@
 #define ANYONE BN_ACCESS_NONE
 #define VIEW BN_ACCESS_VIEW
 #define FULL BN_ACCESS_FULL
-#define QUICK BN_LANE_QUICK
-#define CHANGE BN_LANE_CHANGE
-#define PICTURE BN_LANE_PICTURE
-#define UPLOAD BN_LANE_FILE
+#define QUICK BN_QUEUE_QUICK
+#define CHANGE BN_QUEUE_CHANGE
+#define PICTURE BN_QUEUE_PICTURE
+#define UPLOAD BN_QUEUE_FILE
 
 /* clang-format off */
 const bn_route bn_api_routes[] = {
@@ -52,7 +52,7 @@ const bn_route bn_api_routes[] = {
     {"DELETE", API "environments/{name}",  FULL,   CHANGE,  bn_delete_item},
     {"POST",   API "uploads",              FULL,   CHANGE,  bn_post_upload},
     {"GET",    API "uploads/{id}",         FULL,   CHANGE,  bn_get_upload},
-    {"PUT",    API "uploads/{id}",         FULL,   UPLOAD,  bn_put_piece},
+    {"PUT",    API "uploads/{id}",         FULL,   UPLOAD,  bn_put_chunk},
     {"DELETE", API "uploads/{id}",         FULL,   CHANGE,  bn_delete_upload},
 
     {"GET",    API "edits",                FULL,   QUICK,   bn_get_edits},

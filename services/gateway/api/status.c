@@ -12,9 +12,9 @@ bn_reply bn_get_health(bn_gateway *gateway, const bn_request *request) {
 }
 
 bn_reply bn_get_readiness(bn_gateway *gateway, const bn_request *request) {
-    bn_fault fault = {BN_UNAVAILABLE};
-    Bn__Status *status = bn_link_status(gateway->link, 0, &fault.error);
-    bn_reply reply = status ? bn_get_health(gateway, request) : bn_reply_fault(&fault);
+    bn_error err;
+    Bn__Status *status = bn_renderer_status(gateway->renderer, 0, &err);
+    bn_reply reply = status ? bn_get_health(gateway, request) : bn_reply_error(&err);
     bn_message_free(status);
     return reply;
 }
@@ -86,7 +86,7 @@ static void put_display(json_t *json, const Bn__WorkspaceStatus *latest) {
             : json_null());
 }
 
-static json_t *describe_revisions(bn_gateway *gateway, const bn_snapshot *now) {
+static json_t *describe_revisions(bn_gateway *gateway, const bn_workspace_state *now) {
     json_t *json = json_object();
     put(json, "camera", count(now->revisions.camera));
     put(json, "settings", count(now->revisions.settings));
@@ -109,7 +109,7 @@ static json_t *describe_problem(bn_gateway *gateway, const bn_progress *live, bo
 
 bn_reply bn_get_status(bn_gateway *gateway, const bn_request *request) {
     bool full = request->grant.level == BN_ACCESS_FULL;
-    bn_progress live = bn_progress_read(gateway->workspace, gateway->link);
+    bn_progress live = bn_progress_read(gateway->workspace, gateway->renderer);
     const Bn__Status *status = live.status ? live.status : &NO_STATUS;
     bn_workers workers = bn_demand_read(gateway->demand);
     workers.connected = (uint32_t)status->n_workers;

@@ -1,9 +1,9 @@
 /* stills.c: ordering a still, and following it. */
 #include "services/gateway/api/handlers.h"
-#include "services/gateway/json/fields.h"
+#include "services/gateway/base/fields.h"
 #include "services/gateway/workspace/camera.h"
 #include "services/gateway/workspace/settings.h"
-#include "services/gateway/workspace/view.h"
+#include "services/gateway/workspace/spec.h"
 #include "shared/base/limits.h"
 #include "shared/base/message.h"
 
@@ -33,7 +33,7 @@ static json_t *split_order(json_t *body, bn_error *err) {
     return order;
 }
 
-static json_t *settings_for(const bn_snapshot *now, const json_t *changes, bn_error *err) {
+static json_t *settings_for(const bn_workspace_state *now, const json_t *changes, bn_error *err) {
     json_t *base = json_copy(now->settings);
     json_object_set_new(base, "quality", json_string("final"));
     json_object_set_new(base, "noise_target", json_null());
@@ -61,9 +61,9 @@ static void apply_order(Bn__RenderSpec *view, const json_t *order, const bn_prog
 
 /* The view that the request orders, for bn_message_free. */
 static Bn__RenderSpec *view_for(bn_gateway *gateway, const bn_request *request,
-                                const bn_progress *live, bn_fault *fault) {
-    const bn_snapshot *now = &live->now;
-    bn_error *err = bn_blamed(fault, BN_INVALID);
+                                const bn_progress *live, bn_error *err) {
+    const bn_workspace_state *now = &live->now;
+
     json_t *changes = request->body ? json_copy(request->body) : json_object();
     json_t *order = split_order(changes, err);
     json_t *settings = order ? settings_for(now, changes, err) : NULL;
@@ -71,12 +71,12 @@ static Bn__RenderSpec *view_for(bn_gateway *gateway, const bn_request *request,
                                                  now->project.model->manifest, err)
                               : NULL;
     Bn__RenderSpec *view = NULL;
-    if (camera && bn_api_check_gather(gateway, settings, fault)) {
+    if (camera && bn_api_check_gather(gateway, settings, err)) {
         Bn__Lighting *lighting = bn_project_lighting(&now->project);
-        view = bn_view_make(
-            &(bn_view_parts){"", now->project.model, lighting, camera, settings, now->workers});
+        view = bn_spec_make(
+            &(bn_spec_parts){"", now->project.model, lighting, camera, settings, now->workers});
         apply_order(view, order, live);
-        bn_view_succeed(view, NULL, bn_workspace_issue_epoch(gateway->workspace));
+        bn_spec_succeed(view, NULL, bn_workspace_issue_epoch(gateway->workspace));
         bn_message_free(lighting);
     }
     json_decref(camera);
@@ -88,7 +88,7 @@ static Bn__RenderSpec *view_for(bn_gateway *gateway, const bn_request *request,
 
 static json_t *describe(bn_gateway *gateway, const bn_still *still) {
     static const Bn__WorkspaceStatus nothing_shown = BN__WORKSPACE_STATUS__INIT;
-    Bn__Status *status = bn_link_status(gateway->link, 0, &(bn_error){0});
+    Bn__Status *status = bn_renderer_status(gateway->renderer, 0, &(bn_error){0});
     const Bn__WorkspaceStatus *shown = bn_status_of_workspace(status, still->id);
     if (!shown) shown = &nothing_shown;
     bool abandoned = *still->abandoned.text;
@@ -108,43 +108,42 @@ static json_t *describe(bn_gateway *gateway, const bn_still *still) {
 }
 
 bn_reply bn_post_still(bn_gateway *gateway, const bn_request *request) {
-    bn_progress live = bn_progress_read(gateway->workspace, gateway->link);
-    bn_fault fault;
+    bn_progress live = bn_progress_read(gateway->workspace, gateway->renderer);
+    bn_error err;
     bn_still still;
-    Bn__RenderSpec *view = bn_api_has_model(&live.now.project, &fault)
-                               ? view_for(gateway, request, &live, &fault)
-                               : NULL;
-    bool ok = view && bn_stills_order(gateway->stills, view, &live.now.project, &still, &fault);
+    Bn__RenderSpec *view =
+        bn_api_has_model(&live.now.project, &err) ? view_for(gateway, request, &live, &err) : NULL;
+    bool ok = view && bn_stills_order(gateway->stills, view, &live.now.project, &still, &err);
     bn_message_free(view);
     bn_progress_clear(&live);
-    return bn_reply_json_or(ok ? describe(gateway, &still) : NULL, &fault);
+    return bn_reply_json_or(ok ? describe(gateway, &still) : NULL, &err);
 }
 
 bn_reply bn_get_stills(bn_gateway *gateway, const bn_request *request) {
     bn_still still;
-    bool found = bn_stills_find(gateway->stills, NULL, &still, &(bn_fault){0});
+    bool found = bn_stills_find(gateway->stills, NULL, &still, &(bn_error){0});
     return bn_reply_json(json_pack("{s[o*]}", "stills", found ? describe(gateway, &still) : NULL));
 }
 
 bn_reply bn_get_still(bn_gateway *gateway, const bn_request *request) {
     bn_still still;
-    bn_fault fault;
-    bool found = bn_stills_find(gateway->stills, request->parameter, &still, &fault);
-    return bn_reply_json_or(found ? describe(gateway, &still) : NULL, &fault);
+    bn_error err;
+    bool found = bn_stills_find(gateway->stills, request->parameter, &still, &err);
+    return bn_reply_json_or(found ? describe(gateway, &still) : NULL, &err);
 }
 
 bn_reply bn_get_still_image(bn_gateway *gateway, const bn_request *request) {
     bn_still still;
-    bn_fault fault;
-    if (!bn_stills_find(gateway->stills, request->parameter, &still, &fault))
-        return bn_reply_fault(&fault);
-    if (*still.abandoned.text) return bn_reply_refusal(BN_CONFLICT, "%s", still.abandoned.text);
+    bn_error err;
+    if (!bn_stills_find(gateway->stills, request->parameter, &still, &err))
+        return bn_reply_error(&err);
+    if (*still.abandoned.text) return bn_reply_refusal(BN_ERR_CONFLICT, "%s", still.abandoned.text);
     return bn_api_image(gateway, request, still.id, still.pass);
 }
 
 bn_reply bn_delete_still(bn_gateway *gateway, const bn_request *request) {
-    bn_fault fault;
-    bool done = bn_stills_cancel(gateway->stills, request->parameter, &fault);
+    bn_error err;
+    bool done = bn_stills_cancel(gateway->stills, request->parameter, &err);
     gateway->studio.sweep_due = true;
-    return bn_reply_done_or(done, &fault);
+    return bn_reply_done_or(done, &err);
 }

@@ -1,7 +1,7 @@
 /* values.h: reading and writing the values of a checked edits document. An `object` may be NULL. */
 #pragma once
 
-#include "services/gateway/json/fields.h"
+#include "services/gateway/base/fields.h"
 #include "shared/scene/values.h"
 
 double bn_edit_number(const json_t *object, const char *key, double absent);

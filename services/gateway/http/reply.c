@@ -14,6 +14,14 @@ static const char *const COMMON_HEADERS[][2] = {
     {"Cache-Control", "no-store"},
 };
 
+static const unsigned STATUSES[] = {
+    [BN_ERR_INVALID] = 400,      [BN_ERR_UNKNOWN_CALLER] = 401, [BN_ERR_FORBIDDEN] = 403,
+    [BN_ERR_MISSING] = 404,      [BN_ERR_WRONG_METHOD] = 405,   [BN_ERR_CONFLICT] = 409,
+    [BN_ERR_GONE] = 410,         [BN_ERR_STALE] = 412,          [BN_ERR_TOO_LARGE] = 413,
+    [BN_ERR_NOT_IMPORTED] = 422, [BN_ERR_TOO_MANY] = 429,       [BN_ERR_UNAVAILABLE] = 503,
+    [BN_ERR_NOT_STORED] = 507,
+};
+
 bn_reply bn_reply_with(bn_reply reply, const char *header, const char *value) {
     MHD_add_response_header(reply.response, header, value);
     return reply;
@@ -39,29 +47,29 @@ bn_reply bn_reply_json(json_t *value) {
     return bn_reply_bytes(text, "application/json");
 }
 
-bn_reply bn_reply_json_or(json_t *value, const bn_fault *fault) {
-    return value ? bn_reply_json(value) : bn_reply_fault(fault);
+bn_reply bn_reply_json_or(json_t *value, const bn_error *err) {
+    return value ? bn_reply_json(value) : bn_reply_error(err);
 }
 
-bn_reply bn_reply_done_or(bool done, const bn_fault *fault) {
-    return bn_reply_json_or(done ? json_object() : NULL, fault);
+bn_reply bn_reply_done_or(bool done, const bn_error *err) {
+    return bn_reply_json_or(done ? json_object() : NULL, err);
 }
 
-bn_reply bn_reply_fault(const bn_fault *fault) {
-    bn_reply reply = bn_reply_json(json_pack("{so}", "error", bn_json_text(fault->error.text)));
-    reply.status = fault->blame;
-    if (fault->blame == BN_UNKNOWN_CALLER) bn_reply_with(reply, "WWW-Authenticate", "Bearer");
-    if (fault->blame == BN_UNAVAILABLE) bn_reply_with(reply, "Retry-After", "1");
+bn_reply bn_reply_error(const bn_error *err) {
+    bn_reply reply = bn_reply_json(json_pack("{so}", "error", bn_json_text(err->text)));
+    reply.status = STATUSES[err->kind];
+    if (err->kind == BN_ERR_UNKNOWN_CALLER) bn_reply_with(reply, "WWW-Authenticate", "Bearer");
+    if (err->kind == BN_ERR_UNAVAILABLE) bn_reply_with(reply, "Retry-After", "1");
     return reply;
 }
 
-bn_reply bn_reply_refusal(bn_blame blame, const char *format, ...) {
-    bn_fault fault = {blame};
+bn_reply bn_reply_refusal(bn_error_kind kind, const char *format, ...) {
+    bn_error err = {.kind = kind};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(fault.error.text, sizeof fault.error.text, format, arguments);
+    vsnprintf(err.text, sizeof err.text, format, arguments);
     va_end(arguments);
-    return bn_reply_fault(&fault);
+    return bn_reply_error(&err);
 }
 
 bn_reply bn_reply_redirect(const char *relative_url) {

@@ -3,8 +3,8 @@
 
 #include <microhttpd.h>
 
-#include "services/gateway/fault.h"
-#include "services/gateway/json/json.h"
+#include "services/gateway/base/json.h"
+#include "shared/base/error.h"
 
 /* Whoever holds a reply passes it on, or destroys its response. */
 typedef struct {
@@ -16,12 +16,12 @@ typedef struct {
 bn_reply bn_reply_response(struct MHD_Response *response, const char *content_type);
 bn_reply bn_reply_bytes(bn_bytes bytes, const char *content_type);
 bn_reply bn_reply_json(json_t *value);
-/* The value, or the fault if the value is NULL. */
-bn_reply bn_reply_json_or(json_t *value, const bn_fault *fault);
-/* {}, or the fault. */
-bn_reply bn_reply_done_or(bool done, const bn_fault *fault);
-bn_reply bn_reply_fault(const bn_fault *fault);
-bn_reply bn_reply_refusal(bn_blame blame, const char *format, ...)
+/* The value, or the err if the value is NULL. */
+bn_reply bn_reply_json_or(json_t *value, const bn_error *err);
+/* {}, or the err. */
+bn_reply bn_reply_done_or(bool done, const bn_error *err);
+bn_reply bn_reply_error(const bn_error *err);
+bn_reply bn_reply_refusal(bn_error_kind kind, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 bn_reply bn_reply_redirect(const char *relative_url);
 

@@ -1,8 +1,8 @@
 /* request.h: an HTTP request, as a handler sees it. */
 #pragma once
 
-#include "services/gateway/data/spool.h"
-#include "services/gateway/json/json.h"
+#include "services/gateway/base/json.h"
+#include "services/gateway/store/spool.h"
 
 struct MHD_Connection;
 

@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "services/gateway/data/name.h"
+#include "services/gateway/base/name.h"
 #include "services/gateway/http/guard.h"
 #include "shared/base/memory.h"
 
 enum { MAX_ON_PROBATION = 2048, MAX_OTHER_CONNECTIONS = 1024, MAX_STRANGER_BYTES = 1 << 14 };
 
-static const uint32_t LANE_WIDTHS[BN_LANE_COUNT] = {
-    [BN_LANE_CHANGE] = 256, [BN_LANE_PICTURE] = 32, [BN_LANE_FILE] = 32};
+static const uint32_t QUEUE_WIDTHS[BN_QUEUE_COUNT] = {
+    [BN_QUEUE_CHANGE] = 256, [BN_QUEUE_PICTURE] = 32, [BN_QUEUE_FILE] = 32};
 
 struct bn_server {
     bn_server_config config;
@@ -19,7 +19,7 @@ struct bn_server {
     bn_guard *guard;
     pthread_mutex_t lock;
     pthread_cond_t handled;
-    uint32_t running[BN_LANE_COUNT];
+    uint32_t running[BN_QUEUE_COUNT];
     bool stopping;
 };
 
@@ -43,23 +43,23 @@ static const char *header(const exchange *self, const char *name) {
     return MHD_lookup_connection_value(self->request.connection, MHD_HEADER_KIND, name);
 }
 
-bool bn_file_size_check(uint64_t bytes, uint32_t max_mb, bn_fault *fault) {
+bool bn_file_size_check(uint64_t bytes, uint32_t max_mb, bn_error *err) {
     return bytes <= (uint64_t)max_mb << 20 ||
-           bn_refuse(fault, BN_TOO_LARGE,
+           bn_refuse(err, BN_ERR_TOO_LARGE,
                      "the file passes the limit of %u MB: raise --max-upload-mb", max_mb);
 }
 
-static bool check_size(const exchange *self, uint64_t bytes, bn_fault *fault) {
-    if (self->route->lane == BN_LANE_FILE)
-        return bn_file_size_check(bytes, self->server->config.max_file_mb, fault);
+static bool check_size(const exchange *self, uint64_t bytes, bn_error *err) {
+    if (self->route->queue == BN_QUEUE_FILE)
+        return bn_file_size_check(bytes, self->server->config.max_file_mb, err);
     uint32_t max = self->route->needs == BN_ACCESS_NONE ? MAX_STRANGER_BYTES : BN_MAX_JSON_BYTES;
     return bytes <= max ||
-           bn_refuse(fault, BN_TOO_LARGE, "the request's body passes the limit of %u bytes", max);
+           bn_refuse(err, BN_ERR_TOO_LARGE, "the request's body passes the limit of %u bytes", max);
 }
 
 /* Everything that can be decided from the headers. Access comes before the route, so that a
  * stranger learns nothing about either. */
-static bool accept_request(exchange *self, uint64_t declared_bytes, bn_fault *fault) {
+static bool accept_request(exchange *self, uint64_t declared_bytes, bn_error *err) {
     const bn_server_config *config = &self->server->config;
     bn_request *request = &self->request;
     request->headers = (bn_headers){.host = header(self, "Host"),
@@ -69,41 +69,41 @@ static bool accept_request(exchange *self, uint64_t declared_bytes, bn_fault *fa
                                     .fetch_site = header(self, "Sec-Fetch-Site"),
                                     .forwarded_host = header(self, "X-Forwarded-Host"),
                                     .forwarded_proto = header(self, "X-Forwarded-Proto")};
-    if (!bn_request_set_target(request, self->target, bn_blamed(fault, BN_INVALID))) return false;
-    self->route = bn_route_find(config->routes, request, fault);
+    if (!bn_request_set_target(request, self->target, err)) return false;
+    self->route = bn_route_find(config->routes, request, err);
     bn_access_level needs = self->route ? self->route->needs : BN_ACCESS_VIEW;
-    if (config->admit && !config->admit(config->gateway, request, needs, fault)) return false;
-    if (!self->route || !check_size(self, declared_bytes, fault)) return false;
-    if (self->route->lane != BN_LANE_FILE) return true;
-    if (!bn_file_name_check(request->parameter, bn_blamed(fault, BN_INVALID))) return false;
+    if (config->admit && !config->admit(config->gateway, request, needs, err)) return false;
+    if (!self->route || !check_size(self, declared_bytes, err)) return false;
+    if (self->route->queue != BN_QUEUE_FILE) return true;
+    if (!bn_file_name_check(request->parameter, err)) return false;
     bn_guard_trust(client_of(request->connection), true);
-    request->file = bn_spool_create(config->incoming, fault);
+    request->file = bn_spool_create(config->incoming, err);
     return request->file;
 }
 
-static bool receive(exchange *self, const char *data, size_t size, bn_fault *fault) {
-    if (!check_size(self, self->received + size, fault)) return false;
+static bool receive(exchange *self, const char *data, size_t size, bn_error *err) {
+    if (!check_size(self, self->received + size, err)) return false;
     self->received += size;
-    if (self->request.file) return bn_spool_append(self->request.file, data, size, fault);
+    if (self->request.file) return bn_spool_append(self->request.file, data, size, err);
     self->text = bn_reserve(self->text, &self->text_capacity, self->received, 1);
     memcpy(self->text + self->received - size, data, size);
     return true;
 }
 
-static void refuse(exchange *self, const bn_fault *fault) {
-    self->reply = bn_reply_fault(fault);
-    if (fault->blame == BN_WRONG_METHOD)
+static void refuse(exchange *self, const bn_error *err) {
+    self->reply = bn_reply_error(err);
+    if (err->kind == BN_ERR_WRONG_METHOD)
         bn_reply_with(self->reply, MHD_HTTP_HEADER_ALLOW,
-                      strstr(fault->error.text, BN_ALLOWED_ARE) + strlen(BN_ALLOWED_ARE));
+                      strstr(err->text, BN_ALLOWED_ARE) + strlen(BN_ALLOWED_ARE));
     bn_spool_destroy(self->request.file);
     self->request.file = NULL;
 }
 
 static bn_reply handle(exchange *self) {
     bn_request *request = &self->request;
-    bn_fault fault = {BN_INVALID};
-    if (self->text) request->body = bn_json_parse_object(self->text, self->received, &fault.error);
-    if (self->text && !request->body) return bn_reply_fault(&fault);
+    bn_error err = {0};
+    if (self->text) request->body = bn_json_parse_object(self->text, self->received, &err);
+    if (self->text && !request->body) return bn_reply_error(&err);
     return self->route->handle(self->server->config.gateway, request);
 }
 
@@ -115,7 +115,7 @@ static void *handle_and_resume(void *context) {
     pthread_mutex_lock(&server->lock);
     self->request.file = NULL;
     self->reply = reply;
-    server->running[self->route->lane]--;
+    server->running[self->route->queue]--;
     MHD_resume_connection(self->request.connection);
     pthread_cond_signal(&server->handled);
     pthread_mutex_unlock(&server->lock);
@@ -124,14 +124,14 @@ static void *handle_and_resume(void *context) {
 
 static bool hand_to_thread(exchange *self) {
     bn_server *server = self->server;
-    bn_lane lane = self->route->lane;
+    bn_route_queue queue = self->route->queue;
     pthread_t thread;
     pthread_mutex_lock(&server->lock);
-    bool started = !server->stopping && server->running[lane] < LANE_WIDTHS[lane] &&
+    bool started = !server->stopping && server->running[queue] < QUEUE_WIDTHS[queue] &&
                    pthread_create(&thread, NULL, handle_and_resume, self) == 0;
     if (started) {
         pthread_detach(thread);
-        server->running[lane]++;
+        server->running[queue]++;
         MHD_suspend_connection(self->request.connection);
     }
     pthread_mutex_unlock(&server->lock);
@@ -141,9 +141,9 @@ static bool hand_to_thread(exchange *self) {
 static enum MHD_Result on_headers(exchange *self) {
     const char *length = header(self, MHD_HTTP_HEADER_CONTENT_LENGTH);
     uint64_t declared_bytes = length ? strtoull(length, NULL, 10) : 0;
-    bn_fault fault;
-    if (accept_request(self, declared_bytes, &fault)) return MHD_YES;
-    refuse(self, &fault);
+    bn_error err;
+    if (accept_request(self, declared_bytes, &err)) return MHD_YES;
+    refuse(self, &err);
     if (!declared_bytes && !header(self, MHD_HTTP_HEADER_TRANSFER_ENCODING)) return MHD_YES;
     /* Now or after the whole body: in between, libmicrohttpd cannot answer. */
     bn_guard_linger(client_of(self->request.connection));
@@ -157,14 +157,14 @@ static enum MHD_Result on_body_end(exchange *self) {
     pthread_mutex_unlock(&self->server->lock);
     if (!answered) {
         if (self->request.grant.level > BN_ACCESS_NONE) bn_guard_trust(client_of(connection), true);
-        if (self->route->lane == BN_LANE_QUICK)
+        if (self->route->queue == BN_QUEUE_QUICK)
             self->reply = handle(self);
         else if (hand_to_thread(self))
             return MHD_YES;
         else
             self->reply = bn_reply_refusal(
-                BN_UNAVAILABLE, "the limit of %u such requests at once is reached: try again",
-                LANE_WIDTHS[self->route->lane]);
+                BN_ERR_UNAVAILABLE, "the limit of %u such requests at once is reached: try again",
+                QUEUE_WIDTHS[self->route->queue]);
     }
     return MHD_queue_response(connection, self->reply.status, self->reply.response);
 }
@@ -179,8 +179,8 @@ static enum MHD_Result on_progress(void *server, struct MHD_Connection *connecti
         return on_headers(self);
     }
     if (!*size) return on_body_end(self);
-    bn_fault fault;
-    if (!self->reply.response && !receive(self, data, *size, &fault)) refuse(self, &fault);
+    bn_error err;
+    if (!self->reply.response && !receive(self, data, *size, &err)) refuse(self, &err);
     *size = 0;
     return MHD_YES;
 }
@@ -243,8 +243,8 @@ void bn_server_stop(bn_server *server) {
     if (!server) return;
     pthread_mutex_lock(&server->lock);
     server->stopping = true;
-    for (size_t lane = 0; lane < BN_LANE_COUNT; lane++)
-        while (server->running[lane]) pthread_cond_wait(&server->handled, &server->lock);
+    for (size_t queue = 0; queue < BN_QUEUE_COUNT; queue++)
+        while (server->running[queue]) pthread_cond_wait(&server->handled, &server->lock);
     pthread_mutex_unlock(&server->lock);
     if (server->daemon) MHD_stop_daemon(server->daemon);
     bn_guard_destroy(server->guard);

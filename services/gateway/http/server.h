@@ -13,7 +13,7 @@ typedef struct {
     const bn_route *routes;
     bn_gateway *gateway;
     /* Sets request->grant, and says whether it is enough. NULL lets everyone in. */
-    bool (*admit)(bn_gateway *gateway, bn_request *request, bn_access_level needs, bn_fault *fault);
+    bool (*admit)(bn_gateway *gateway, bn_request *request, bn_access_level needs, bn_error *err);
     const char *incoming; /* The folder for bodies that are files. */
     uint32_t max_file_mb;
     uint32_t max_streams;
@@ -24,4 +24,4 @@ bn_server *bn_server_start(const bn_server_config *config, bn_error *err);
 /* Waits for the handlers that are running. Every stream must have been ended. Accepts NULL. */
 void bn_server_stop(bn_server *server);
 
-bool bn_file_size_check(uint64_t bytes, uint32_t max_mb, bn_fault *fault);
+bool bn_file_size_check(uint64_t bytes, uint32_t max_mb, bn_error *err);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "services/gateway/json/fields.h"
+#include "services/gateway/base/fields.h"
 #include "shared/base/message.h"
 #include "shared/scene/camera.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/scene.pb-c.h"
-#include "services/gateway/json/json.h"
+#include "services/gateway/base/json.h"
 
 json_t *bn_json_vec3(const Bn__Vec3 *vector);
 json_t *bn_camera_json(const Bn__Camera *camera);

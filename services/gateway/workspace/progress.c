@@ -29,9 +29,9 @@ static bn_phase decide_phase(const bn_progress *progress) {
     return is_late && phase == BN_FAILED ? BN_LOADING : phase;
 }
 
-bn_progress bn_progress_read(bn_workspace *workspace, bn_link *link) {
+bn_progress bn_progress_read(bn_workspace *workspace, bn_renderer *renderer) {
     bn_progress progress = {0};
-    progress.status = bn_link_status(link, 0, &progress.problem);
+    progress.status = bn_renderer_status(renderer, 0, &progress.problem);
     progress.now = bn_workspace_read(workspace);
     const Bn__WorkspaceStatus *reported =
         bn_status_of_workspace(progress.status, BN_LIVE_WORKSPACE);
@@ -46,6 +46,6 @@ bn_progress bn_progress_read(bn_workspace *workspace, bn_link *link) {
 }
 
 void bn_progress_clear(bn_progress *progress) {
-    bn_snapshot_clear(&progress->now);
+    bn_workspace_state_clear(&progress->now);
     bn_message_free(progress->status);
 }

@@ -1,8 +1,8 @@
 /* progress.h: how far the live picture has come. The direct process reports a little late, so what
- * it says of an earlier view is set aside here. */
+ * it says of an earlier spec is set aside here. */
 #pragma once
 
-#include "services/gateway/link/link.h"
+#include "services/gateway/renderer/renderer.h"
 #include "services/gateway/workspace/workspace.h"
 
 /* Those before BN_CONVERGED have something to render. */
@@ -16,7 +16,7 @@ typedef enum {
 } bn_phase;
 
 typedef struct {
-    bn_snapshot now;
+    bn_workspace_state now;
     Bn__Status *status;                /* NULL while starting. */
     const Bn__WorkspaceStatus *shown;  /* Of the present epoch, or NULL. */
     const Bn__WorkspaceStatus *latest; /* Of any epoch of the present scene, or NULL. */
@@ -24,7 +24,7 @@ typedef struct {
     bn_error problem; /* May be empty. */
 } bn_progress;
 
-bn_progress bn_progress_read(bn_workspace *workspace, bn_link *link);
+bn_progress bn_progress_read(bn_workspace *workspace, bn_renderer *renderer);
 void bn_progress_clear(bn_progress *progress);
 
 bn_phase bn_phase_of(const Bn__WorkspaceStatus *shown); /* NULL is BN_LOADING. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "services/gateway/json/fields.h"
+#include "services/gateway/base/fields.h"
 #include "services/gateway/workspace/settings.h"
 #include "shared/base/clock.h"
 #include "shared/base/limits.h"
@@ -69,23 +69,22 @@ void bn_saver_destroy(bn_saver *saver) {
     free(saver);
 }
 
-static bool save_state(bn_saver *saver, const bn_snapshot *now, bn_fault *fault) {
+static bool save_state(bn_saver *saver, const bn_workspace_state *now, bn_error *err) {
     uint64_t stored_epoch = (uint64_t)bn_json_number_at(saver->state, "epoch");
     uint64_t epoch = now->epoch < stored_epoch + EPOCH_GAP / 2 ? stored_epoch : now->epoch;
     json_t *state = json_pack("{ss sO sI}", "scene", now->project.name, "settings", now->settings,
                               "epoch", (json_int_t)epoch);
-    bool ok = json_equal(state, saver->state) || bn_document_save(saver->path, state, fault);
+    bool ok = json_equal(state, saver->state) || bn_document_save(saver->path, state, err);
     json_decref(ok ? saver->state : state);
     if (ok) saver->state = state;
     return ok;
 }
 
-static bool save_camera(bn_saver *saver, const bn_snapshot *now, bn_fault *fault) {
+static bool save_camera(bn_saver *saver, const bn_workspace_state *now, bn_error *err) {
     bool saved = now->revisions.camera == saver->camera_revision &&
                  now->project_epoch == saver->camera_project_epoch;
     if (saved || !now->camera_is_own) return true;
-    if (!bn_project_save_camera(saver->library, now->project.name, now->camera, fault))
-        return false;
+    if (!bn_project_save_camera(saver->library, now->project.name, now->camera, err)) return false;
     saver->camera_revision = now->revisions.camera;
     saver->camera_project_epoch = now->project_epoch;
     return true;
@@ -102,13 +101,12 @@ static void report(bn_saver *saver, const char *cause) {
 
 void bn_saver_save(bn_saver *saver, bn_workspace *workspace) {
     pthread_mutex_lock(&saver->saving);
-    bn_snapshot now = bn_workspace_read(workspace);
-    bn_fault fault;
+    bn_workspace_state now = bn_workspace_read(workspace);
+    bn_error err;
     bool nothing_on_show = !*now.project.name;
-    bool ok =
-        nothing_on_show || (save_camera(saver, &now, &fault) && save_state(saver, &now, &fault));
-    report(saver, ok ? NULL : fault.error.text);
-    bn_snapshot_clear(&now);
+    bool ok = nothing_on_show || (save_camera(saver, &now, &err) && save_state(saver, &now, &err));
+    report(saver, ok ? NULL : err.text);
+    bn_workspace_state_clear(&now);
     pthread_mutex_unlock(&saver->saving);
 }
 

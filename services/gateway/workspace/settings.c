@@ -1,6 +1,6 @@
 #include "services/gateway/workspace/settings.h"
 
-#include "services/gateway/json/fields.h"
+#include "services/gateway/base/fields.h"
 #include "shared/base/color.h"
 #include "shared/base/limits.h"
 #include "shared/scene/values.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "proto/spec.pb-c.h"
-#include "services/gateway/json/json.h"
+#include "services/gateway/base/json.h"
 
 /* In the order of Bn__Pass. */
 #define BN_PASSES "beauty|direct|indirect|albedo|normal|position|samples|illuminance"

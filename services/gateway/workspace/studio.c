@@ -25,20 +25,20 @@ static bool same_bounds(const bn_compiled *a, const bn_compiled *b) {
 
 /* Replaces *part. Sets *imported if the cache did not have it. */
 static bool compile(bn_studio *studio, bn_item item, const json_t *edits, bn_compiled **part,
-                    bool *imported, bn_fault *fault) {
+                    bool *imported, bn_error *err) {
     bn_compiled_release(*part);
     *part = bn_library_cached(&studio->library, item, edits);
     if (*part) return true;
-    *part = bn_library_rebuild(&studio->library, item, edits, fault);
+    *part = bn_library_rebuild(&studio->library, item, edits, err);
     *imported |= *part != NULL;
     studio->sweep_due = true;
     studio->library_revision++;
     return *part;
 }
 
-static bool compile_model(bn_studio *studio, bn_project *project, bool *imported, bn_fault *fault) {
+static bool compile_model(bn_studio *studio, bn_project *project, bool *imported, bn_error *err) {
     bn_item item = {BN_SCENES, project->name};
-    return compile(studio, item, project->edits, &project->model, imported, fault);
+    return compile(studio, item, project->edits, &project->model, imported, err);
 }
 
 /* A map that is gone is no reason not to show the scene. */
@@ -47,10 +47,10 @@ static void compile_map(bn_studio *studio, bn_project *project, bool *imported) 
     bn_compiled_release(project->map);
     project->map = NULL;
     project->problem.text[0] = 0;
-    bn_fault fault;
-    if (item.name && !(bn_library_has(&studio->library, item, &fault) &&
-                       compile(studio, item, NULL, &project->map, imported, &fault)))
-        bn_error_set(&project->problem, "the environment map is left out: %s", fault.error.text);
+    bn_error err;
+    if (item.name && !(bn_library_has(&studio->library, item, &err) &&
+                       compile(studio, item, NULL, &project->map, imported, &err)))
+        bn_error_set(&project->problem, "the environment map is left out: %s", err.text);
 }
 
 static json_t *first_camera(const bn_project *project) {
@@ -68,11 +68,11 @@ static void present(bn_studio *studio, const bn_project *project) {
 }
 
 /* Brings the project on show up to date with its files, keeping the camera. */
-static bool refresh(bn_studio *studio, bn_fault *fault) {
-    bn_snapshot now = bn_workspace_read(studio->workspace);
+static bool refresh(bn_studio *studio, bn_error *err) {
+    bn_workspace_state now = bn_workspace_read(studio->workspace);
     bn_project project = bn_project_copy(&now.project);
     bn_project_change change = {&project};
-    bool ok = compile_model(studio, &project, &change.reload, fault);
+    bool ok = compile_model(studio, &project, &change.reload, err);
     if (ok) {
         compile_map(studio, &project, &change.reload);
         bool replaced =
@@ -81,28 +81,28 @@ static bool refresh(bn_studio *studio, bn_fault *fault) {
         if (!now.camera) change.camera = first_camera(&project);
     } else {
         bn_error_set(&project.problem, "'%s' can no longer be imported: %s", project.name,
-                     fault->error.text);
+                     err->text);
         bn_log("%s", project.problem.text);
     }
     bn_workspace_set_project(studio->workspace, &change);
     json_decref(change.camera);
     bn_project_clear(&project);
-    bn_snapshot_clear(&now);
+    bn_workspace_state_clear(&now);
     return ok;
 }
 
 static bool is_on_show(bn_studio *studio, bn_item item) {
-    bn_snapshot now = bn_workspace_read(studio->workspace);
+    bn_workspace_state now = bn_workspace_read(studio->workspace);
     const char *map = now.project.edits ? bn_edits_environment_map(now.project.edits) : NULL;
-    bool shown = same_text(item.name, item.shelf == BN_SCENES ? now.project.name : map);
-    bn_snapshot_clear(&now);
+    bool shown = same_text(item.name, item.kind == BN_SCENES ? now.project.name : map);
+    bn_workspace_state_clear(&now);
     return shown;
 }
 
-static bool switch_to(bn_studio *studio, const char *name, bn_fault *fault) {
+static bool switch_to(bn_studio *studio, const char *name, bn_error *err) {
     bn_project project = bn_project_load(&studio->library, name);
     bool imported = false;
-    bool ok = compile_model(studio, &project, &imported, fault);
+    bool ok = compile_model(studio, &project, &imported, err);
     if (ok) {
         compile_map(studio, &project, &imported);
         bn_saver_save(studio->saver, studio->workspace); /* The camera that is being left. */
@@ -113,11 +113,11 @@ static bool switch_to(bn_studio *studio, const char *name, bn_fault *fault) {
     return ok;
 }
 
-bool bn_studio_show(bn_studio *studio, const char *name, bn_fault *fault) {
+bool bn_studio_show(bn_studio *studio, const char *name, bn_error *err) {
     bn_item item = {BN_SCENES, name};
     pthread_mutex_lock(&studio->changing);
-    bool ok = bn_library_has(&studio->library, item, fault) &&
-              (is_on_show(studio, item) ? refresh(studio, fault) : switch_to(studio, name, fault));
+    bool ok = bn_library_has(&studio->library, item, err) &&
+              (is_on_show(studio, item) ? refresh(studio, err) : switch_to(studio, name, err));
     if (ok) bn_saver_save(studio->saver, studio->workspace);
     pthread_mutex_unlock(&studio->changing);
     return ok;
@@ -125,14 +125,14 @@ bool bn_studio_show(bn_studio *studio, const char *name, bn_fault *fault) {
 
 bool bn_studio_restore(bn_studio *studio, const char *name) {
     const bn_library *library = &studio->library;
-    bn_fault fault;
-    if (!bn_library_has(library, (bn_item){BN_SCENES, name}, &fault)) {
-        bn_log("showing the demo, since %s", fault.error.text);
+    bn_error err;
+    if (!bn_library_has(library, (bn_item){BN_SCENES, name}, &err)) {
+        bn_log("showing the demo, since %s", err.text);
         name = BN_DEMO;
     }
     bn_project project = bn_project_load(library, name);
     bn_item map = {BN_ENVIRONMENTS, bn_edits_environment_map(project.edits)};
-    if (map.name && bn_library_has(library, map, &fault))
+    if (map.name && bn_library_has(library, map, &err))
         project.map = bn_library_cached(library, map, NULL);
     if (!map.name || project.map)
         project.model = bn_library_cached(library, (bn_item){BN_SCENES, name}, project.edits);
@@ -144,30 +144,29 @@ bool bn_studio_restore(bn_studio *studio, const char *name) {
 
 void bn_studio_repair(bn_studio *studio) {
     pthread_mutex_lock(&studio->changing);
-    refresh(studio, &(bn_fault){0});
+    refresh(studio, &(bn_error){0});
     pthread_mutex_unlock(&studio->changing);
 }
 
-bool bn_studio_check_name(const char *name, bn_fault *fault) {
-    return bn_file_name_check(name, bn_blamed(fault, BN_INVALID)) &&
+bool bn_studio_check_name(const char *name, bn_error *err) {
+    return bn_file_name_check(name, err) &&
            (strchr(name, '.') ||
-            bn_refuse(fault, BN_INVALID,
-                      "the name '%s' must end in the file's extension, such as .glb", name));
+            bn_fail(err, "the name '%s' must end in the file's extension, such as .glb", name));
 }
 
 /* `path` is NULL for an upload. */
-static bool add(bn_studio *studio, bn_candidate *candidate, const char *path, bn_fault *fault) {
+static bool add(bn_studio *studio, bn_candidate *candidate, const char *path, bn_error *err) {
     const bn_library *library = &studio->library;
     bn_item item = candidate->item;
     bn_project stored = {0};
-    if (item.shelf == BN_SCENES) stored = bn_project_load(library, item.name);
+    if (item.kind == BN_SCENES) stored = bn_project_load(library, item.name);
     pthread_rwlock_rdlock(&studio->adding);
-    bool ok = path ? bn_library_try_file(library, path, stored.edits, candidate, fault)
-                   : bn_library_try_upload(library, stored.edits, candidate, fault);
+    bool ok = path ? bn_library_try_file(library, path, stored.edits, candidate, err)
+                   : bn_library_try_upload(library, stored.edits, candidate, err);
     if (ok) {
         pthread_mutex_lock(&studio->changing);
-        ok = bn_library_enter(library, candidate, fault) &&
-             (!is_on_show(studio, item) || refresh(studio, fault));
+        ok = bn_library_enter(library, candidate, err) &&
+             (!is_on_show(studio, item) || refresh(studio, err));
         studio->library_revision++;
         pthread_mutex_unlock(&studio->changing);
     }
@@ -177,34 +176,34 @@ static bool add(bn_studio *studio, bn_candidate *candidate, const char *path, bn
     return ok;
 }
 
-json_t *bn_studio_add_upload(bn_studio *studio, bn_item item, bn_spool *file, bn_fault *fault) {
-    if (!bn_studio_check_name(item.name, fault)) return NULL;
+json_t *bn_studio_add_upload(bn_studio *studio, bn_item item, bn_spool *file, bn_error *err) {
+    if (!bn_studio_check_name(item.name, err)) return NULL;
     bn_candidate candidate = {item, file};
-    json_t *report = add(studio, &candidate, NULL, fault) ? json_incref(candidate.report) : NULL;
+    json_t *report = add(studio, &candidate, NULL, err) ? json_incref(candidate.report) : NULL;
     if (report)
         bn_log_info("'%s' entered the library", item.name);
     else
-        bn_log_info("'%s' was refused: %s", item.name, fault->error.text);
+        bn_log_info("'%s' was refused: %s", item.name, err->text);
     bn_candidate_clear(&candidate);
     return report;
 }
 
-bool bn_studio_add_file(bn_studio *studio, const char *name, const char *path, bn_fault *fault) {
-    bn_spool *copy = bn_spool_create(studio->library.folder->incoming, fault);
+bool bn_studio_add_file(bn_studio *studio, const char *name, const char *path, bn_error *err) {
+    bn_spool *copy = bn_spool_create(studio->library.folder->incoming, err);
     bn_candidate candidate = {{BN_SCENES, name}, copy};
-    bool ok = copy && add(studio, &candidate, path, fault);
+    bool ok = copy && add(studio, &candidate, path, err);
     bn_candidate_clear(&candidate);
     bn_spool_destroy(copy);
     return ok;
 }
 
-bool bn_studio_remove(bn_studio *studio, bn_item item, bn_fault *fault) {
+bool bn_studio_remove(bn_studio *studio, bn_item item, bn_error *err) {
     pthread_mutex_lock(&studio->changing);
-    bool ok = bn_library_has(&studio->library, item, fault) &&
+    bool ok = bn_library_has(&studio->library, item, err) &&
               (!is_on_show(studio, item) ||
-               bn_refuse(fault, BN_CONFLICT, "'%s' is on show: choose another before deleting it",
+               bn_refuse(err, BN_ERR_CONFLICT, "'%s' is on show: choose another before deleting it",
                          item.name)) &&
-              bn_library_remove(&studio->library, item, fault);
+              bn_library_remove(&studio->library, item, err);
     studio->library_revision += ok;
     studio->sweep_due = true;
     pthread_mutex_unlock(&studio->changing);
@@ -213,9 +212,9 @@ bool bn_studio_remove(bn_studio *studio, bn_item item, bn_fault *fault) {
 
 bn_project bn_studio_begin(bn_studio *studio) {
     pthread_mutex_lock(&studio->changing);
-    bn_snapshot now = bn_workspace_read(studio->workspace);
+    bn_workspace_state now = bn_workspace_read(studio->workspace);
     bn_project project = bn_project_copy(&now.project);
-    bn_snapshot_clear(&now);
+    bn_workspace_state_clear(&now);
     return project;
 }
 
@@ -224,16 +223,17 @@ void bn_studio_abandon(bn_studio *studio, bn_project *project) {
     pthread_mutex_unlock(&studio->changing);
 }
 
-bool bn_studio_commit(bn_studio *studio, bn_project *project, bn_snapshot *after, bn_fault *fault) {
-    bn_snapshot before = bn_workspace_read(studio->workspace);
+bool bn_studio_commit(bn_studio *studio, bn_project *project, bn_workspace_state *after,
+                      bn_error *err) {
+    bn_workspace_state before = bn_workspace_read(studio->workspace);
     const bn_project *old = &before.project;
     bool imported = false;
     bool remodel = !same_import(old->edits, project->edits);
     bool remap =
         !same_text(bn_edits_environment_map(old->edits), bn_edits_environment_map(project->edits));
-    bool ok = !remodel || compile_model(studio, project, &imported, fault);
+    bool ok = !remodel || compile_model(studio, project, &imported, err);
     if (ok && project->model && (remodel || remap)) compile_map(studio, project, &imported);
-    ok = ok && bn_project_save(&studio->library, project, fault);
+    ok = ok && bn_project_save(&studio->library, project, err);
     if (ok) {
         /* In another unit, or with another axis up, the old camera looks at nothing. */
         bool moved = remodel && (!old->model || !same_bounds(old->model, project->model));
@@ -243,7 +243,7 @@ bool bn_studio_commit(bn_studio *studio, bn_project *project, bn_snapshot *after
         json_decref(camera);
         *after = bn_workspace_read(studio->workspace);
     }
-    bn_snapshot_clear(&before);
+    bn_workspace_state_clear(&before);
     bn_studio_abandon(studio, project);
     return ok;
 }
@@ -254,10 +254,10 @@ void bn_studio_sweep(bn_studio *studio, void (*mark_others)(void *context, json_
     if (pthread_mutex_trylock(&studio->changing) == 0) {
         studio->sweep_due = false;
         json_t *used = json_object();
-        bn_snapshot now = bn_workspace_read(studio->workspace);
+        bn_workspace_state now = bn_workspace_read(studio->workspace);
         bn_compiled_mark(now.project.model, used);
         bn_compiled_mark(now.project.map, used);
-        bn_snapshot_clear(&now);
+        bn_workspace_state_clear(&now);
         bn_library_mark(&studio->library, used);
         mark_others(context, used);
         bn_cache_sweep(studio->library.folder->cache, used);

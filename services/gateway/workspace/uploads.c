@@ -17,11 +17,11 @@ typedef struct {
     bn_uploads *owner;
     phase phase;
     char id[17];
-    bn_shelf shelf;
+    bn_item_kind kind;
     char name[BN_NAME_BYTES + 1];
     uint64_t received, bytes;
     bn_spool *file; /* Until the import ends. */
-    bn_fault fault;
+    bn_error err;
     double touched_s;
 } upload;
 
@@ -60,7 +60,7 @@ static json_t *describe(const upload *self) {
     static const char *const states[] = {"", "receiving", "importing", "done", "failed"};
     return json_pack("{ss ss sI sI so}", "id", self->id, "state", states[self->phase], "received",
                      (json_int_t)self->received, "bytes", (json_int_t)self->bytes, "error",
-                     bn_json_text(self->phase == FAILED ? self->fault.error.text : NULL));
+                     bn_json_text(self->phase == FAILED ? self->err.text : NULL));
 }
 
 /* An unused slot, or else that of the upload which ended first. */
@@ -71,23 +71,23 @@ static upload *take_slot(bn_uploads *uploads) {
     return oldest;
 }
 
-json_t *bn_uploads_begin(bn_uploads *uploads, bn_item item, uint64_t bytes, bn_fault *fault) {
-    if (!bn_studio_check_name(item.name, fault)) return NULL;
-    bn_spool *file = bn_spool_create(uploads->studio->library.folder->incoming, fault);
+json_t *bn_uploads_begin(bn_uploads *uploads, bn_item item, uint64_t bytes, bn_error *err) {
+    if (!bn_studio_check_name(item.name, err)) return NULL;
+    bn_spool *file = bn_spool_create(uploads->studio->library.folder->incoming, err);
     if (!file) return NULL;
     uint64_t random = 0;
     bn_random_bytes(&random, sizeof random);
     pthread_mutex_lock(&uploads->lock);
     upload *self = take_slot(uploads);
     if (self) {
-        *self = (upload){uploads,        RECEIVING,    .shelf = item.shelf,
+        *self = (upload){uploads,        RECEIVING,    .kind = item.kind,
                          .bytes = bytes, .file = file, .touched_s = bn_now_s()};
         snprintf(self->id, sizeof self->id, "%016" PRIx64, random);
         snprintf(self->name, sizeof self->name, "%s", item.name);
     } else {
-        bn_fault_set(fault, BN_UNAVAILABLE,
-                     "the limit of %d unfinished uploads is reached: finish or delete one",
-                     MAX_UPLOADS);
+        bn_error_raise(err, BN_ERR_UNAVAILABLE,
+                       "the limit of %d unfinished uploads is reached: finish or delete one",
+                       MAX_UPLOADS);
         bn_spool_destroy(file);
     }
     json_t *state = self ? describe(self) : NULL;
@@ -95,13 +95,13 @@ json_t *bn_uploads_begin(bn_uploads *uploads, bn_item item, uint64_t bytes, bn_f
     return state;
 }
 
-static upload *find(bn_uploads *uploads, const char *id, bn_fault *fault) {
+static upload *find(bn_uploads *uploads, const char *id, bn_error *err) {
     for (upload *each = uploads->slots; each < uploads->slots + MAX_UPLOADS; each++) {
         if (each->phase == UNUSED || strcmp(each->id, id) != 0) continue;
         each->touched_s = bn_now_s();
         return each;
     }
-    bn_fault_set(fault, BN_MISSING, "there is no such upload: start it again");
+    bn_error_raise(err, BN_ERR_MISSING, "there is no such upload: start it again");
     return NULL;
 }
 
@@ -109,63 +109,61 @@ static upload *find(bn_uploads *uploads, const char *id, bn_fault *fault) {
 static void *import(void *context) {
     upload *self = context;
     bn_uploads *uploads = self->owner;
-    bn_fault fault = {0};
-    bn_item item = {self->shelf, self->name};
-    json_t *report = bn_studio_add_upload(uploads->studio, item, self->file, &fault);
+    bn_error err = {0};
+    bn_item item = {self->kind, self->name};
+    json_t *report = bn_studio_add_upload(uploads->studio, item, self->file, &err);
     pthread_mutex_lock(&uploads->lock);
     bn_spool_destroy(self->file);
     self->file = NULL;
     self->phase = report ? DONE : FAILED;
-    self->fault = fault;
+    self->err = err;
     json_decref(report);
     pthread_cond_broadcast(&uploads->import_ended);
     pthread_mutex_unlock(&uploads->lock);
     return NULL;
 }
 
-static bool append(upload *self, uint64_t offset, const bn_spool *piece, bn_fault *fault) {
+static bool append(upload *self, uint64_t offset, const bn_spool *piece, bn_error *err) {
     if (offset > self->received)
-        return bn_refuse(fault, BN_CONFLICT, "a piece is missing: continue at offset %" PRIu64,
+        return bn_refuse(err, BN_ERR_CONFLICT, "a piece is missing: continue at offset %" PRIu64,
                          self->received);
     if (offset + piece->size > self->bytes)
-        return bn_refuse(fault, BN_INVALID, "the piece ends beyond the file's %" PRIu64 " bytes",
-                         self->bytes);
+        return bn_fail(err, "the piece ends beyond the file's %" PRIu64 " bytes", self->bytes);
     if (self->phase != RECEIVING) return true;
-    if (!bn_spool_append_file(self->file, piece->path, self->received - offset, fault))
-        return false;
+    if (!bn_spool_append_file(self->file, piece->path, self->received - offset, err)) return false;
     self->received = self->file->size;
     if (self->received < self->bytes) return true;
 
     pthread_t thread;
     int cause = pthread_create(&thread, NULL, import, self);
-    if (cause) return bn_refuse(fault, BN_UNAVAILABLE, "start the import: %s", strerror(cause));
+    if (cause) return bn_refuse(err, BN_ERR_UNAVAILABLE, "start the import: %s", strerror(cause));
     pthread_detach(thread);
     self->phase = IMPORTING;
     return true;
 }
 
 json_t *bn_uploads_add(bn_uploads *uploads, const char *id, uint64_t offset, const bn_spool *piece,
-                       bn_fault *fault) {
+                       bn_error *err) {
     pthread_mutex_lock(&uploads->lock);
-    upload *self = find(uploads, id, fault);
-    json_t *state = self && append(self, offset, piece, fault) ? describe(self) : NULL;
+    upload *self = find(uploads, id, err);
+    json_t *state = self && append(self, offset, piece, err) ? describe(self) : NULL;
     pthread_mutex_unlock(&uploads->lock);
     return state;
 }
 
-json_t *bn_uploads_read(bn_uploads *uploads, const char *id, bn_fault *fault) {
+json_t *bn_uploads_read(bn_uploads *uploads, const char *id, bn_error *err) {
     pthread_mutex_lock(&uploads->lock);
-    upload *self = find(uploads, id, fault);
+    upload *self = find(uploads, id, err);
     json_t *state = self ? describe(self) : NULL;
     pthread_mutex_unlock(&uploads->lock);
     return state;
 }
 
-bool bn_uploads_cancel(bn_uploads *uploads, const char *id, bn_fault *fault) {
+bool bn_uploads_cancel(bn_uploads *uploads, const char *id, bn_error *err) {
     pthread_mutex_lock(&uploads->lock);
-    upload *self = find(uploads, id, fault);
+    upload *self = find(uploads, id, err);
     bool ok = self && (self->phase != IMPORTING ||
-                       bn_refuse(fault, BN_CONFLICT,
+                       bn_refuse(err, BN_ERR_CONFLICT,
                                  "the file is being imported: delete it from the library after"));
     if (ok) forget(self);
     pthread_mutex_unlock(&uploads->lock);

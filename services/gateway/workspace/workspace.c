@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "services/gateway/workspace/view.h"
+#include "services/gateway/workspace/spec.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
 
@@ -12,7 +12,7 @@ struct bn_workspace {
     bn_workspace_config config;
     pthread_mutex_t lock;
     uint64_t next_epoch;
-    bn_snapshot now;
+    bn_workspace_state now;
     Bn__Lighting *lighting; /* This and the view are NULL without a model. */
     Bn__RenderSpec *view;
 };
@@ -32,15 +32,15 @@ bn_workspace *bn_workspace_create(const bn_workspace_config *config) {
 
 void bn_workspace_destroy(bn_workspace *workspace) {
     if (!workspace) return;
-    bn_snapshot_clear(&workspace->now);
+    bn_workspace_state_clear(&workspace->now);
     bn_message_free(workspace->lighting);
     bn_message_free(workspace->view);
     free(workspace);
 }
 
-bn_snapshot bn_workspace_read(bn_workspace *workspace) {
+bn_workspace_state bn_workspace_read(bn_workspace *workspace) {
     pthread_mutex_lock(&workspace->lock);
-    bn_snapshot snapshot = workspace->now;
+    bn_workspace_state snapshot = workspace->now;
     snapshot.project = bn_project_copy(&workspace->now.project);
     json_incref(snapshot.camera);
     json_incref(snapshot.settings);
@@ -48,7 +48,7 @@ bn_snapshot bn_workspace_read(bn_workspace *workspace) {
     return snapshot;
 }
 
-void bn_snapshot_clear(bn_snapshot *snapshot) {
+void bn_workspace_state_clear(bn_workspace_state *snapshot) {
     bn_project_clear(&snapshot->project);
     json_decref(snapshot->camera);
     json_decref(snapshot->settings);
@@ -56,12 +56,12 @@ void bn_snapshot_clear(bn_snapshot *snapshot) {
 
 /* Makes the view follow the state, and releases the lock. */
 static uint64_t publish_and_unlock(bn_workspace *workspace) {
-    bn_snapshot *now = &workspace->now;
+    bn_workspace_state *now = &workspace->now;
     if (now->project.model) {
-        Bn__RenderSpec *view = bn_view_make(&(bn_view_parts){BN_LIVE_WORKSPACE, now->project.model,
+        Bn__RenderSpec *view = bn_spec_make(&(bn_spec_parts){BN_LIVE_WORKSPACE, now->project.model,
                                                              workspace->lighting, now->camera,
                                                              now->settings, now->workers});
-        if (bn_view_succeed(view, workspace->view, workspace->next_epoch) == BN_VIEW_VOIDED)
+        if (bn_spec_succeed(view, workspace->view, workspace->next_epoch) == BN_SPEC_VOIDED)
             workspace->next_epoch++;
         bn_message_free(workspace->view);
         workspace->view = view;
@@ -106,7 +106,7 @@ void bn_workspace_set_workers(bn_workspace *workspace, uint32_t workers) {
     publish_and_unlock(workspace);
 }
 
-static void count_revisions(bn_snapshot *now, const bn_project *next, bool renamed) {
+static void count_revisions(bn_workspace_state *now, const bn_project *next, bool renamed) {
     const bn_project *last = &now->project;
     bool scene = renamed || last->model != next->model;
     bool edits = scene || last->edits != next->edits;
@@ -120,7 +120,7 @@ uint64_t bn_workspace_set_project(bn_workspace *workspace, const bn_project_chan
     const bn_project *project = change->project;
     Bn__Lighting *lighting = project->model ? bn_project_lighting(project) : NULL;
     pthread_mutex_lock(&workspace->lock);
-    bn_snapshot *now = &workspace->now;
+    bn_workspace_state *now = &workspace->now;
     bool renamed = strcmp(project->name, now->project.name) != 0;
     if (renamed) now->project_epoch = workspace->next_epoch;
     if (renamed || change->reload || !project->model) {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "proto/spec.pb-c.h"
-#include "services/gateway/workspace/project.h"
+#include "services/gateway/project/project.h"
 #include "shared/wire/spec.h"
 
 typedef struct bn_workspace bn_workspace;
@@ -21,7 +21,7 @@ typedef struct {
     struct {
         uint64_t camera, settings, edits, scene, views, setups;
     } revisions; /* Each changes when that resource of the API does. */
-} bn_snapshot;
+} bn_workspace_state;
 
 typedef struct {
     uint64_t first_epoch;
@@ -35,8 +35,8 @@ typedef struct {
 bn_workspace *bn_workspace_create(const bn_workspace_config *config);
 void bn_workspace_destroy(bn_workspace *workspace); /* Accepts NULL. */
 
-bn_snapshot bn_workspace_read(bn_workspace *workspace);
-void bn_snapshot_clear(bn_snapshot *snapshot);
+bn_workspace_state bn_workspace_read(bn_workspace *workspace);
+void bn_workspace_state_clear(bn_workspace_state *snapshot);
 
 /* These take references of their own, and return the epoch that shows the change. */
 uint64_t bn_workspace_set_camera(bn_workspace *workspace, json_t *camera);
