@@ -16,7 +16,7 @@ from support.programs import ROOT
 
 PROTOCOL, CHUNK_BYTES = 1, 256 << 10
 REQ, PUSH, SUB = 0x30, 0x50, 0x21  # nng's numbers for its protocols
-PLANES = {1: 16, 2: 8, 3: 24}  # by a job's halves
+PLANES = {1: 18, 2: 8, 3: 26}  # by a job's halves
 
 
 @functools.cache
