@@ -1,40 +1,15 @@
 /* info.c: `bounce info`, which runs the importer and shows its report. */
-#include <errno.h>
-#include <fcntl.h>
 #include <jansson.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "services/cli/commands.h"
+#include "services/cli/import.h"
 #include "shared/base/flags.h"
 #include "shared/base/log.h"
 #include "shared/base/memory.h"
-#include "shared/base/process.h"
 
 static const char *const COUNTS[] = {"triangles", "meshes",   "instances",
                                      "materials", "textures", "lamps"};
-
-static json_t *import(const char *scene, bn_error *err) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        bn_error_set(err, "open a pipe to the importer: %s", strerror(errno));
-        return NULL;
-    }
-    const char *argv[] = {"bounce-import", "--", scene, NULL};
-    pid_t pid = bn_process_start(argv, &(bn_inherited_fd){ends[1], STDOUT_FILENO}, 1, err);
-    close(ends[1]);
-    json_auto_t *report = json_loadfd(ends[0], 0, NULL);
-    close(ends[0]);
-    if (pid < 0) return NULL;
-    waitpid(pid, NULL, 0);
-    const char *cause = json_string_value(json_object_get(report, "error"));
-    if (report && !cause) return json_incref(report);
-    bn_error_set(err, "%s", cause ? cause : "the importer ended without a report");
-    return NULL;
-}
 
 /* Control characters in a name from the file must not reach the terminal. */
 static void print_row(const char *label, const json_t *text) {
@@ -76,7 +51,7 @@ int bn_command_info(int argc, char **argv) {
     if (!scene) bn_usage_error("name the scene: a file, or demo");
 
     bn_error err;
-    json_auto_t *report = import(scene, &err);
+    json_auto_t *report = bn_import_report(scene, NULL, &err);
     if (!report) {
         bn_log("%s", err.text);
         return BN_EXIT_FAILURE;

@@ -18,7 +18,7 @@ enum { DEFAULT_SPP = 64, DEFAULT_BOUNCES = 8 };
 
 /* The flags that need more than passing on. A real number that is not given is NaN. */
 typedef struct {
-    const char *size;
+    const char *size, *camera;
     uint32_t spp, samples_per_worker, seed, bounces, gather_samples;
     double seconds, noise, exposure, white_balance_k;
     double gather_radius, gather_distance, gather_angle;
@@ -43,11 +43,11 @@ static void read_flags(int argc, char **argv, bn_order *order, choices *chosen) 
         {"bounces", "B", "Scatterings after the first (8)", .whole = &chosen->bounces,
          .max = BN_MAX_BOUNCES},
         {"seed", "S", "Chooses the noise (0)", .whole = &chosen->seed, .max = UINT32_MAX},
-        {"camera", "NAME", "One of the file's cameras (its first)", .text = &order->camera},
+        {"camera", "NAME", "One of the file's cameras (its first)", .text = &chosen->camera},
         {"env", "FILE|sky|studio|none", "The light from outside: a .hdr or .exr map, or a word",
-         .text = &order->environment},
+         .text = &order->session.environment},
         {"edits", "FILE", "Edits of lights and materials, as the viewer downloads them",
-         .text = &order->edits},
+         .text = &order->session.edits},
         {"pass", PASSES, "What to write (beauty)", .choice = &chosen->pass},
         {"layers", NULL, "Put the other passes in the .exr too", .on = &chosen->layers},
         {"gather", GATHERS, "How pixels borrow from their neighbours (smooth)",
@@ -70,16 +70,16 @@ static void read_flags(int argc, char **argv, bn_order *order, choices *chosen) 
         {"stats", "OUT.json", "Write times, and the paths that each process traced",
          .text = &order->stats},
         {"workers", "K", "Worker processes (0, or 1 under strict roles)",
-         .whole = &order->supervisor.workers, .max = BN_MAX_WORKERS,
+         .whole = &order->session.supervisor.workers, .max = BN_MAX_WORKERS,
          .given = &chosen->workers_given},
-        BN_SUPERVISOR_FLAGS(order->supervisor),
+        BN_SUPERVISOR_FLAGS(order->session.supervisor),
     };
     const bn_command_line line = {
         .usage = "bounce render SCENE -o OUT [OPTION...]",
         .summary = "Renders SCENE, a file or the word demo, to a picture.",
         .flags = flags,
         .flag_count = BN_COUNT(flags),
-        .operand = &order->supervisor.scene,
+        .operand = &order->session.supervisor.scene,
     };
     bn_flags_parse(&line, argc, argv);
 }
@@ -133,6 +133,11 @@ static json_t *still_of(const choices *chosen, uint32_t workers) {
         json_pack("{si si si sI}", "spp", sample_target(chosen, workers), "wait_for_workers",
                   workers, "bounces", chosen->bounces, "seed", (json_int_t)chosen->seed);
     set_size(still, chosen->size);
+    if (chosen->camera) {
+        json_t *camera = json_pack("{ss}", "name", chosen->camera);
+        if (!camera) bn_usage_error("the camera's name is not valid UTF-8");
+        json_object_set_new(still, "camera", camera);
+    }
     set_word(still, "pass", PASSES, chosen->pass);
     set_word(still, "quality", QUALITIES, chosen->quality);
     set_word(still, "gather", GATHERS, chosen->gather);
@@ -150,22 +155,24 @@ static json_t *still_of(const choices *chosen, uint32_t workers) {
 }
 
 bn_order bn_order_parse(int argc, char **argv) {
-    bn_order order = {.supervisor.stills_only = true};
+    bn_order order = {0};
     choices chosen = {.size = "1280x720", .bounces = DEFAULT_BOUNCES};
     chosen.seconds = chosen.noise = chosen.exposure = chosen.white_balance_k = NAN;
     chosen.gather_radius = chosen.gather_distance = chosen.gather_angle = NAN;
     read_flags(argc, argv, &order, &chosen);
 
-    if (!order.supervisor.scene) bn_usage_error("name the scene to render: a file, or demo");
+    if (!order.session.supervisor.scene)
+        bn_usage_error("name the scene to render: a file, or demo");
     if (!order.output) bn_usage_error("name the picture to write, with -o");
-    if (order.supervisor.roles == BN_ROLES_STRICT && order.supervisor.workers == 0) {
+    if (order.session.supervisor.roles == BN_ROLES_STRICT &&
+        order.session.supervisor.workers == 0) {
         if (chosen.workers_given) bn_usage_error("--roles strict needs at least one worker");
-        order.supervisor.workers = 1;
+        order.session.supervisor.workers = 1;
     }
     const char *format = format_of(order.output);
     if (chosen.layers && strcmp(format, "exr") != 0)
         bn_usage_error("--layers needs an .exr output");
-    order.still = still_of(&chosen, order.supervisor.workers);
+    order.still = still_of(&chosen, order.session.supervisor.workers);
     snprintf(order.image, sizeof order.image, "image.%s?pass=%s%s", format,
              json_string_value(json_object_get(order.still, "pass")),
              chosen.layers ? "&layers=true" : "");

@@ -3,14 +3,13 @@
 
 #include <jansson.h>
 
-#include "services/cli/supervisor.h"
+#include "services/cli/session.h"
 
 typedef struct {
-    bn_supervisor_config supervisor;
-    const char *output, *stats;               /* `stats` may be NULL. */
-    const char *edits, *environment, *camera; /* Each may be NULL. */
-    json_t *still;                            /* The body of POST /api/v1/stills. */
-    char image[64];                           /* What to fetch of it: "image.png?pass=beauty". */
+    bn_session_config session;
+    const char *output, *stats; /* `stats` may be NULL. */
+    json_t *still;              /* The body of POST /api/v1/stills. */
+    char image[64];             /* What to fetch of it: "image.png?pass=beauty". */
 } bn_order;
 
 /* Exits after wrong usage. The caller releases `still`. */

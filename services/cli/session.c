@@ -1,0 +1,248 @@
+#include "services/cli/session.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "services/cli/import.h"
+#include "services/cli/ports.h"
+#include "services/cli/progress.h"
+#include "shared/base/clock.h"
+#include "shared/base/memory.h"
+
+/* An installation's queue outlasts a restart of its gateway, so the command does too. */
+static const double LONGEST_OUTAGE_S = 300;
+static const char INTERRUPTED[] = "interrupted; nothing was written";
+
+struct bn_session {
+    bn_session_config config;
+    double started_s;
+    char *scratch; /* A temporary folder. */
+    bn_supervisor *supervisor;
+    bn_client *client;
+    json_t *names;       /* That uploads got. */
+    GPtrArray *borrowed; /* Routes to DELETE at the end, the last first. */
+};
+
+static volatile sig_atomic_t interrupted;
+
+static void on_interrupt(int number) { interrupted = 1; }
+
+bn_client *bn_session_client(const bn_session *session) { return session->client; }
+
+const bn_supervisor *bn_session_supervisor(const bn_session *session) {
+    return session->supervisor;
+}
+
+/* A supervisor that failed has logged its own cause. */
+static bool is_working(bn_supervisor_state state, bn_error *err) {
+    return state == BN_SUPERVISOR_READY ||
+           bn_fail(err, "%s", state == BN_SUPERVISOR_INTERRUPTED ? INTERRUPTED : "");
+}
+
+/* Brief at first, so that a short render ends on time. */
+static bool pause_polling(const bn_session *session, bn_error *err) {
+    int wait_ms = (int)fmin(5 + 1e3 * (bn_now_s() - session->started_s) / 30, 200);
+    if (session->supervisor)
+        return is_working(bn_supervisor_tend(session->supervisor, wait_ms), err);
+    poll(NULL, 0, wait_ms);
+    return !interrupted || bn_fail(err, INTERRUPTED);
+}
+
+static bool has_state(const json_t *work, const char *state) {
+    return g_strcmp0(json_string_value(json_object_get(work, "state")), state) == 0;
+}
+
+json_t *bn_session_await(bn_session *session, const char *route, bn_error *err) {
+    json_t *done = NULL;
+    for (double heard_s = bn_now_s(); !done && pause_polling(session, err);) {
+        json_auto_t *work = bn_client_call(session->client, "GET", route, NULL, err);
+        if (!work && err->kind == BN_ERR_UNAVAILABLE && bn_now_s() < heard_s + LONGEST_OUTAGE_S)
+            continue;
+        if (!work) break;
+        heard_s = bn_now_s();
+        if (has_state(work, "failed")) {
+            bn_error_set(err, "%s", json_string_value(json_object_get(work, "problem")));
+            break;
+        }
+        bn_progress_show(work);
+        if (has_state(work, "done")) done = json_incref(work);
+    }
+    bn_progress_erase();
+    return done;
+}
+
+/* Takes over `body`, which is NULL if a name in it was not UTF-8. */
+static bool change(bn_session *session, const char *method, const char *route, json_t *body,
+                   bn_error *err) {
+    if (!body) return bn_fail(err, "a name on the command line is not valid UTF-8");
+    json_auto_t *answer = bn_client_call(session->client, method, route, body, err);
+    json_decref(body);
+    return answer != NULL;
+}
+
+static const char *file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static const char *upload_as(bn_session *session, const char *collection, const char *name,
+                             const char *path, bn_error *err) {
+    g_autofree char *item = bn_client_route(session->client, collection, name);
+    g_autofree char *route = g_strconcat(item, "?existing=keep-both", NULL);
+    json_auto_t *answer = bn_client_put_file(session->client, route, path, err);
+    if (!answer) return NULL;
+    json_t *given = json_object_get(answer, "name");
+    if (json_array_append(session->names, given) == 0) name = json_string_value(given);
+    if (session->config.server)
+        g_ptr_array_add(session->borrowed, bn_client_route(session->client, collection, name));
+    return name;
+}
+
+const char *bn_session_upload(bn_session *session, const char *collection, const char *path,
+                              bn_error *err) {
+    return upload_as(session, collection, file_name(path), path, err);
+}
+
+/* A scene that needs other files goes as a zip of them all, which the importer packs. */
+static const char *upload_scene(bn_session *session, const char *path, bn_error *err) {
+    g_autofree char *zip = g_strconcat(session->scratch, "/scene.zip", NULL);
+    json_auto_t *report = bn_import_report(path, zip, err);
+    if (!report) return NULL;
+    if (access(zip, F_OK) != 0) return bn_session_upload(session, "scenes", path, err);
+    g_autofree char *name = g_strconcat(file_name(path), ".zip", NULL);
+    return upload_as(session, "scenes", name, zip, err);
+}
+
+/* Nobody's picture changes, since the scene is shown in a workspace of the session's own. */
+static bool enter_workspace(bn_session *session, bn_error *err) {
+    const bn_session_config *config = &session->config;
+    const char *scene = config->supervisor.scene;
+    scene = config->stored ? file_name(scene) : upload_scene(session, scene, err);
+    if (!scene) return false;
+    g_autofree char *name = g_strdup_printf("command-%08x", g_random_int());
+    char *route = bn_client_route(session->client, "workspaces", name);
+    g_ptr_array_add(session->borrowed, route);
+    if (!change(session, "PUT", route, json_pack("{ss sb}", "scene", scene, "temporary", 1), err))
+        return false;
+    bn_client_set_workspace(session->client, name);
+    uint32_t workers = config->supervisor.workers;
+    return !workers ||
+           change(session, "PUT", "workers", json_pack("{si}", "requested", workers), err);
+}
+
+void bn_session_leave_scene(bn_session *session) {
+    bn_client_set_workspace(session->client, NULL);
+    while (session->borrowed->len > 0) {
+        char *route = g_ptr_array_steal_index(session->borrowed, session->borrowed->len - 1);
+        json_decref(bn_client_call(session->client, "DELETE", route, NULL, &(bn_error){0}));
+        free(route);
+    }
+}
+
+static const char *environment_kind(const char *environment) {
+    static const char *const words[] = {"sky", "studio", "none"};
+    for (size_t i = 0; i < BN_COUNT(words); i++)
+        if (strcasecmp(environment, words[i]) == 0) return words[i];
+    return "map";
+}
+
+/* The map goes first, since the edits may name it. */
+static bool apply_edits(bn_session *session, bn_error *err) {
+    const char *environment = session->config.environment, *edits = session->config.edits;
+    const char *kind = environment ? environment_kind(environment) : "", *map = NULL;
+    if (strcmp(kind, "map") == 0) {
+        map = bn_session_upload(session, "environments", environment, err);
+        if (!map) return false;
+    }
+    json_auto_t *answer = edits ? bn_client_put_file(session->client, "edits", edits, err) : NULL;
+    if (edits && !answer) return false;
+    return !environment ||
+           change(session, "PATCH", "edits",
+                  json_pack("{s{ss ss?}}", "environment", "kind", kind, "map", map), err);
+}
+
+static bool await_direct(bn_session *session, bn_error *err) {
+    do {
+        json_auto_t *status = bn_client_call(session->client, "GET", "status", NULL, err);
+        if (!status) return false;
+        if (json_array_size(json_object_get(status, "processes")) > 0) return true;
+    } while (pause_polling(session, err));
+    return false;
+}
+
+static bool start_services(bn_session *session, bn_error *err) {
+    bn_listener listener;
+    if (!bn_ports_listen("127.0.0.1", 0, &listener, err)) return false;
+    bn_supervisor_config config = session->config.supervisor;
+    config.stills_only = true;
+    config.http_fd = listener.fd;
+    if (session->config.stored)
+        config.scene = NULL;
+    else
+        config.data = session->scratch;
+    const char *token = bn_supervisor_invent_secret(BN_TOKEN_VARIABLE);
+    session->supervisor = bn_supervisor_start(&config, err);
+    bool ok =
+        session->supervisor && is_working(bn_supervisor_await_ready(session->supervisor), err);
+    close(listener.fd); /* So that a request to a dead gateway fails, and does not wait. */
+    g_autofree char *url = g_strdup_printf("http://127.0.0.1:%u", listener.port);
+    session->client = bn_client_create(url, token);
+    return ok && await_direct(session, err);
+}
+
+static bool connect_to_server(bn_session *session, bn_error *err) {
+    const char *file = session->config.supervisor.token_file;
+    bn_bytes text = {0};
+    if (file && !bn_file_read(file, 1 << 16, &text, err)) return false;
+    const char *token = file ? g_strstrip((char *)text.data) : getenv(BN_TOKEN_VARIABLE);
+    if (file && g_str_has_prefix(token, "\xef\xbb\xbf")) token += 3; /* A byte order mark. */
+    session->client = bn_client_create(session->config.server, token);
+    free(text.data);
+
+    /* The first interrupt lets the session tidy up, and a second ends it at once. */
+    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = (int)SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+
+    json_auto_t *workspaces = bn_client_call(session->client, "GET", "workspaces", NULL, err);
+    if (!workspaces && err->kind == BN_ERR_UNKNOWN_CALLER)
+        bn_error_set(err, "%s wants its token: give it in " BN_TOKEN_VARIABLE " or --token-file",
+                     session->config.server);
+    return workspaces != NULL;
+}
+
+bn_session *bn_session_open(const bn_session_config *config, bn_error *err) {
+    char *scratch = bn_format("%s/bounce-XXXXXX", g_get_tmp_dir());
+    if (!mkdtemp(scratch)) {
+        bn_error_set(err, "create %s: %s", scratch, strerror(errno));
+        free(scratch);
+        return NULL;
+    }
+    bn_session *session = bn_alloc(1, sizeof *session);
+    *session = (bn_session){*config, bn_now_s(), scratch, .names = json_array(),
+                            .borrowed = g_ptr_array_new_with_free_func(free)};
+    bool shares_gateway = config->server || config->stored;
+    if ((config->server ? connect_to_server(session, err) : start_services(session, err)) &&
+        (!shares_gateway || enter_workspace(session, err)) && apply_edits(session, err))
+        return session;
+    bn_session_close(session);
+    return NULL;
+}
+
+void bn_session_close(bn_session *session) {
+    if (!session) return;
+    if (session->client) bn_session_leave_scene(session);
+    bn_client_destroy(session->client);
+    bn_supervisor_stop(session->supervisor);
+    bn_path_remove(session->scratch);
+    free(session->scratch);
+    json_decref(session->names);
+    g_ptr_array_unref(session->borrowed);
+    free(session);
+}
