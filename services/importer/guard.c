@@ -23,6 +23,8 @@ static json_t *failure(const bn_import_options *options, bn_error *err) {
     bn_error_prefix(err, "%s", options->name);
     char *text = bn_text_printable(err->text, sizeof err->text);
     json_t *answer = json_pack("{ss}", "error", text);
+    if (err->kind == BN_ERR_NOT_STORED)
+        json_object_set_new(answer, "kind", json_string("not_stored"));
     free(text);
     return answer;
 }

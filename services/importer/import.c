@@ -34,10 +34,11 @@ static json_t *describe(const bn_raw_scene *raw, const Bn__Manifest *m, const ch
     for (size_t i = 0; i < m->n_cameras; i++)
         json_array_append_new(cameras, json_string(m->cameras[i]->name));
     const Bn__Vec3 *low = m->bounds_min, *high = m->bounds_max;
-    return json_pack("{ss sI sI sI sI sI sI so s[fff] ss ss sI so}",                 //
+    return json_pack("{ss sI sI sI sI sI sI sI so s[fff] ss ss sI so}",              //
                      "format", format,                                               //
                      "triangles", (json_int_t)m->triangles,                          //
                      "meshes", (json_int_t)m->n_meshes,                              //
+                     "objects", (json_int_t)m->n_objects,                            //
                      "instances", (json_int_t)m->n_instances,                        //
                      "materials", (json_int_t)m->n_materials,                        //
                      "textures", (json_int_t)raw->textures_read,                     //

@@ -1,6 +1,5 @@
 #include "shared/scene/blob.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sodium.h>
 #include <stdlib.h>
@@ -53,7 +52,7 @@ bn_blob *bn_blob_map(const char *path, bn_error *err) {
     void *data = MAP_FAILED;
     if (fd >= 0 && fstat(fd, &info) == 0)
         data = mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-    if (data == MAP_FAILED) bn_error_set(err, "read %s: %s", path, strerror(errno));
+    if (data == MAP_FAILED) bn_error_set_system(err, "read %s", path);
     if (fd >= 0) close(fd);
     if (data == MAP_FAILED) return NULL;
     bn_blob *blob = bn_blob_adopt((bn_bytes){data, (size_t)info.st_size});

@@ -54,12 +54,14 @@ static bool is_material(const Bn__Material *m, size_t texture_count) {
     return is_enum(&bn__material__alpha_mode__descriptor, m->alpha_mode) &&
            rgb_below(m->color, 1) && rgb_below(m->emission, BN_MAX_LIGHT) &&
            rgb_below(m->specular_color, MAX_FACTOR) && rgb_below(m->attenuation_color, 1) &&
-           rgb_below(m->sheen_color, 1) && is_fraction(m->alpha) && is_fraction(m->metallic) &&
-           is_fraction(m->roughness) && is_fraction(m->specular) && is_fraction(m->transmission) &&
-           is_fraction(m->clearcoat) && is_fraction(m->clearcoat_roughness) &&
-           is_fraction(m->sheen_roughness) && within(m->alpha_cutoff, 0, MAX_FACTOR) &&
-           within(m->ior, 1, MAX_FACTOR) && is_length(m->attenuation_distance) &&
-           fabsf(m->normal_scale) <= MAX_FACTOR && fabsf(m->clearcoat_normal_scale) <= MAX_FACTOR;
+           rgb_below(m->sheen_color, 1) && rgb_below(m->diffuse_transmission_color, 1) &&
+           is_fraction(m->diffuse_transmission) && is_fraction(m->alpha) &&
+           is_fraction(m->metallic) && is_fraction(m->roughness) && is_fraction(m->specular) &&
+           is_fraction(m->transmission) && is_fraction(m->clearcoat) &&
+           is_fraction(m->clearcoat_roughness) && is_fraction(m->sheen_roughness) &&
+           within(m->alpha_cutoff, 0, MAX_FACTOR) && within(m->ior, 1, MAX_FACTOR) &&
+           is_length(m->attenuation_distance) && fabsf(m->normal_scale) <= MAX_FACTOR &&
+           fabsf(m->clearcoat_normal_scale) <= MAX_FACTOR;
 }
 
 double bn_transform_cofactor(const double rows[12], int row, int column) {
@@ -97,6 +99,7 @@ bool bn_instance_is_in_reach(const double rows[12], bn_mesh_box box) {
 
 static bool is_instance(const Bn__Instance *instance, const Bn__Manifest *manifest) {
     return instance->mesh < manifest->n_meshes && instance->material < manifest->n_materials &&
+           instance->object < manifest->n_objects && is_length(instance->uv_metres) &&
            instance->n_transform == 12 && bn_transform_is_usable(instance->transform);
 }
 
@@ -143,7 +146,8 @@ bool bn_manifest_check(const Bn__Manifest *m, bn_error *err) {
     for (size_t i = 0; i < m->n_cameras; i++)
         if (!bn_camera_check(m->cameras[i], err)) return refuse("camera", i, err);
     if (m->n_cameras == 0) return bn_fail(err, "the compiled scene has no camera");
-    if (!is_environment(m->environment) || !has_bounds(m))
+    if (!is_environment(m->environment) || !has_bounds(m) ||
+        !within(m->emission_gain, 0, MAX_SCALE))
         return bn_fail(err, "the compiled scene's environment or bounds are out of range");
     return true;
 }

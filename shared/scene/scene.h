@@ -7,7 +7,7 @@
 #include "shared/scene/texture.h"
 
 /* Raise it when a blob's layout or a manifest's meaning changes: scenes are then imported again. */
-enum { BN_SCENE_FORMAT = 1 };
+enum { BN_SCENE_FORMAT = 2 };
 
 typedef struct {
     Bn__Manifest *manifest;

@@ -71,7 +71,7 @@ bn_store_batch *bn_store_begin(const char *folder, bn_error *err) {
     int turn = lock_folder(folder, LOCK_EX); /* A new batch looks abandoned until locked. */
     remove_abandoned_batches(folder);
     batch->staging_fd = mkdtemp(batch->staging) ? lock_folder(batch->staging, LOCK_SH) : -1;
-    if (batch->staging_fd < 0) bn_error_set(err, "write to %s: %s", folder, strerror(errno));
+    if (batch->staging_fd < 0) bn_error_set_system(err, "write to %s", folder);
     if (turn >= 0) close(turn);
     if (batch->staging_fd >= 0) return batch;
     bn_store_end(batch);
@@ -88,7 +88,7 @@ bool bn_store_add(bn_store_batch *batch, const void *data, size_t size, bn_hash 
     if (fd < 0 && errno == EEXIST) return true;
     bool ok = fd >= 0 && bn_write_all(fd, data, size);
     if (fd >= 0 && close(fd) != 0) ok = false;
-    if (!ok) return bn_fail(err, "write to %s: %s", batch->folder, strerror(errno));
+    if (!ok) return bn_fail_system(err, "write to %s", batch->folder);
 
     pthread_mutex_lock(&batch->lock);
     batch->added = bn_reserve(batch->added, &batch->capacity, batch->count + 1, sizeof *out);
@@ -105,7 +105,7 @@ bool bn_store_commit(bn_store_batch *batch, bool durable, bn_error *err) {
         ok = renameat(batch->staging_fd, strrchr(path, '/') + 1, AT_FDCWD, path) == 0;
         free(path);
     }
-    if (!ok) return bn_fail(err, "write to %s: %s", batch->folder, strerror(errno));
+    if (!ok) return bn_fail_system(err, "write to %s", batch->folder);
     if (durable) bn_folder_sync_parent(batch->staging);
     batch->count = 0;
     return true;

@@ -204,7 +204,8 @@ def test_every_public_scene_opens(scenes):
         result = run("bounce-import", path)
         assert result.returncode == 0 and "The texture" not in result.stdout, result.stdout
     for path in (scenes / "env").iterdir():
-        assert json.loads(run("bounce-import", "--environment", path).stdout)["width"] == 1024
+        report = json.loads(run("bounce-import", "--environment", path).stdout)
+        assert report["width"] == 2 * report["height"] == (128 if "overcast" in path.name else 1024)
 
 
 def test_draco_gives_the_box_that_it_was_made_from(scenes):

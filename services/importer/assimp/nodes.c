@@ -64,11 +64,13 @@ static bn_affine affine_of(const struct aiMatrix4x4 *m) {
 static bool add_tree(const reading *r, const struct aiNode *node, const bn_affine *world,
                      uint32_t depth, bn_error *err) {
     if (!bn_limit_check(r->raw->options, BN_LIMIT_NESTING, depth, err)) return false;
+    uint32_t object = node->mNumMeshes ? bn_raw_add_object(r->raw, node->mName.data, NULL) : 0;
     for (const unsigned *mesh = node->mMeshes; mesh < node->mMeshes + node->mNumMeshes; mesh++) {
         if (*mesh >= r->scene->mNumMeshes) return bn_fail(err, "a node's mesh is out of range");
         unsigned material = r->scene->mMeshes[*mesh]->mMaterialIndex;
         if (material >= r->scene->mNumMaterials) return bn_fail(err, "a material is out of range");
-        if (!bn_raw_place(r->raw, (bn_placement){*mesh, r->materials[material], *world}, err))
+        if (!bn_raw_place(r->raw, (bn_placement){*mesh, r->materials[material], *world, object},
+                          err))
             return false;
     }
     bn_assimp_add_fixtures(r->raw, r->scene, node, world);

@@ -31,7 +31,7 @@ static bool has_light_that_may_be_inside(const bn_raw_scene *raw) {
 
 void bn_compile_show_inside_out_meshes(bn_compiling *c) {
     bn_raw_scene *raw = c->raw;
-    if (has_light_that_may_be_inside(raw)) return;
+    if (raw->exact || has_light_that_may_be_inside(raw)) return;
     bool *seen = bn_raw_alloc(raw, raw->meshes.count, sizeof *seen);
     for (size_t i = 0; i < raw->placements.count; i++) {
         const bn_placement *placement = &raw->placements.items[i];

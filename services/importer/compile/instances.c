@@ -8,7 +8,7 @@ typedef struct {
     bn_compiling *c;
     bn_mesh_box *boxes; /* Of the raw scene's meshes. */
     /* For each of the raw scene's, 1 + its index in the manifest, or 0. */
-    uint32_t *mesh_numbers, *material_numbers;
+    uint32_t *mesh_numbers, *material_numbers, *object_numbers;
     bn_raw_mesh **meshes; /* As the manifest's. */
     bn_point low, high;
 } placing;
@@ -32,6 +32,15 @@ static uint32_t use_material(placing *p, uint32_t index) {
         p->material_numbers[index] = (uint32_t)manifest->n_materials;
     }
     return p->material_numbers[index] - 1;
+}
+
+static uint32_t use_object(placing *p, uint32_t index) {
+    Bn__Manifest *manifest = p->c->manifest;
+    if (!p->object_numbers[index]) {
+        manifest->objects[manifest->n_objects++] = p->c->raw->objects.items[index];
+        p->object_numbers[index] = (uint32_t)manifest->n_objects;
+    }
+    return p->object_numbers[index] - 1;
 }
 
 static void widen_bounds(placing *p, const bn_affine *transform, bn_mesh_box box) {
@@ -62,6 +71,7 @@ static bool place(placing *p, bn_placement *placement, Bn__Instance *out) {
     bn__instance__init(out);
     out->mesh = use_mesh(p, placement->mesh);
     out->material = use_material(p, placement->material);
+    BN_SET(out, object, use_object(p, placement->object));
     out->n_transform = 12;
     out->transform = rows;
     return true;
@@ -89,6 +99,7 @@ bool bn_compile_instances(bn_compiling *c, bn_error *err) {
         .boxes = bn_raw_alloc(raw, raw->meshes.count, sizeof(bn_mesh_box)),
         .mesh_numbers = bn_raw_alloc(raw, raw->meshes.count, sizeof(uint32_t)),
         .material_numbers = bn_raw_alloc(raw, raw->materials.count, sizeof(uint32_t)),
+        .object_numbers = bn_raw_alloc(raw, raw->objects.count, sizeof(uint32_t)),
         .meshes = bn_raw_alloc(raw, raw->meshes.count, sizeof(bn_raw_mesh *)),
         .low = {{INFINITY, INFINITY, INFINITY}},
         .high = {{-INFINITY, -INFINITY, -INFINITY}},
@@ -99,6 +110,7 @@ bool bn_compile_instances(bn_compiling *c, bn_error *err) {
     }
     Bn__Instance *instances = bn_raw_alloc(raw, raw->placements.count, sizeof *instances);
     manifest->instances = bn_raw_alloc(raw, raw->placements.count, sizeof(Bn__Instance *));
+    manifest->objects = bn_raw_alloc(raw, raw->objects.count, sizeof(char *));
     manifest->materials = bn_raw_alloc(raw, raw->materials.count, sizeof(Bn__Material *));
     for (size_t i = 0; i < raw->placements.count; i++)
         if (place(&p, &raw->placements.items[i], &instances[i]))

@@ -44,7 +44,7 @@ void bn_compile_lights(bn_compiling *c) {
             bn_raw_note(raw, "Dropped the lamp \"%s\": its transform is zero or NaN.", lamp->name);
     }
     manifest->environment = &raw->environment;
-    if (lights_itself(c)) return;
+    if (raw->exact || lights_itself(c)) return;
     raw->environment.kind = BN__ENVIRONMENT__KIND__STUDIO;
     bn_raw_note(raw, "The file has no lights, so a studio environment lights it.");
 }

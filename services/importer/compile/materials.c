@@ -5,9 +5,15 @@
 static const float MAX_FACTOR = 1000;
 
 static void clamp_factors(Bn__Material *m) {
-    float *fractions[] = {
-        &m->alpha,        &m->metallic,  &m->roughness,           &m->specular,
-        &m->transmission, &m->clearcoat, &m->clearcoat_roughness, &m->sheen_roughness};
+    float *fractions[] = {&m->alpha,
+                          &m->metallic,
+                          &m->roughness,
+                          &m->specular,
+                          &m->transmission,
+                          &m->clearcoat,
+                          &m->clearcoat_roughness,
+                          &m->sheen_roughness,
+                          &m->diffuse_transmission};
     for (size_t i = 0; i < sizeof fractions / sizeof *fractions; i++)
         *fractions[i] = bn_clamp_or(*fractions[i], 0, 1, 1);
     bn_clamp_rgb(m->color, 1);
@@ -15,6 +21,7 @@ static void clamp_factors(Bn__Material *m) {
     bn_clamp_rgb(m->specular_color, MAX_FACTOR);
     bn_clamp_rgb(m->attenuation_color, 1);
     bn_clamp_rgb(m->sheen_color, 1);
+    bn_clamp_rgb(m->diffuse_transmission_color, 1);
     m->alpha_cutoff = bn_clamp_or(m->alpha_cutoff, 0, MAX_FACTOR, 0.5f);
     m->ior = bn_clamp_or(m->ior, 1, MAX_FACTOR, 1.5f);
     m->attenuation_distance = bn_clamp_or(m->attenuation_distance, 0, BN_MAX_COORDINATE, 0);

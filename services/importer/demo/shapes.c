@@ -44,7 +44,8 @@ static void add_grid(bn_shape_builder *builder, uint32_t material, uint32_t colu
         add_triangle(&mesh, i - stride - 1, i - stride, i);
         add_triangle(&mesh, i - stride - 1, i, i - 1);
     }
-    bn_placement placement = {bn_raw_add_mesh(builder->raw, mesh), material, builder->frame};
+    bn_placement placement = {bn_raw_add_mesh(builder->raw, mesh), material, builder->frame,
+                              (uint32_t)builder->raw->objects.count - 1};
     builder->ok = builder->ok && bn_raw_place(builder->raw, placement, builder->err);
 }
 

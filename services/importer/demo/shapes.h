@@ -3,7 +3,8 @@
 
 #include "services/importer/raw/raw_scene.h"
 
-/* Adds shapes to a raw scene, all in one frame. A failure stays in *err and clears `ok`. */
+/* Adds shapes to a raw scene, all in one frame, as parts of its latest object. A failure stays in
+ * *err and clears `ok`. */
 typedef struct {
     bn_raw_scene *raw;
     bn_affine frame;

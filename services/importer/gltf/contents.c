@@ -11,6 +11,7 @@ static const double DEGREES = 180 / M_PI;
 typedef struct {
     size_t count;
     float *translations, *rotations, *scales;
+    uint32_t first_object; /* Each copy is one. */
 } copies;
 
 static bool read_copies(bn_gltf *gltf, const json_t *node, copies *out, bn_error *err) {
@@ -56,19 +57,23 @@ static bool place_primitive(bn_gltf *gltf, const json_t *node, const json_t *mes
     if (!bn_gltf_read_primitive(gltf, primitive, weights, skin, &placement, err)) return false;
     for (size_t i = 0; placement.mesh != UINT32_MAX && i < all->count; i++) {
         bn_affine copy = transform_of_copy(all, i);
+        placement.object = all->first_object + (uint32_t)i;
         placement.transform = skin == BN_GLTF_NONE ? bn_affine_multiply(world, &copy) : copy;
         if (!bn_raw_place(gltf->raw, placement, err)) return false;
     }
     return true;
 }
 
-static bool read_mesh(bn_gltf *gltf, const json_t *node, const bn_affine *world, bn_error *err) {
+static bool read_mesh(bn_gltf *gltf, const json_t *node, const char *group, const bn_affine *world,
+                      bn_error *err) {
     size_t index = bn_gltf_size(node, "mesh", BN_GLTF_NONE);
     if (index == BN_GLTF_NONE) return true;
     const json_t *mesh = bn_gltf_item(gltf, "meshes", index, err);
     if (!mesh) return false;
-    copies all = {.count = 1};
+    copies all = {.count = 1, .first_object = (uint32_t)gltf->raw->objects.count};
     bool ok = read_copies(gltf, node, &all, err);
+    const char *name = bn_gltf_text(*bn_gltf_text(node, "name") ? node : mesh, "name");
+    for (size_t i = 0; ok && i < all.count; i++) bn_raw_add_object(gltf->raw, name, group);
     const json_t *primitives = json_object_get(mesh, "primitives");
     for (size_t i = 0; ok && i < json_array_size(primitives); i++)
         ok = place_primitive(gltf, node, mesh, json_array_get(primitives, i), world, &all, err);
@@ -132,8 +137,8 @@ static bool read_camera(bn_gltf *gltf, const json_t *node, const bn_affine *worl
     return true;
 }
 
-bool bn_gltf_read_contents(bn_gltf *gltf, const json_t *node, const bn_affine *world,
-                           bn_error *err) {
-    return read_mesh(gltf, node, world, err) && read_lamp(gltf, node, world, err) &&
+bool bn_gltf_read_contents(bn_gltf *gltf, const json_t *node, const char *group,
+                           const bn_affine *world, bn_error *err) {
+    return read_mesh(gltf, node, group, world, err) && read_lamp(gltf, node, world, err) &&
            read_camera(gltf, node, world, err);
 }

@@ -97,6 +97,6 @@ bool bn_gltf_morph(bn_gltf_primitive *primitive, const json_t *weights, bn_error
 bool bn_gltf_skin(bn_gltf_primitive *primitive, size_t skin, bn_error *err);
 
 bool bn_gltf_read_nodes(bn_gltf *gltf, bn_error *err);
-/* Adds the mesh, lamp and camera that the node has. */
-bool bn_gltf_read_contents(bn_gltf *gltf, const json_t *node, const bn_affine *world,
-                           bn_error *err);
+/* Adds the mesh, lamp and camera that the node has. `group` names its nearest named ancestor. */
+bool bn_gltf_read_contents(bn_gltf *gltf, const json_t *node, const char *group,
+                           const bn_affine *world, bn_error *err);

@@ -162,6 +162,19 @@ static void read_glass(reading *r, const json_t *json) {
     m->attenuation_distance = number(volume, "attenuationDistance", 0);
 }
 
+static void read_translucency(reading *r, const json_t *json) {
+    Bn__Material *m = r->out;
+    const json_t *cloth = bn_gltf_extension(json, "KHR_materials_diffuse_transmission");
+    if (!cloth) return;
+    m->diffuse_transmission = number(cloth, "diffuseTransmissionFactor", 0);
+    m->diffuse_transmission_texture =
+        texture(r, cloth, "diffuseTransmissionTexture", BN_RECIPE_DATA);
+    m->diffuse_transmission_color =
+        bn_raw_rgb(r->gltf->raw, bn_gltf_rgb(cloth, "diffuseTransmissionColorFactor", 1));
+    m->diffuse_transmission_color_texture =
+        texture(r, cloth, "diffuseTransmissionColorTexture", BN_RECIPE_COLOR);
+}
+
 static void read_layers(reading *r, const json_t *json) {
     Bn__Material *m = r->out;
     const json_t *coat = bn_gltf_extension(json, "KHR_materials_clearcoat");
@@ -200,6 +213,7 @@ static void read_material(reading *r, const json_t *json) {
     m->normal_scale = number(json_object_get(json, "normalTexture"), "scale", 1);
     read_emission(r, json);
     read_glass(r, json);
+    read_translucency(r, json);
     read_layers(r, json);
     if (json_object_get(json, "occlusionTexture"))
         bn_raw_note(r->gltf->raw, "Occlusion textures are ignored: that shade is traced.");

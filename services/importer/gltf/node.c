@@ -63,16 +63,18 @@ static bool place_all(bn_gltf *gltf, node_state *nodes, bn_error *err) {
     return true;
 }
 
-static bool show_tree(bn_gltf *gltf, node_state *nodes, size_t index, bn_error *err) {
+static bool show_tree(bn_gltf *gltf, node_state *nodes, size_t index, const char *group,
+                      bn_error *err) {
     const json_t *node = bn_gltf_item(gltf, "nodes", index, err);
     if (!node) return false;
     const json_t *visibility = bn_gltf_extension(node, "KHR_node_visibility");
     if (nodes[index].shown || json_is_false(json_object_get(visibility, "visible"))) return true;
     nodes[index].shown = true;
-    if (!bn_gltf_read_contents(gltf, node, &gltf->world[index], err)) return false;
+    if (!bn_gltf_read_contents(gltf, node, group, &gltf->world[index], err)) return false;
+    if (*bn_gltf_text(node, "name")) group = bn_gltf_text(node, "name");
     const json_t *children = json_object_get(node, "children");
     for (size_t i = 0; i < json_array_size(children); i++)
-        if (!show_tree(gltf, nodes, node_at(children, i), err)) return false;
+        if (!show_tree(gltf, nodes, node_at(children, i), group, err)) return false;
     return true;
 }
 
@@ -80,7 +82,7 @@ static bool show_scene(bn_gltf *gltf, node_state *nodes, bn_error *err) {
     size_t scenes = bn_gltf_count(gltf, "scenes"), index = bn_gltf_size(gltf->root, "scene", 0);
     if (scenes == 0) {
         for (size_t i = 0; i < bn_gltf_count(gltf, "nodes"); i++)
-            if (!nodes[i].has_parent && !show_tree(gltf, nodes, i, err)) return false;
+            if (!nodes[i].has_parent && !show_tree(gltf, nodes, i, NULL, err)) return false;
         return true;
     }
     const json_t *scene = bn_gltf_item(gltf, "scenes", index, err);
@@ -90,7 +92,7 @@ static bool show_scene(bn_gltf *gltf, node_state *nodes, bn_error *err) {
                     scenes);
     const json_t *roots = json_object_get(scene, "nodes");
     for (size_t i = 0; i < json_array_size(roots); i++)
-        if (!show_tree(gltf, nodes, node_at(roots, i), err)) return false;
+        if (!show_tree(gltf, nodes, node_at(roots, i), NULL, err)) return false;
     return true;
 }
 

@@ -28,7 +28,8 @@ void bn_raw_scene_destroy(bn_raw_scene *raw) {
     for (size_t i = 0; i < raw->owned.count; i++) free(raw->owned.items[i]);
     void *lists[] = {raw->meshes.items,  raw->placements.items, raw->materials.items,
                      raw->recipes.items, raw->images.items,     raw->lamps.items,
-                     raw->cameras.items, raw->notes.items,      raw->owned.items};
+                     raw->cameras.items, raw->notes.items,      raw->objects.items,
+                     raw->owned.items};
     for (size_t i = 0; i < BN_COUNT(lists); i++) free(lists[i]);
     bn_name_index_destroy(raw->index);
     free(raw);
@@ -115,6 +116,15 @@ static char *unique_name(bn_raw_scene *raw, const char *kind, const char *wanted
     }
     free(base);
     return bn_raw_own(raw, name);
+}
+
+uint32_t bn_raw_add_object(bn_raw_scene *raw, const char *name, const char *group) {
+    bool named = name && *name, grouped = group && *group;
+    bool taken = named && count_up(raw, "Wanted", name) > 1;
+    g_autofree char *path = taken && grouped ? g_strconcat(group, "/", name, NULL) : NULL;
+    char *unique = unique_name(raw, "Object", path ?: (named ? name : group));
+    BN_LIST_APPEND(raw->objects, unique);
+    return (uint32_t)raw->objects.count - 1;
 }
 
 /* A message at its defaults, with every optional number marked as present. */

@@ -13,6 +13,7 @@
 typedef struct {
     uint32_t mesh, material;
     bn_affine transform;
+    uint32_t object;
 } bn_placement;
 
 typedef struct {
@@ -21,8 +22,10 @@ typedef struct {
 
     double unit_metres;
     bn_up_axis up;
+    bool exact; /* Nothing is to be guessed: no unit, gain or light. */
     BN_LIST(bn_raw_mesh) meshes;
     BN_LIST(bn_placement) placements;
+    BN_LIST(char *) objects;
     BN_LIST(Bn__Material *) materials; /* Their textures are indices of recipes. */
     BN_LIST(bn_recipe) recipes;
     BN_LIST(bn_image_source) images;
@@ -58,6 +61,9 @@ bool bn_raw_place(bn_raw_scene *raw, bn_placement placement, bn_error *err);
 
 /* Names are made printable and unique; an empty or NULL one is made up. */
 
+/* Returns the index for its placements. A name that is taken is tried as "GROUP/NAME" before it is
+ * numbered, since numbers shift when a twin is added. `group` may be NULL. */
+uint32_t bn_raw_add_object(bn_raw_scene *raw, const char *name, const char *group);
 /* Returns the index of a new white material with glTF's defaults, whose fields can be assigned
  * without setting their has_ flags. */
 uint32_t bn_raw_add_material(bn_raw_scene *raw, const char *name);
