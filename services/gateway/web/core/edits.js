@@ -1,7 +1,7 @@
 // Changes to the lights and materials, which the gateway keeps as a document with a history.
 
 /** @import { EditsPatch, Lamp, Lighting, Material } from './types.js' */
-import { request } from './api.js';
+import { ApiError, request } from './api.js';
 import { lighting, refresh } from './state.js';
 
 /** A token that joins the changes of one drag into one undo step. */
@@ -34,13 +34,29 @@ function expectedAfter(patch) {
 }
 
 /**
+ * A patch names only what it changes, so it is sent again on top of a colleague's change. It still
+ * fails if the scene or the option is no longer the one that was meant.
+ * @param {string} route
+ * @param {EditsPatch} patch
+ */
+async function sendPatch(route, patch) {
+  try {
+    return await request('PATCH', route, patch);
+  } catch (error) {
+    if (!(error instanceof ApiError) || error.status !== 412) throw error;
+    await request('GET', 'edits');
+    return request('PATCH', route, patch);
+  }
+}
+
+/**
  * @param {EditsPatch} patch
  * @param {string} [gesture] Patches with one token must set the same fields.
  */
 export async function edit(patch, gesture) {
   const route = gesture ? `edits?gesture=${gesture}` : 'edits';
   const expected = expectedAfter(patch);
-  await lighting.write(() => request('PATCH', route, patch), { expected, key: gesture });
+  await lighting.write(() => sendPatch(route, patch), { expected, key: gesture });
   if (!gesture) await refresh();
 }
 

@@ -1,6 +1,6 @@
 /** @import { Status } from './types.js' */
 import { reportFailure } from '../ui/toast.js';
-import { request } from './api.js';
+import { request, subjectQuery } from './api.js';
 import { Queue } from './queue.js';
 import { signal } from './reactive.js';
 
@@ -46,6 +46,11 @@ export class Resource {
   }
 
   /** @param {Status} status */
+  isCurrent(status) {
+    return String(this.#revisionIn(status)) === this.#heldRevision;
+  }
+
+  /** @param {Status} status */
   async follow(status) {
     const revision = String(this.#revisionIn(status));
     if (revision === this.#heldRevision || this.#writes.busy || this.#reading) return;
@@ -61,7 +66,8 @@ export class Resource {
   }
 
   /**
-   * A refusal is shown to the user, and the copy goes back to what the gateway has.
+   * A refusal is shown to the user, and the copy goes back to what the gateway has. A change that
+   * is still waiting when the page turns to another scene is dropped.
    * @param {() => Promise<unknown>} send
    * @param {{expected?: T, key?: string}} [options] The value to show meanwhile, and a key under
    *   which a newer change replaces this one while it waits.
@@ -70,6 +76,8 @@ export class Resource {
     this.#writesMade++;
     this.distrust();
     if (expected) this.#value.set(expected);
-    return this.#writes.push(() => send().catch(reportFailure), key);
+    const subject = subjectQuery();
+    const sendIfMeant = async () => subject === subjectQuery() && send().catch(reportFailure);
+    return this.#writes.push(sendIfMeant, key);
   }
 }

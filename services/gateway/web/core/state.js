@@ -2,7 +2,7 @@
 
 /** @import * as Api from './types.js' */
 import { reportFailure } from '../ui/toast.js';
-import { ApiError, messageOf, request } from './api.js';
+import { ApiError, messageOf, request, setSubject } from './api.js';
 import { Queue } from './queue.js';
 import { derived, signal } from './reactive.js';
 import { Resource } from './resource.js';
@@ -11,6 +11,10 @@ const POLL_MS = 250;
 const POLL_TIMEOUT_MS = 8000;
 
 export const latestStatus = signal(/** @type {Api.Status | null} */ (null));
+/** The id of the scene that every resource has been read for. */
+const readScene = signal(/** @type {string | null} */ (null));
+/** Whether the workspace has been deleted. */
+export const workspaceGone = signal(false);
 /** Why the last poll failed, or null. */
 export const outage = signal(/** @type {string | null} */ (null));
 
@@ -22,8 +26,11 @@ export function status() {
 }
 
 /** @param {...(keyof Api.Revisions)} parts */
-function changesWith(...parts) {
-  return (/** @type {Api.Status} */ { revisions }) => parts.map((part) => revisions[part]);
+export function changesWith(...parts) {
+  return (/** @type {Api.Status} */ { revisions, option }) => [
+    option,
+    ...parts.map((part) => revisions[part]),
+  ];
 }
 
 /** @param {Api.Still} still */
@@ -37,7 +44,7 @@ export const settings = new Resource('settings', changesWith('settings', 'scene'
 export const scene = new Resource('scene', changesWith('scene'));
 /** @type {Resource<Api.Lighting>} */
 export const lighting = new Resource('lighting', changesWith('edits', 'scene'));
-/** @type {Resource<{model?: Api.Model}>} */
+/** @type {Resource<Api.Edits>} */
 export const edits = new Resource('edits', changesWith('edits', 'scene'));
 /** @type {Resource<{scenes: Api.LibraryFile[]}>} */
 export const library = new Resource('scenes', changesWith('library', 'scene'));
@@ -66,10 +73,28 @@ export function follow(resource) {
   return resource;
 }
 
-/** Whether this user may edit, and everything that editing needs has been read. */
-export const editable = derived(
-  () => latestStatus.get()?.access === 'full' && resources.every((each) => each.loaded()),
-);
+/** Whether this user may edit, and everything that editing needs has been read for this scene. */
+export const editable = derived(() => {
+  const latest = latestStatus.get();
+  return latest?.access === 'full' && readScene.get() === latest.scene_id;
+});
+
+/** @param {Api.Status} latest */
+async function readResources(latest) {
+  await Promise.all(resources.map((each) => each.follow(latest)));
+  const loaded = resources.every((each) => each.loaded());
+  if (!loaded || !scene.isCurrent(latest) || !edits.isCurrent(latest)) return;
+  if (readScene.get() !== latest.scene_id && !camera.isCurrent(latest)) return;
+  setSubject({ scene: scene.get().id, option: scene.get().option });
+  readScene.set(scene.get().id);
+}
+
+/** @param {unknown} error */
+function outageWords(error) {
+  if (!(error instanceof ApiError)) return messageOf(error);
+  if (error.away) return 'The designer has something else on show. This page comes back by itself.';
+  return error.passing ? 'Connection lost. Reconnecting…' : error.message;
+}
 
 /** For when the gateway may have restarted, and begun its revisions anew. */
 export function distrustAll() {
@@ -82,12 +107,14 @@ async function poll() {
     const latest = await request('GET', 'status', undefined, AbortSignal.timeout(POLL_TIMEOUT_MS));
     latestStatus.set(latest);
     outage.set(null);
-    if (latest.access === 'full') await Promise.all(resources.map((each) => each.follow(latest)));
+    workspaceGone.set(false);
+    if (latest.access === 'full') await readResources(latest);
   } catch (error) {
     distrustAll();
-    const known = error instanceof ApiError;
-    if (known && error.status === 401) location.replace('./'); // That is the login page now.
-    outage.set(known && error.passing ? 'Connection lost. Reconnecting…' : messageOf(error));
+    const refusal = error instanceof ApiError && !error.away ? error.status : 0;
+    if (refusal === 401) location.replace('./'); // That is the login page now.
+    workspaceGone.set(refusal === 404);
+    outage.set(outageWords(error));
   }
 }
 
@@ -114,6 +141,7 @@ export async function act(method, route, body) {
     return true;
   } catch (error) {
     reportFailure(error);
+    refresh();
     return false;
   }
 }

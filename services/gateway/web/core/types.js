@@ -13,12 +13,16 @@
 
 /**
  * @typedef {Record<'camera' | 'settings' | 'edits' | 'scene' | 'library' | 'views' | 'setups' |
- *   'stills', number>} Revisions
+ *   'stills' | 'options' | 'workspaces', number>} Revisions
  */
 
 /**
  * @typedef {object} Status
+ * @property {string} workspace
  * @property {string} scene
+ * @property {string} scene_id
+ * @property {string} option
+ * @property {boolean} importing
  * @property {number} epoch
  * @property {number} width
  * @property {number} height
@@ -85,13 +89,22 @@
 /**
  * @typedef {object} Scene
  * @property {string} name
+ * @property {string} id
+ * @property {string} option
+ * @property {boolean} builtin
  * @property {string} format
  * @property {number} triangles
  * @property {number} materials
  * @property {number} textures
  * @property {Vec3} size_m
  * @property {string} unit
+ * @property {'assumed' | 'declared' | 'guessed' | 'chosen'} unit_origin
  * @property {string} up
+ * @property {string | null} model
+ * @property {string[]} models
+ * @property {string | null} variant
+ * @property {string[]} variants
+ * @property {string[]} missing_files
  * @property {string[]} notes
  * @property {Bounds} bounds
  * @property {(Camera & {name: string})[]} cameras
@@ -160,12 +173,31 @@
  * @property {Material[]} materials
  * @property {Environment} environment
  * @property {Gains} gains
- * @property {{lamps: string[], materials: string[]}} unmatched
+ * @property {Unmatched} unmatched
  * @property {boolean} can_undo
  * @property {boolean} can_redo
  */
 
-/** @typedef {{unit?: string, up?: string, two_sided?: boolean, thin_glass?: boolean}} Model */
+/** @typedef {Record<'lamps' | 'materials' | 'objects', string[]>} Unmatched */
+
+/**
+ * @typedef {object} Model
+ * @property {string} [unit]
+ * @property {string} [up]
+ * @property {string | null} [variant]
+ * @property {boolean} [two_sided]
+ * @property {boolean} [thin_glass]
+ */
+
+/** @typedef {{hidden?: boolean | null, matrix?: number[] | null}} ObjectEdit */
+
+/**
+ * @typedef {object} Edits
+ * @property {Model} [model]
+ * @property {Record<string, object>} [lamps]
+ * @property {Record<string, object>} [materials]
+ * @property {Record<string, ObjectEdit>} [objects]
+ */
 
 /**
  * @typedef {object} EditsPatch A null removes an edit.
@@ -174,9 +206,30 @@
  * @property {Partial<Environment>} [environment]
  * @property {Record<string, Partial<Lamp> | null>} [lamps]
  * @property {Record<string, Partial<Material> | null>} [materials]
+ * @property {Record<string, ObjectEdit | null>} [objects]
  */
 
-/** @typedef {{name: string, bytes: number, triangles?: number, current?: boolean}} LibraryFile */
+/**
+ * @typedef {object} LibraryFile
+ * @property {string} name
+ * @property {string} id
+ * @property {number} bytes
+ * @property {boolean} [builtin]
+ * @property {number} revisions
+ * @property {string | null} [thumbnail] A route.
+ * @property {string[]} [workspaces] Those that show it.
+ */
+
+/**
+ * @typedef {object} Workspace
+ * @property {string} name
+ * @property {string} scene
+ * @property {string} scene_id
+ * @property {boolean} asleep
+ * @property {boolean} temporary
+ * @property {number} viewers
+ * @property {string[]} watching The names that its viewers gave.
+ */
 
 /**
  * @typedef {object} Still
@@ -191,7 +244,8 @@
  * @property {number | null} seconds_left
  */
 
-/** @typedef {{position: Vec3, normal: Vec3, material: string, lux: number | null}} Surface */
+/** @typedef {{position: Vec3, normal: Vec3, material: string, object: string,
+ *   lux: number | null}} Surface */
 
 /** @typedef {{x: number, y: number}} Spot In the picture, from (0, 0) at its top left to (1, 1). */
 

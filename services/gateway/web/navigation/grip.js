@@ -26,6 +26,7 @@ function moveCamera({ position, target, up, ymag }) {
  * the real one when the renderer has said where that is.
  */
 export class Grip {
+  #scene = scene.get().id;
   #start = camera.get();
   /** Where the camera would be if there were no walls. */
   #free = this.#start;
@@ -57,6 +58,7 @@ export class Grip {
    * @param {number} dy
    */
   turn(dx, dy) {
+    if (scene.get().id !== this.#scene) return;
     if (walking.get()) {
       const now = camera.get(); // The keys may be moving it meanwhile.
       const rate = (1.5 * now.yfov_deg * Math.PI) / 180;

@@ -36,7 +36,7 @@ const HELP = {
     ['Enter', 'Click the middle of the picture'],
     ['L', 'Light meter'],
     ['Ctrl+Z', 'Undo; with Shift, redo'],
-    ['1 – 8', 'Open or close a panel'],
+    ['1 – 9', 'Open or close a panel'],
     ['Esc', 'Cancel a tool, or close the panel'],
     ['?', 'This list'],
   ],

@@ -7,6 +7,7 @@ import { Queue } from '../core/queue.js';
 import { derived, effect, signal } from '../core/reactive.js';
 import { visible } from '../core/session.js';
 import { distrustAll, outage } from '../core/state.js';
+import { userName } from '../core/workspaces.js';
 import { h } from '../ui/dom.js';
 import { framesOf } from './multipart.js';
 
@@ -47,9 +48,10 @@ async function draw({ epoch, spp, jpeg }) {
 
 /** @param {AbortSignal} signal */
 async function play(signal) {
+  const url = `stream.mjpg?${new URLSearchParams({ adaptive: '1', name: userName() })}`;
   while (!signal.aborted) {
     try {
-      const { body } = await fetchOk('stream.mjpg?adaptive=1', { signal });
+      const { body } = await fetchOk(url, { signal });
       streamRefusal.set(null);
       for await (const frame of framesOf(body ?? new Blob().stream())) {
         decoding.push(() => draw(frame).catch(reportError), 'frame');

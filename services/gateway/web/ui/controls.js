@@ -31,6 +31,15 @@ export function iconButton(iconName, label, onclick, props = {}) {
 }
 
 /**
+ * @param {string} href
+ * @param {string} label
+ */
+export function downloadLink(href, label) {
+  const props = { class: 'icon-button', href, download: true, title: label, 'aria-label': label };
+  return h('a', props, icon('download'));
+}
+
+/**
  * @param {string} title
  * @param {Child[]} children
  */

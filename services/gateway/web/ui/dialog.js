@@ -6,23 +6,52 @@ import { div, h, newId } from './dom.js';
  * Shows a modal dialog until it is closed.
  * @param {string} title
  * @param {Child[]} content
- * @param {string} [action] The label of a button that agrees.
- * @returns {Promise<boolean>} Whether that button was pressed.
+ * @param {string[]} actions The labels of its buttons. The last is the one to prefer.
+ * @returns {Promise<string | null>} The label that was pressed.
  */
-export function showDialog(title, content, action) {
+export function askWhich(title, content, actions) {
   const id = newId();
-  const dismiss = button(action ? 'Cancel' : 'Close', () => dialog.close());
-  const agree = action ? h('button', { class: 'button primary', value: 'yes' }, action) : null;
-  const body = [h('h2', { id }, title), ...content, div('buttons end', dismiss, agree)];
+  const dismiss = button(actions.length > 0 ? 'Cancel' : 'Close', () => dialog.close());
+  const buttons = actions.map((label) =>
+    label === actions.at(-1)
+      ? h('button', { class: 'button primary', value: label }, label)
+      : button(label, () => dialog.close(label)),
+  );
+  const body = [h('h2', { id }, title), ...content, div('buttons end', dismiss, ...buttons)];
+  /** @type {HTMLDialogElement} */
   const dialog = h('dialog', { 'aria-labelledby': id }, h('form', { method: 'dialog' }, ...body));
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
     dialog.addEventListener('close', () => {
       dialog.remove();
-      resolve(dialog.returnValue === 'yes');
+      resolve(dialog.returnValue || null);
     });
   });
+}
+
+/**
+ * @param {string} title
+ * @param {Child[]} content
+ * @param {string} [action] The label of a button that agrees.
+ * @returns {Promise<boolean>} Whether that button was pressed.
+ */
+export async function showDialog(title, content, action) {
+  return (await askWhich(title, content, action ? [action] : [])) !== null;
+}
+
+/**
+ * @param {string} title
+ * @param {string} label
+ * @param {string[]} names
+ * @param {string} action
+ * @param {string} [first]
+ * @returns {Promise<string | null>} One of the names.
+ */
+export async function askAmong(title, label, names, action, first = names[0]) {
+  const items = names.map((value) => h('option', { value, selected: value === first }, value));
+  const select = h('select', { class: 'wide' }, ...items);
+  return (await showDialog(title, [field(label, select)], action)) ? select.value : null;
 }
 
 /**
