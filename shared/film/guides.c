@@ -19,11 +19,30 @@ bn_guides *bn_guides_create(uint32_t width, uint32_t height) {
         guides->normal[axis] = planes + (6 + axis) * stride;
         guides->beyond_normal[axis] = planes + (9 + axis) * stride;
     }
+    guides->edges = bn_alloc(height, sizeof *guides->edges);
     return guides;
+}
+
+bn_guides bn_guides_rows(const bn_guides *guides, uint32_t first, uint32_t end) {
+    bn_guides view = *guides;
+    size_t offset = (size_t)first * guides->camera.width;
+    view.camera = bn_camera_rows(&guides->camera, first, end - first);
+    view.depth += offset;
+    view.roughness += offset;
+    view.beyond_depth += offset;
+    for (size_t axis = 0; axis < 3; axis++) {
+        view.position[axis] += offset;
+        view.normal[axis] += offset;
+        view.beyond_normal[axis] += offset;
+    }
+    view.edges += first;
+    return view;
 }
 
 void bn_guides_destroy(bn_guides *guides) {
     if (!guides) return;
+    for (uint32_t y = 0; y < guides->camera.height; y++) free(guides->edges[y].edges);
+    free(guides->edges);
     free(guides->depth);
     free(guides);
 }

@@ -35,5 +35,9 @@ bool bn_gather(bn_filter_scratch *scratch, bn_pool *pool, const bn_filter_input 
                const Bn__Gather *gather, Bn__Pass pass, const atomic_bool *cancel, bn_picture *out,
                bn_error *err);
 
+/* Gathering a view of rows that starts on a multiple of BN_GATHER_ALIGN_PX gives the whole
+ * picture's values, in the rows that are further than this from where it was cut. */
+enum { BN_GATHER_REACH_PX = 192, BN_GATHER_ALIGN_PX = 16 };
+
 /* About the most memory that a film, its guides, gathering and encoding need together. */
 uint64_t bn_gather_memory_bytes(uint32_t width, uint32_t height);

@@ -1,5 +1,10 @@
 /* The rays that ask what is there rather than how it is lit: guides, and picking. */
+#include <stdlib.h>
+
 #include "shared/base/cancel.h"
+#include "shared/base/memory.h"
+#include "shared/film/planes.h"
+#include "shared/render/edges.h"
 #include "shared/render/path/batch.h"
 #include "shared/render/path/camera_rays.h"
 #include "shared/render/prepared_parts.h"
@@ -9,11 +14,8 @@ typedef struct {
     const bn_world *world;
     const atomic_bool *cancel;
     bn_guides *guides;
+    bn_edge_clues *clues;
 } guide_work;
-
-static void put_vector(float *const planes[3], size_t pixel, bn_vec3 v) {
-    planes[0][pixel] = v.x, planes[1][pixel] = v.y, planes[2][pixel] = v.z;
-}
 
 /* The BSDF's normal is turned towards the viewer only if it is not matte. */
 static bn_vec3 visible_normal(const bn_ray_cursor *cursor) {
@@ -21,54 +23,94 @@ static bn_vec3 visible_normal(const bn_ray_cursor *cursor) {
     return away ? cursor->surface.facing : cursor->bsdf.normal;
 }
 
-static void fill_pixel(const guide_work *work, size_t pixel, const bn_span *span,
+/* `row` may lie just outside the guides, whose edges also depend on the rows around them. */
+static void fill_pixel(const guide_work *work, uint32_t x, int32_t row, const bn_span *span,
                        const bn_hit *hit) {
     bn_guides *guides = work->guides;
     bn_ray_cursor cursor;
     bn_cursor_from_camera(&cursor, work->world, &guides->camera, span, hit);
     bn_cursor_pass_clear(&cursor, work->world);
-    bool found = bn_cursor_found(&cursor);
-    float depth = guides->depth[pixel] = found ? cursor.hit.distance : 0;
-    guides->roughness[pixel] = found ? sqrtf(cursor.bsdf.base.alpha) : 0;
-    put_vector(guides->position, pixel, found ? cursor.surface.position : bn_splat(0));
-    put_vector(guides->normal, pixel, found ? visible_normal(&cursor) : bn_splat(0));
-
-    if (found) depth += bn_cursor_look_beyond(&cursor, work->world);
+    bool found = bn_cursor_found(&cursor), inside = (uint32_t)row < guides->camera.height;
+    size_t pixel = (size_t)row * guides->camera.width + x;
+    float depth = found ? cursor.hit.distance : 0;
+    if (inside) {
+        guides->depth[pixel] = depth;
+        guides->roughness[pixel] = found ? sqrtf(cursor.bsdf.base.alpha) : 0;
+        bn_planes_set(guides->position, pixel, found ? cursor.surface.position : bn_splat(0));
+        bn_planes_set(guides->normal, pixel, found ? visible_normal(&cursor) : bn_splat(0));
+    }
+    bn_edge_clues *clues = &work->clues[(size_t)(row + 1) * guides->camera.width + x];
+    *clues = (bn_edge_clues){.shines = !found || cursor.material->emits};
+    if (found) {
+        clues->materials = cursor.surface.point.part->material + 1;
+        clues->nearness = 1 / depth;
+        depth += bn_cursor_look_beyond(&cursor, work->world);
+    }
     found = bn_cursor_found(&cursor);
+    if (found) {
+        clues->materials ^= (cursor.surface.point.part->material + 1) << 16;
+        clues->normal = cursor.surface.normal;
+    }
+    if (!inside) return;
     guides->beyond_depth[pixel] = found ? depth : 0;
-    put_vector(guides->beyond_normal, pixel, found ? visible_normal(&cursor) : bn_splat(0));
+    bn_planes_set(guides->beyond_normal, pixel, found ? visible_normal(&cursor) : bn_splat(0));
 }
 
-static void trace_row_of_blocks(void *context, size_t row, uint32_t thread) {
-    const guide_work *work = context;
+/* Traces `rows` rows from `top`, in packets that are so many rows high. */
+static void trace_rows(const guide_work *work, int32_t top, uint32_t rows) {
     const bn_camera *camera = &work->guides->camera;
-    uint32_t top = (uint32_t)row * BN_BLOCK_SIDE;
-    for (uint32_t left = 0; left < camera->width; left += BN_BLOCK_SIDE) {
-        if (bn_cancelled(work->cancel)) return;
+    uint32_t columns = BN_PACKET / rows;
+    int32_t last_row = (int32_t)camera->height - (rows > 1);
+    for (uint32_t left = 0; left < camera->width && !bn_cancelled(work->cancel); left += columns) {
         bn_span spans[BN_PACKET];
         bn_hit hits[BN_PACKET];
         for (uint32_t i = 0; i < BN_PACKET; i++) {
-            uint32_t x = left + i % BN_BLOCK_SIDE, y = top + i / BN_BLOCK_SIDE;
+            uint32_t x = left + i % columns;
+            int32_t y = top + (int32_t)(i / columns);
             spans[i] = bn_camera_span(camera, (bn_vec2){(float)x + 0.5f, (float)y + 0.5f});
         }
         bn_bvh_nearest_packet(work->world->geometry->bvh, spans, hits);
         for (uint32_t i = 0; i < BN_PACKET; i++)
             bn_surface_prefetch(work->world->geometry, &hits[i]);
         for (uint32_t i = 0; i < BN_PACKET; i++) {
-            uint32_t x = left + i % BN_BLOCK_SIDE, y = top + i / BN_BLOCK_SIDE;
-            if (x < camera->width && y < camera->height)
-                fill_pixel(work, (size_t)y * camera->width + x, &spans[i], &hits[i]);
+            uint32_t x = left + i % columns;
+            int32_t y = top + (int32_t)(i / columns);
+            if (x < camera->width && y <= last_row) fill_pixel(work, x, y, &spans[i], &hits[i]);
         }
     }
+}
+
+static uint32_t block_rows(const bn_guides *guides) {
+    return (guides->camera.height + BN_BLOCK_SIDE - 1) / BN_BLOCK_SIDE;
+}
+
+/* The last two tasks are the rows above and below. */
+static void trace_centres(void *context, size_t index, uint32_t thread) {
+    const guide_work *work = context;
+    uint32_t blocks = block_rows(work->guides);
+    if (index < blocks)
+        trace_rows(work, (int32_t)index * BN_BLOCK_SIDE, BN_BLOCK_SIDE);
+    else
+        trace_rows(work, index == blocks ? -1 : (int32_t)work->guides->camera.height, 1);
+}
+
+bool bn_trace_guide_rows(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
+                         const atomic_bool *cancel, bn_guides *guides) {
+    size_t pixels = (size_t)guides->camera.width * (guides->camera.height + 2);
+    guide_work work = {&prepared->world, cancel, guides,
+                       bn_resize(NULL, pixels, sizeof(bn_edge_clues))};
+    bn_pool_run(pool, block_rows(guides) + 2, trace_centres, &work);
+    if (!bn_cancelled(cancel))
+        bn_trace_edges(&prepared->world, pool, spec, work.clues, cancel, guides);
+    free(work.clues);
+    return !bn_cancelled(cancel);
 }
 
 bool bn_trace_guides(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
                      const atomic_bool *cancel, bn_guides *guides) {
     guides->camera = bn_camera_make(spec->camera, &prepared->world.geometry->origin,
                                     guides->camera.width, guides->camera.height);
-    bn_pool_run(pool, (guides->camera.height + BN_BLOCK_SIDE - 1) / BN_BLOCK_SIDE,
-                trace_row_of_blocks, &(guide_work){&prepared->world, cancel, guides});
-    return !bn_cancelled(cancel);
+    return bn_trace_guide_rows(prepared, pool, spec, cancel, guides);
 }
 
 bool bn_trace_pick(bn_prepared_scene *prepared, const Bn__RenderSpec *spec, bn_vec2 point,

@@ -70,18 +70,6 @@ static void add_batch(job_work *work, bn_batch *batch, const bn_packet *packets,
     }
 }
 
-static pthread_key_t batch_key;
-static void create_batch_key(void) { pthread_key_create(&batch_key, free); }
-
-/* Each thread keeps one, since clearing a new one would slow the brief jobs of a moving camera. */
-static bn_batch *own_batch(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_batch_key);
-    if (!pthread_getspecific(batch_key))
-        pthread_setspecific(batch_key, bn_alloc_aligned(1, sizeof(bn_batch)));
-    return pthread_getspecific(batch_key);
-}
-
 static void trace_batch(void *context, size_t index, uint32_t thread) {
     job_work *work = context;
     if (bn_cancelled(work->cancel)) return;
@@ -90,7 +78,7 @@ static void trace_batch(void *context, size_t index, uint32_t thread) {
     for (size_t at = index * BN_BATCH_PACKETS; count < BN_BATCH_PACKETS && at < work->packet_count;
          at++)
         packets[count++] = packet_at(work, at);
-    bn_batch *batch = own_batch();
+    bn_batch *batch = bn_thread_batch();
     bn_integrate(batch, &work->params, packets, count);
     add_batch(work, batch, packets, count);
 }

@@ -20,6 +20,10 @@ bool bn_trace_job(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSp
 bool bn_trace_guides(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
                      const atomic_bool *cancel, bn_guides *guides);
 
+/* The same for the camera that they already have, such as that of a view of some rows. */
+bool bn_trace_guide_rows(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
+                         const atomic_bool *cancel, bn_guides *guides);
+
 typedef struct {
     bn_vec3 position, normal; /* In local space; the normal faces the camera. */
     uint32_t material;        /* Index into the manifest's. */

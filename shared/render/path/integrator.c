@@ -1,7 +1,10 @@
 #include "shared/render/path/integrator.h"
 
+#include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "shared/base/memory.h"
 #include "shared/render/path/cache_lookup.h"
 #include "shared/render/path/stages.h"
 
@@ -32,12 +35,34 @@ static void draw_choices(bn_batch *batch) {
     memcpy(batch->spare[1], batch->v, batch->vertex_count * sizeof(float));
 }
 
-void bn_integrate(bn_batch *batch, const bn_trace_params *params, const bn_packet *packets,
-                  uint32_t count) {
+static pthread_key_t batch_key;
+static void create_batch_key(void) { pthread_key_create(&batch_key, free); }
+
+bn_batch *bn_thread_batch(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_batch_key);
+    if (!pthread_getspecific(batch_key))
+        pthread_setspecific(batch_key, bn_alloc_aligned(1, sizeof(bn_batch)));
+    return pthread_getspecific(batch_key);
+}
+
+static void begin(bn_batch *batch, const bn_trace_params *params) {
     batch->params = params;
     batch->depth = batch->path_count = batch->vertex_count = batch->layered_count =
         batch->update_count = 0;
     memset(batch->planes, 0, sizeof batch->planes);
+}
+
+void bn_integrate_unscattered(bn_batch *batch, const bn_trace_params *params, const bn_span *spans,
+                              uint32_t count) {
+    begin(batch, params);
+    bn_launch_rays(batch, spans, count);
+    finish_samples(batch);
+}
+
+void bn_integrate(bn_batch *batch, const bn_trace_params *params, const bn_packet *packets,
+                  uint32_t count) {
+    begin(batch, params);
     bn_launch(batch, packets, count);
     while (batch->vertex_count > 0) {
         draw_choices(batch);

@@ -133,6 +133,21 @@ static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t fir
     }
 }
 
+void bn_launch_rays(bn_batch *batch, const bn_span *spans, uint32_t count) {
+    const bn_trace_params *params = batch->params;
+    for (uint32_t first = 0; first < count; first += BN_PACKET) {
+        bn_hit hits[BN_PACKET];
+        bn_bvh_nearest_packet(params->world->geometry->bvh, spans + first, hits);
+        for (uint32_t i = 0; i < BN_PACKET && first + i < count; i++) {
+            bn_path path = {.slot = first + i, .halves = BN_DIRECT_HALF, .throughput = bn_splat(1)};
+            bn_ray_cursor cursor;
+            bn_cursor_from_camera(&cursor, params->world, &params->camera, &spans[first + i],
+                                  &hits[i]);
+            arrive(batch, &path, &cursor);
+        }
+    }
+}
+
 void bn_launch(bn_batch *batch, const bn_packet *packets, uint32_t count) {
     /* The queue of vertices is still empty, so it can ask for the points within the pixels. */
     for (uint32_t slot = 0; slot < count * BN_PACKET; slot++) {
