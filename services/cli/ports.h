@@ -5,15 +5,6 @@
 
 #include "shared/base/error.h"
 
-typedef struct {
-    int fd;
-    uint16_t port;
-    bool loopback;
-} bn_listener;
-
-/* Listens for HTTP; port 0 takes any free one. The gateway inherits the socket, so that it stays
- * open, and connections wait, while a gateway restarts. */
-bool bn_ports_listen(const char *host, uint16_t port, bn_listener *out, bn_error *err);
 /* Finds a free row of loopback ports for the direct process, and claims it. */
 bool bn_ports_pick_inner(uint16_t *first, bn_error *err);
 /* True unless another process holds that claim. It lasts until this process ends, however. */

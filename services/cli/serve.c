@@ -8,6 +8,7 @@
 #include "services/cli/ports.h"
 #include "services/cli/supervisor.h"
 #include "shared/base/flags.h"
+#include "shared/base/listener.h"
 #include "shared/base/log.h"
 #include "shared/base/memory.h"
 
@@ -30,11 +31,11 @@ static char *default_data_folder(void) {
     return folder;
 }
 
-static void print_url(const char *bind, uint16_t port, const char *invented_token) {
-    bool everywhere = strcmp(bind, "0.0.0.0") == 0 || strcmp(bind, "::") == 0;
+static void print_url(const char *bind, const bn_endpoint *endpoint, const char *invented_token) {
+    bool everywhere = strcmp(endpoint->host, "0.0.0.0") == 0 || strcmp(endpoint->host, "::") == 0;
     const char *host = everywhere ? "127.0.0.1" : bind;
     printf(strchr(host, ':') ? "Bounce is at http://[%s]:%u/" : "Bounce is at http://%s:%u/", host,
-           port);
+           endpoint->port);
     if (invented_token) printf("?token=%s", invented_token);
     printf(" (Ctrl-C stops it)\n");
     fflush(stdout);
@@ -42,23 +43,24 @@ static void print_url(const char *bind, uint16_t port, const char *invented_toke
 
 static bool serve(bn_supervisor_config *config, uint16_t port) {
     bn_error err;
-    bn_listener listener;
-    if (!bn_ports_listen(config->bind, port, &listener, &err)) {
+    bn_endpoint endpoint;
+    /* The gateway inherits the socket, so that connections wait while a gateway restarts. */
+    config->http_fd = bn_listener_open(config->bind, port, &err);
+    if (config->http_fd < 0 || !bn_listener_endpoint(config->http_fd, &endpoint, &err)) {
         bn_log("%s", err.text);
         return false;
     }
-    config->http_fd = listener.fd;
     const char *token = getenv(BN_TOKEN_VARIABLE), *invented_token = NULL;
-    if (!listener.loopback && !config->token_file && !(token && *token))
+    if (!endpoint.is_loopback && !config->token_file && !(token && *token))
         invented_token = bn_supervisor_invent_secret(BN_TOKEN_VARIABLE);
 
     bn_supervisor *supervisor = bn_supervisor_start(config, &err);
     if (!supervisor) bn_log("%s", err.text);
     bn_supervisor_state state =
         supervisor ? bn_supervisor_await_ready(supervisor) : BN_SUPERVISOR_FAILED;
-    if (state == BN_SUPERVISOR_READY) print_url(config->bind, listener.port, invented_token);
+    if (state == BN_SUPERVISOR_READY) print_url(config->bind, &endpoint, invented_token);
     while (state == BN_SUPERVISOR_READY) state = bn_supervisor_tend(supervisor, INT32_MAX);
-    close(listener.fd);
+    close(config->http_fd);
     bn_supervisor_stop(supervisor);
     return state == BN_SUPERVISOR_INTERRUPTED;
 }
@@ -71,7 +73,7 @@ int bn_command_serve(int argc, char **argv) {
          .max = BN_MAX_WORKERS},
         {"port", "PORT", "For the viewer and the API; 0 takes a free one (8080)", .whole = &port,
          .max = UINT16_MAX},
-        {"bind", "ADDRESS", "Beyond loopback a token is needed, or made (127.0.0.1)",
+        {"bind", "ADDRESS", "* is all; beyond loopback a token is needed, or made (127.0.0.1)",
          .text = &config.bind},
         {"data", "DIR", "Keeps scenes, views and edits (~/.local/share/bounce)",
          .text = &config.data},

@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "services/cli/import.h"
-#include "services/cli/ports.h"
 #include "services/cli/progress.h"
 #include "shared/base/clock.h"
+#include "shared/base/listener.h"
 #include "shared/base/memory.h"
 
 /* An installation's queue outlasts a restart of its gateway, so the command does too. */
@@ -177,11 +177,12 @@ static bool await_direct(bn_session *session, bn_error *err) {
 }
 
 static bool start_services(bn_session *session, bn_error *err) {
-    bn_listener listener;
-    if (!bn_ports_listen("127.0.0.1", 0, &listener, err)) return false;
+    bn_endpoint endpoint;
+    int fd = bn_listener_open("127.0.0.1", 0, err);
+    if (fd < 0 || !bn_listener_endpoint(fd, &endpoint, err)) return false;
     bn_supervisor_config config = session->config.supervisor;
     config.stills_only = true;
-    config.http_fd = listener.fd;
+    config.http_fd = fd;
     if (session->config.stored)
         config.scene = NULL;
     else
@@ -190,8 +191,8 @@ static bool start_services(bn_session *session, bn_error *err) {
     session->supervisor = bn_supervisor_start(&config, err);
     bool ok =
         session->supervisor && is_working(bn_supervisor_await_ready(session->supervisor), err);
-    close(listener.fd); /* So that a request to a dead gateway fails, and does not wait. */
-    g_autofree char *url = g_strdup_printf("http://127.0.0.1:%u", listener.port);
+    close(fd); /* So that a request to a dead gateway fails, and does not wait. */
+    g_autofree char *url = g_strdup_printf("http://127.0.0.1:%u", endpoint.port);
     session->client = bn_client_create(url, token);
     return ok && await_direct(session, err);
 }

@@ -8,10 +8,10 @@
 #include "proto/supervisor.pb-c.h"
 #include "services/gateway/api/routes.h"
 #include "services/gateway/app/gateway.h"
-#include "services/gateway/http/listener.h"
 #include "services/gateway/http/server.h"
 #include "shared/base/flags.h"
 #include "shared/base/limits.h"
+#include "shared/base/listener.h"
 #include "shared/base/log.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
@@ -24,12 +24,12 @@ enum { MAX_FD = 1 << 20, MAX_MB = 1 << 24 };
 typedef struct {
     bn_gateway_config gateway;
     const char *bind, *token_file, *scene;
-    uint32_t port, metrics_port, listen_fd, patience_s;
+    uint32_t port, metrics_port, listen_fd, patience_s, idle_s;
     bool has_metrics_port, has_listen_fd;
 } options;
 
 static options parse_options(int argc, char **argv) {
-    options o = {.bind = "127.0.0.1", .port = 8080, .patience_s = 20};
+    options o = {.bind = "127.0.0.1", .port = 8080, .patience_s = 20, .idle_s = 620};
     bn_gateway_config *g = &o.gateway;
     *g = (bn_gateway_config){.max_viewers = 256, .max_upload_mb = 4096, .scaler.max_workers = 64};
     const char *direct = BN_DEFAULT_ADDRESS;
@@ -40,7 +40,8 @@ static options parse_options(int argc, char **argv) {
         {"data", "DIR", "The data folder", .text = &g->data},
         {"direct", "HOST:PORT", "The direct process (" BN_DEFAULT_ADDRESS ")", .text = &direct},
         {"scene", "PATH|demo", "Add this to the library and show it", .text = &o.scene},
-        {"bind", "ADDRESS", "Listen here (127.0.0.1); others need a token", .text = &o.bind},
+        {"bind", "ADDRESS", "Listen here (127.0.0.1), or on all: *; those need a token",
+         .text = &o.bind},
         {"port", "PORT", "Listen on this port (8080)", .whole = &o.port, .max = UINT16_MAX},
         {"listen-fd", "N", "Use this listening socket instead", .whole = &o.listen_fd,
          .max = MAX_FD, .given = &o.has_listen_fd},
@@ -53,6 +54,8 @@ static options parse_options(int argc, char **argv) {
         {"workers", "K", "The workers that it runs already", .whole = &g->scaler.workers,
          .max = BN_MAX_WORKERS},
         {"deployment", "NAME", "Scale this Kubernetes Deployment", .text = &g->scaler.deployment},
+        {"replicas-from", "NAME", "Scale it as this ConfigMap says, whenever that changes",
+         .text = &g->scaler.config_map},
         {"park-after-minutes", "M", "Scale it to zero when idle this long", .real = &park_minutes,
          .max = 1e6},
         {"max-workers", "N", "The most that can be requested (64)", .whole = &g->scaler.max_workers,
@@ -65,6 +68,8 @@ static options parse_options(int argc, char **argv) {
          .whole = &g->scene_memory_mb, .min = 1, .max = MAX_MB},
         {"client-timeout", "SECONDS", "Cut off a client that stalls this long (20)",
          .whole = &o.patience_s, .min = 1, .max = 3600},
+        {"idle-timeout", "SECONDS", "Close a connection that rests this long (620)",
+         .whole = &o.idle_s, .min = 1, .max = 86400},
         {"stills-only", NULL, "Render no live view, and copy no scene", .on = &g->stills_only},
     };
     bn_flags_parse(&(bn_command_line){"bounce-gateway --data DIR [OPTION...]",
@@ -139,9 +144,10 @@ static bool serve(const options *o, const listeners *sockets, bn_error *err) {
                                    .incoming = gateway->folder->incoming,
                                    .max_file_mb = o->gateway.max_upload_mb,
                                    .max_streams = o->gateway.max_viewers,
-                                   .patience_s = o->patience_s};
+                                   .patience_s = o->patience_s,
+                                   .idle_s = o->idle_s};
     bn_server_config metrics_config = {sockets->metrics_fd, bn_metrics_routes, gateway,
-                                       .patience_s = o->patience_s};
+                                       .patience_s = o->patience_s, .idle_s = o->idle_s};
     bn_server *api = NULL, *metrics = NULL;
     if (!o->scene) bn_gateway_show_last(gateway);
     bool ok = (!o->scene || bn_gateway_show_file(gateway, o->scene, err)) &&

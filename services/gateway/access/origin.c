@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "services/gateway/http/listener.h"
+#include "shared/base/listener.h"
 
 /* "host:port" of "scheme://host:port". "null" has none. */
 static const char *authority_of(const char *origin) {

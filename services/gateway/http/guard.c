@@ -18,21 +18,20 @@ enum { MAX_LINGERING = 64, LINGER_S = 5, ROUND_MS = 1000, DISCARD_BYTES = 1 << 2
 struct bn_client {
     bn_guard *guard;
     int fd;
-    bool on_probation, lingers;
-    double since_s;
+    bool waits, lingers;
+    double deadline_s;
     TAILQ_ENTRY(bn_client) queue;
 };
 
 struct bn_guard {
-    double patience_s;
-    uint32_t max_on_probation;
+    uint32_t max_waiting;
     pthread_t thread;
     int wake_fd;
 
     pthread_mutex_t lock;
     bool stopping;
-    TAILQ_HEAD(, bn_client) probation; /* Longest-waiting first. */
-    uint32_t on_probation;
+    TAILQ_HEAD(, bn_client) waiting; /* Longest-waiting first. */
+    uint32_t waiting_count;
     struct {
         int fd;
         double until_s;
@@ -42,30 +41,24 @@ struct bn_guard {
 
 /* The static functions need the lock. */
 
-static void end_probation(bn_client *client) {
-    if (!client->on_probation) return;
-    TAILQ_REMOVE(&client->guard->probation, client, queue);
-    client->guard->on_probation--;
-    client->on_probation = false;
+static void end_wait(bn_client *client) {
+    if (!client->waits) return;
+    TAILQ_REMOVE(&client->guard->waiting, client, queue);
+    client->guard->waiting_count--;
+    client->waits = false;
+}
+
+static void cut_off(bn_client *client) {
+    shutdown(client->fd, SHUT_RDWR); /* The server then sees its end, and closes it. */
+    end_wait(client);
 }
 
 static void cut_off_overdue(bn_guard *guard) {
-    for (bn_client *first; (first = TAILQ_FIRST(&guard->probation));) {
-        if (guard->on_probation <= guard->max_on_probation &&
-            bn_now_s() - first->since_s < guard->patience_s)
-            return;
-        shutdown(first->fd, SHUT_RDWR); /* The server then sees its end, and closes it. */
-        end_probation(first);
+    double now_s = bn_now_s();
+    for (bn_client *client = TAILQ_FIRST(&guard->waiting), *next; client; client = next) {
+        next = TAILQ_NEXT(client, queue);
+        if (now_s >= client->deadline_s) cut_off(client);
     }
-}
-
-static void begin_probation(bn_client *client) {
-    end_probation(client);
-    client->on_probation = true;
-    client->since_s = bn_now_s();
-    TAILQ_INSERT_TAIL(&client->guard->probation, client, queue);
-    client->guard->on_probation++;
-    cut_off_overdue(client->guard);
 }
 
 static void drain_lingering(bn_guard *guard) {
@@ -97,13 +90,12 @@ static void *patrol(void *context) {
     return NULL;
 }
 
-bn_guard *bn_guard_create(double patience_s, uint32_t max_on_probation) {
+bn_guard *bn_guard_create(uint32_t max_waiting) {
     bn_guard *guard = bn_alloc(1, sizeof *guard);
-    *guard = (bn_guard){.patience_s = patience_s,
-                        .max_on_probation = max_on_probation,
+    *guard = (bn_guard){.max_waiting = max_waiting,
                         .wake_fd = eventfd(0, EFD_CLOEXEC),
                         .lock = PTHREAD_MUTEX_INITIALIZER};
-    TAILQ_INIT(&guard->probation);
+    TAILQ_INIT(&guard->waiting);
     if (pthread_create(&guard->thread, NULL, patrol, guard) != 0) abort();
     return guard;
 }
@@ -119,16 +111,27 @@ void bn_guard_destroy(bn_guard *guard) {
     free(guard);
 }
 
-bn_client *bn_guard_enter(bn_guard *guard, int fd) {
+bn_client *bn_guard_enter(bn_guard *guard, int fd, double limit_s) {
     bn_client *client = bn_alloc(1, sizeof *client);
     *client = (bn_client){.guard = guard, .fd = fd};
-    bn_guard_trust(client, false);
+    bn_guard_wait(client, limit_s);
     return client;
 }
 
-void bn_guard_trust(bn_client *client, bool trusted) {
+void bn_guard_wait(bn_client *client, double limit_s) {
+    bn_guard *guard = client->guard;
+    pthread_mutex_lock(&guard->lock);
+    end_wait(client);
+    client->waits = true;
+    client->deadline_s = bn_now_s() + limit_s;
+    TAILQ_INSERT_TAIL(&guard->waiting, client, queue);
+    if (++guard->waiting_count > guard->max_waiting) cut_off(TAILQ_FIRST(&guard->waiting));
+    pthread_mutex_unlock(&guard->lock);
+}
+
+void bn_guard_trust(bn_client *client) {
     pthread_mutex_lock(&client->guard->lock);
-    (trusted ? end_probation : begin_probation)(client);
+    end_wait(client);
     pthread_mutex_unlock(&client->guard->lock);
 }
 
@@ -137,7 +140,7 @@ void bn_guard_linger(bn_client *client) { client->lingers = true; }
 void bn_guard_leave(bn_client *client) {
     bn_guard *guard = client->guard;
     pthread_mutex_lock(&guard->lock);
-    end_probation(client);
+    end_wait(client);
     bool lingers = client->lingers && guard->lingering_count < MAX_LINGERING;
     int fd = lingers ? fcntl(client->fd, F_DUPFD_CLOEXEC, 0) : -1;
     if (fd >= 0) {

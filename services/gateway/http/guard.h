@@ -9,14 +9,17 @@
 typedef struct bn_guard bn_guard;
 typedef struct bn_client bn_client;
 
-/* A client is on probation until it is trusted. One that stays so for `patience_s` is cut off, and
- * so is the longest-waiting one when there are more than `max_on_probation`. */
-bn_guard *bn_guard_create(double patience_s, uint32_t max_on_probation);
+/* A client is *waiting* whenever it is not being served. It is cut off when its time is up, and so
+ * is the longest-waiting one when there are more than `max_waiting`. */
+bn_guard *bn_guard_create(uint32_t max_waiting);
 void bn_guard_destroy(bn_guard *guard); /* After every client has left. Accepts NULL. */
 
-bn_client *bn_guard_enter(bn_guard *guard, int fd);
-/* For as long as a request that was granted access is being served. */
-void bn_guard_trust(bn_client *client, bool trusted);
+/* A new client has `limit_s` to send a request. */
+bn_client *bn_guard_enter(bn_guard *guard, int fd, double limit_s);
+/* Gives the client `limit_s` from now. */
+void bn_guard_wait(bn_client *client, double limit_s);
+/* Ends its wait, for as long as a request that was granted access is being served. */
+void bn_guard_trust(bn_client *client);
 /* Says that the client was refused while it may still be sending. Closing at once would reset the
  * connection and lose the refusal, so the guard will read on for a while after it leaves. */
 void bn_guard_linger(bn_client *client);

@@ -8,7 +8,7 @@
 #include "services/gateway/http/guard.h"
 #include "shared/base/memory.h"
 
-enum { MAX_ON_PROBATION = 2048, MAX_OTHER_CONNECTIONS = 1024, MAX_STRANGER_BYTES = 1 << 14 };
+enum { MAX_WAITING = 2048, MAX_OTHER_CONNECTIONS = 1024, MAX_STRANGER_BYTES = 1 << 14 };
 
 static const uint32_t QUEUE_WIDTHS[BN_QUEUE_COUNT] = {
     [BN_QUEUE_CHANGE] = 256, [BN_QUEUE_PICTURE] = 32, [BN_QUEUE_FILE] = 32};
@@ -76,7 +76,7 @@ static bool accept_request(exchange *self, uint64_t declared_bytes, bn_error *er
     if (!self->route || !check_size(self, declared_bytes, err)) return false;
     if (self->route->queue != BN_QUEUE_FILE) return true;
     if (!bn_file_name_check(request->parameter, err)) return false;
-    bn_guard_trust(client_of(request->connection), true);
+    bn_guard_trust(client_of(request->connection));
     request->file = bn_spool_create(config->incoming, err);
     return request->file;
 }
@@ -156,7 +156,7 @@ static enum MHD_Result on_body_end(exchange *self) {
     bool answered = self->reply.response;
     pthread_mutex_unlock(&self->server->lock);
     if (!answered) {
-        if (self->request.grant.level > BN_ACCESS_NONE) bn_guard_trust(client_of(connection), true);
+        if (self->request.grant.level > BN_ACCESS_NONE) bn_guard_trust(client_of(connection));
         if (self->route->queue == BN_QUEUE_QUICK)
             self->reply = handle(self);
         else if (hand_to_thread(self))
@@ -185,10 +185,16 @@ static enum MHD_Result on_progress(void *server, struct MHD_Connection *connecti
     return MHD_YES;
 }
 
+static void allow(struct MHD_Connection *connection, uint32_t seconds) {
+    bn_guard_wait(client_of(connection), seconds);
+    MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, seconds);
+}
+
 /* Only this callback sees the target before it is decoded, which would turn %2F into a slash. */
 static void *on_first_line(void *server, const char *target, struct MHD_Connection *connection) {
     exchange *self = bn_alloc(1, sizeof *self);
     *self = (exchange){server, bn_strdup(target ? target : ""), .request.connection = connection};
+    allow(connection, self->server->config.patience_s);
     return self;
 }
 
@@ -197,7 +203,8 @@ static void on_completed(void *server, struct MHD_Connection *connection, void *
     exchange *self = *context;
     *context = NULL;
     if (!self) return;
-    bn_guard_trust(client_of(connection), false);
+    if (cause == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        allow(connection, self->server->config.idle_s);
     if (self->reply.response) MHD_destroy_response(self->reply.response);
     bn_request_clear(&self->request);
     free(self->target);
@@ -205,11 +212,12 @@ static void on_completed(void *server, struct MHD_Connection *connection, void *
     free(self);
 }
 
-static void on_connection(void *guard, struct MHD_Connection *connection, void **client,
+static void on_connection(void *context, struct MHD_Connection *connection, void **client,
                           enum MHD_ConnectionNotificationCode event) {
     int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    const bn_server *server = context;
     if (event == MHD_CONNECTION_NOTIFY_STARTED)
-        *client = bn_guard_enter(guard, fd);
+        *client = bn_guard_enter(server->guard, fd, server->config.patience_s);
     else
         bn_guard_leave(*client);
 }
@@ -217,10 +225,10 @@ static void on_connection(void *guard, struct MHD_Connection *connection, void *
 bn_server *bn_server_start(const bn_server_config *config, bn_error *err) {
     bn_server *server = bn_alloc(1, sizeof *server);
     *server = (bn_server){.config = *config,
-                          .guard = bn_guard_create(config->patience_s, MAX_ON_PROBATION),
+                          .guard = bn_guard_create(MAX_WAITING),
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .handled = PTHREAD_COND_INITIALIZER};
-    unsigned max_connections = config->max_streams + MAX_ON_PROBATION + MAX_OTHER_CONNECTIONS;
+    unsigned max_connections = config->max_streams + MAX_WAITING + MAX_OTHER_CONNECTIONS;
     /* clang-format off */
     server->daemon = MHD_start_daemon(
         MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
@@ -230,7 +238,7 @@ bn_server *bn_server_start(const bn_server_config *config, bn_error *err) {
         MHD_OPTION_CONNECTION_TIMEOUT, config->patience_s,
         MHD_OPTION_URI_LOG_CALLBACK, on_first_line, server,
         MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
-        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server->guard,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
         MHD_OPTION_END);
     /* clang-format on */
     if (server->daemon) return server;

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t max_file_mb;
     uint32_t max_streams;
     uint32_t patience_s; /* For a whole request to arrive; for a file or a reply, to move at all. */
+    uint32_t idle_s;     /* Between two requests of one connection. */
 } bn_server_config;
 
 bn_server *bn_server_start(const bn_server_config *config, bn_error *err);

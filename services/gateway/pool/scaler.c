@@ -75,7 +75,8 @@ static bool poll_deployment(bn_scaler *scaler) {
     pthread_mutex_lock(&scaler->asking);
     bn_replicas replicas;
     bn_error err;
-    bool ok = bn_kubernetes_read(scaler->api, &replicas, &err);
+    bool ok = bn_kubernetes_apply_configured(scaler->api, &err) &&
+              bn_kubernetes_read(scaler->api, &replicas, &err);
     bool changed = ok && record_replicas(scaler, replicas);
     ok = ok && park_or_wake(scaler, &err);
     changed |= record_problem(scaler, ok ? &(bn_error){0} : &err);
@@ -105,7 +106,8 @@ static void *follow_deployment(void *scaler) {
 
 static bool start_following(bn_scaler *scaler, bn_error *err) {
     const bn_scaler_config *config = &scaler->config;
-    scaler->api = bn_kubernetes_open(config->deployment, config->park_after_s > 0, err);
+    scaler->api =
+        bn_kubernetes_open(config->deployment, config->config_map, config->park_after_s > 0, err);
     if (!scaler->api) return false;
     poll_deployment(scaler);
     int failure = pthread_create(&scaler->follower, NULL, follow_deployment, scaler);
@@ -180,6 +182,11 @@ void bn_scaler_destroy(bn_scaler *scaler) {
         pthread_cond_signal(&scaler->wake);
         pthread_mutex_unlock(&scaler->lock);
         pthread_join(scaler->follower, NULL);
+        /* The next gateway may have parking turned off, and so never see the kept count. */
+        bn_error err;
+        if (bn_parking_is_parked(scaler->replicas) &&
+            !bn_kubernetes_scale(scaler->api, scaler->replicas.kept, &err))
+            bn_log("%s", err.text);
         bn_kubernetes_close(scaler->api);
     }
     free(scaler);

@@ -11,6 +11,7 @@ typedef struct bn_scaler bn_scaler;
 /* With neither a deployment nor a supervisor, workers are started by hand and requests fail. */
 typedef struct {
     const char *deployment; /* In the pod's namespace, or NULL. Its replica count is the truth. */
+    const char *config_map; /* With the chart's count for it, or NULL. */
     int supervisor_fd;      /* See supervisor.proto, or -1. */
     uint32_t workers;       /* How many the supervisor runs at the start. */
     uint32_t max_workers;

@@ -1,4 +1,4 @@
-#include "services/gateway/http/listener.h"
+#include "shared/base/listener.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -8,7 +8,30 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Returns -1 with errno set. */
+static int listen_on(const struct addrinfo *address) {
+    int fd = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0) return -1;
+    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    if (address->ai_family ==
+        AF_INET6) /* So that :: takes IPv4 too, whatever the system's habit. */
+        setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
+    if (bind(fd, address->ai_addr, address->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0)
+        return fd;
+    int cause = errno;
+    close(fd);
+    errno = cause;
+    return -1;
+}
+
+static bool has_ipv6(void) {
+    int fd = socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd >= 0) close(fd);
+    return fd >= 0;
+}
+
 int bn_listener_open(const char *host, uint16_t port, bn_error *err) {
+    if (strcmp(host, BN_EVERY_ADDRESS) == 0) host = has_ipv6() ? "::" : "0.0.0.0";
     char service[8];
     snprintf(service, sizeof service, "%u", port);
     struct addrinfo *found = NULL;
@@ -17,13 +40,14 @@ int bn_listener_open(const char *host, uint16_t port, bn_error *err) {
         bn_error_set(err, "listen on %s: %s", host, gai_strerror(cause));
         return -1;
     }
-    int fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0), on = 1;
-    bool ok = fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
-              bind(fd, found->ai_addr, found->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0;
-    if (!ok) bn_error_set(err, "listen on %s port %u: %s", host, port, strerror(errno));
-    if (!ok && fd >= 0) close(fd);
+    int fd = listen_on(found);
+    if (fd < 0 && errno == EADDRINUSE)
+        bn_error_set(err, "port %u on %s is already in use: choose another with --port", port,
+                     host);
+    else if (fd < 0)
+        bn_error_set(err, "listen on %s, port %u: %s", host, port, strerror(errno));
     freeaddrinfo(found);
-    return ok ? fd : -1;
+    return fd;
 }
 
 bool bn_listener_endpoint(int fd, bn_endpoint *out, bn_error *err) {

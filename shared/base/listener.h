@@ -5,7 +5,10 @@
 
 #include "shared/base/error.h"
 
-/* Returns the descriptor, or -1. */
+/* As a host: every address of both families, or of IPv4 alone on a machine without IPv6. */
+#define BN_EVERY_ADDRESS "*"
+
+/* Returns the descriptor, or -1. Port 0 takes any free one. */
 int bn_listener_open(const char *host, uint16_t port, bn_error *err);
 
 typedef struct {
