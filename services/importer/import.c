@@ -9,6 +9,7 @@
 #include "services/importer/demo/demo.h"
 #include "services/importer/formats.h"
 #include "services/importer/images/environment.h"
+#include "services/importer/photometry/photometry.h"
 #include "shared/base/message.h"
 #include "shared/scene/scene.h"
 
@@ -71,9 +72,15 @@ static bool import_environment(const bn_import_options *options, bn_files *files
            put_root(store, texture, report, err);
 }
 
+static bool import_profile(bn_files *files, bn_store_batch *store, json_t *report, bn_error *err) {
+    bn_bytes profile;
+    return bn_photometry_compile(bn_files_main(files), report, &profile, err) &&
+           put_root(store, profile, report, err);
+}
+
 json_t *bn_import(const bn_import_options *options, bn_error *err) {
     setlocale(LC_CTYPE, "C.UTF-8"); /* For names in archives. */
-    bool demo = !options->environment && strcmp(options->path, "demo") == 0;
+    bool demo = !options->environment && !options->profile && strcmp(options->path, "demo") == 0;
     bn_files *files = demo ? NULL : bn_files_open(options, err);
     bool ok = demo || files;
     bn_store_batch *store = NULL;
@@ -85,6 +92,8 @@ json_t *bn_import(const bn_import_options *options, bn_error *err) {
     json_t *report = json_object();
     if (ok && options->environment)
         ok = import_environment(options, files, store, report, err);
+    else if (ok && options->profile)
+        ok = import_profile(files, store, report, err);
     else if (ok)
         ok = import_scene(options, files, store, report, err);
     if (ok && files && options->bundle) ok = bn_files_bundle(files, options->bundle, err);

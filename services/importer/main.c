@@ -30,6 +30,7 @@ static void parse_flags(bn_import_options *options, int argc, char **argv) {
         {"name", "NAME", "The file's name, if FILE's own is a temporary one",
          .text = &options->name},
         {"environment", NULL, "FILE is a .hdr or .exr map", .on = &options->environment},
+        {"profile", NULL, "FILE is a lamp's .ies or .ldt profile", .on = &options->profile},
         {"isolated", NULL, "Read no file beside FILE", .on = &options->isolated},
         {"bundle", "OUT.zip", "If other files were read, pack them with FILE",
          .text = &options->bundle},

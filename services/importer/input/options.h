@@ -43,7 +43,7 @@ typedef struct {
     const char *name;   /* Of the file, for its extension and for messages. */
     const char *store;  /* NULL writes nothing. */
     const char *bundle; /* NULL writes none. */
-    bool environment, isolated, temporary, two_sided, thin_glass;
+    bool environment, profile, isolated, temporary, two_sided, thin_glass;
     bn_unit unit;
     bn_up_axis up;
     uint32_t memory_mb; /* A renderer's. */
