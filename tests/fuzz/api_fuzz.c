@@ -12,6 +12,10 @@
 #include "shared/wire/spec.h"
 #include "tests/fuzz/fuzz.h"
 
+static bn_edits_file any_file(void *blob, bn_edits_file_kind kind, const char *name) {
+    return (bn_edits_file){blob};
+}
+
 static const Bn__Manifest *demo(void) {
     static bn_import_options options;
     static bn_raw_scene *raw;
@@ -32,7 +36,7 @@ static void check_spec(const json_t *camera, const json_t *settings, const json_
     Bn__Display display = bn_settings_display(settings, &gather);
     Bn__RenderSpec spec = BN__RENDER_SPEC__INIT;
     spec.camera = bn_camera_message(camera);
-    spec.lighting = bn_edits_lighting(edits, demo(), &blob);
+    spec.lighting = bn_edits_lighting(edits, demo(), (bn_edits_files){any_file, &blob});
     spec.sampling = &sampling;
     spec.goal = &goal;
     spec.display = &display;
@@ -51,7 +55,7 @@ static void try_body(const json_t *body) {
     check_spec(camera ?: first_camera, settings ?: defaults, edits ?: none);
     if (!edits) return;
     json_auto_t *setup = bn_edits_setup(edits), *applied = bn_edits_with_setup(edits, setup);
-    json_auto_t *described = bn_edits_describe(edits, demo());
+    json_auto_t *described = bn_edits_describe(edits, demo(), (bn_edits_files){0});
     if (!described || !bn_edits_check(applied, &err)) abort();
 }
 

@@ -135,8 +135,9 @@ bn_reply bn_get_lighting(bn_gateway *gateway, const bn_request *request) {
     bn_error err;
     json_t *lighting = NULL;
     if (bn_api_has_model(project, &err))
-        lighting =
-            with_history(bn_edits_describe(project->edits, project->model->manifest), project);
+        lighting = with_history(
+            bn_edits_describe(project->edits, project->model->manifest, (bn_edits_files){0}),
+            project);
     bn_workspace_state_clear(&now);
     return bn_reply_json_or(lighting, &err);
 }

@@ -2,12 +2,13 @@
 #include <string.h>
 
 #include "services/gateway/edits/edits.h"
+#include "services/gateway/edits/environment.h"
 #include "services/gateway/edits/values.h"
 #include "shared/base/memory.h"
 
-static const char *const LIGHT_SECTIONS[] = {"gains", "environment", "lamps"};
-static const char *const EMISSION_FIELDS[] = {"emission_nits", "emission_color", "emission_kelvin",
-                                              "on", "dimmer"};
+static const char *const LIGHT_SECTIONS[] = {"gains", "environment", "lamps", "groups"};
+static const char *const EMISSION_FIELDS[] = {
+    "emission_nits", "emission_color", "emission_kelvin", "on", "dimmer", "group"};
 
 /* Objects that end up empty are removed, so that undoing every edit by hand leaves {}. */
 static void merge(json_t *target, const json_t *patch) {
@@ -27,6 +28,41 @@ static void merge(json_t *target, const json_t *patch) {
     }
 }
 
+static bool sets(const json_t *patch, const char *key) {
+    return json_object_get(patch, key) && !json_is_null(json_object_get(patch, key));
+}
+
+/* Of two fields that say the same thing, the one that a patch sets replaces the other. */
+static void keep_newer(json_t *patched, const json_t *patch, const char *first,
+                       const char *second) {
+    if (sets(patch, first) == sets(patch, second)) return;
+    json_object_del(patched, sets(patch, first) ? second : first);
+}
+
+/* A map's strength makes up for its lack of units, and would be absurd on a sky. */
+static void leave_strength_behind(json_t *patched, const json_t *edits, const json_t *patch) {
+    json_t *environment = json_object_get(patched, "environment");
+    const Bn__Environment__Kind none = BN__ENVIRONMENT__KIND__NONE;
+    if (!bn_kind_is_unitless(bn_environment_kind(json_object_get(edits, "environment"), none)) ||
+        bn_kind_is_unitless(bn_environment_kind(environment, BN__ENVIRONMENT__KIND__STUDIO)))
+        return;
+    if (!sets(json_object_get(patch, "environment"), "lux")) json_object_del(environment, "lux");
+    json_auto_t *removal = json_pack("{s{sn}}", "gains", "environment");
+    if (!sets(json_object_get(patch, "gains"), "environment")) merge(patched, removal);
+}
+
+static void drop_overridden(json_t *patched, const json_t *edits, const json_t *patch) {
+    leave_strength_behind(patched, edits, patch);
+    keep_newer(json_object_get(json_object_get(patched, "environment"), "place"),
+               json_object_get(json_object_get(patch, "environment"), "place"), "zone",
+               "utc_offset_h");
+    const char *name = NULL;
+    json_t *change = NULL;
+    json_object_foreach (json_object_get(patch, "lamps"), name, change)
+        keep_newer(json_object_get(json_object_get(patched, "lamps"), name), change, "beam_deg",
+                   "cone_deg");
+}
+
 json_t *bn_edits_patch(const json_t *edits, const json_t *patch, bn_error *err) {
     if (!json_is_object(patch)) {
         bn_error_set(err, "a change to the edits must be a JSON object");
@@ -34,9 +70,40 @@ json_t *bn_edits_patch(const json_t *edits, const json_t *patch, bn_error *err) 
     }
     json_t *patched = json_deep_copy(edits);
     merge(patched, patch);
-    if (bn_edits_check(patched, err)) return patched;
-    json_decref(patched);
-    return NULL;
+    if (!bn_edits_check(patched, err)) {
+        json_decref(patched);
+        return NULL;
+    }
+    drop_overridden(patched, edits, patch);
+    return patched;
+}
+
+json_t *bn_edits_upgrade(const json_t *edits) {
+    json_t *upgraded = json_deep_copy(edits);
+    const json_t *environment = json_object_get(edits, "environment");
+    json_auto_t *studio = json_pack("{s{ss}}", "environment", "fallback", "studio");
+    if (!json_object_get(environment, "kind")) merge(upgraded, studio);
+    json_t *place = json_object_get(json_object_get(upgraded, "environment"), "place");
+    if (place && !json_object_get(place, "utc_offset_h"))
+        json_object_set_new(place, "utc_offset_h",
+                            json_integer(lround(bn_edit_number(place, "longitude_deg", 0) / 15)));
+    return upgraded;
+}
+
+const char *bn_edits_environment_map(const json_t *edits) {
+    return bn_environment_map(json_object_get(edits, "environment"));
+}
+
+void bn_edits_each_file(const json_t *edits,
+                        void (*visit)(void *context, bn_edits_file_kind kind, const char *name),
+                        void *context) {
+    const char *map = bn_edits_environment_map(edits), *name = NULL;
+    if (map) visit(context, BN_EDITS_MAP, map);
+    json_t *lamp = NULL;
+    json_object_foreach (json_object_get(edits, "lamps"), name, lamp) {
+        const char *profile = bn_edit_text(lamp, "profile", NULL);
+        if (profile) visit(context, BN_EDITS_PROFILE, profile);
+    }
 }
 
 /* The part of the edits that concerns light; or, `as_removal`, the patch that takes it away. */

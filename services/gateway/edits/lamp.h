@@ -2,10 +2,10 @@
  * is not edited. */
 #pragma once
 
-#include <jansson.h>
-
-#include "proto/scene.pb-c.h"
+#include "services/gateway/edits/files.h"
 
 /* For bn_message_free. */
-Bn__Lamp *bn_lamp_edited(const char *name, const Bn__Lamp *original, const json_t *edit);
-json_t *bn_lamp_describe(const char *name, const Bn__Lamp *original, const json_t *edit);
+Bn__Lamp *bn_lamp_edited(const char *name, const Bn__Lamp *original, const json_t *edit,
+                         bn_edits_files files);
+json_t *bn_lamp_describe(const char *name, const Bn__Lamp *original, const json_t *edit,
+                         bn_edits_files files);

@@ -40,6 +40,10 @@ Bn__MaterialEdit *bn_material_edited(const Bn__Material *original, const json_t 
     return bn_message_clone(&message);
 }
 
+bool bn_material_glows(const Bn__Material *original, const json_t *edit) {
+    return edited_values(original, edit).emission_nits > 0;
+}
+
 json_t *bn_material_describe(const Bn__Material *original, const json_t *edit) {
     material_values material = edited_values(original, edit);
     // clang-format off

@@ -5,9 +5,13 @@
 #include "services/gateway/workspace/settings.h"
 #include "shared/base/message.h"
 
+static bn_edits_file find_map(void *map, bn_edits_file_kind kind, const char *name) {
+    return (bn_edits_file){kind == BN_EDITS_MAP ? map : NULL};
+}
+
 Bn__Lighting *bn_project_lighting(const bn_project *project) {
     return bn_edits_lighting(project->edits, project->model->manifest,
-                             project->map ? &project->map->ref : NULL);
+                             (bn_edits_files){find_map, project->map ? &project->map->ref : NULL});
 }
 
 Bn__RenderSpec *bn_spec_make(const bn_spec_parts *parts) {

@@ -48,7 +48,7 @@ static Bn__Lighting *lighting_of(const char *text) {
     json_auto_t *edits = parse(text);
     bn_error err;
     if (!bn_edits_check(edits, &err)) fail_msg("%s", err.text);
-    return bn_edits_lighting(edits, scene(), NULL);
+    return bn_edits_lighting(edits, scene(), (bn_edits_files){0});
 }
 
 static void test_a_bad_value_is_refused_in_plain_words(void **state) {
@@ -127,7 +127,7 @@ static void test_an_added_spot_sends_out_its_lumens(void **state) {
 static void test_edits_that_match_no_name_are_listed_and_do_nothing(void **state) {
     const char *text = "{'lamps': {'Gone': {'on': false}}, 'materials': {'Old': {'metallic': 1}}}";
     json_auto_t *edits = parse(text);
-    json_auto_t *described = bn_edits_describe(edits, scene());
+    json_auto_t *described = bn_edits_describe(edits, scene(), (bn_edits_files){0});
     assert_json(json_object_get(described, "unmatched"),
                 "{'lamps': ['Gone'], 'materials': ['Old']}");
     const json_t *bulb = json_array_get(json_object_get(described, "lamps"), 0);

@@ -1,0 +1,27 @@
+/* files.h: the uploaded files that edits name, and how the edits find them. */
+#pragma once
+
+#include <jansson.h>
+
+#include "proto/scene.pb-c.h"
+
+typedef enum { BN_EDITS_MAP, BN_EDITS_PROFILE } bn_edits_file_kind;
+
+/* A file as the importer compiled and described it. Both are NULL if there is no such file. */
+typedef struct {
+    const Bn__BlobRef *blob;
+    const json_t *report;
+} bn_edits_file;
+
+/* What `find` returns must last until the call that was given it returns. Zeroed, it has no files.
+ */
+typedef struct {
+    bn_edits_file (*find)(void *context, bn_edits_file_kind kind, const char *name);
+    void *context;
+} bn_edits_files;
+
+/* `name` may be NULL. */
+static inline bn_edits_file bn_edits_find(bn_edits_files files, bn_edits_file_kind kind,
+                                          const char *name) {
+    return name && files.find ? files.find(files.context, kind, name) : (bn_edits_file){0};
+}
