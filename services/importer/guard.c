@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +19,7 @@
 #include "shared/base/file.h"
 #include "shared/base/memory.h"
 
-enum { WATCH_INTERVAL_MS = 5 };
+enum { WATCH_INTERVAL_MS = 5, THREAD_STACK_MB = 1 };
 
 static json_t *failure(const bn_import_options *options, bn_error *err) {
     bn_error_prefix(err, "%s", options->name);
@@ -37,6 +39,29 @@ static void volunteer_for_the_oom_killer(void) {
     close(fd);
 }
 
+/* Libraries that are refused memory end in all manner of ways, and errno tells why. */
+__attribute__((unused)) static void blame_memory_if_refused(int number) {
+    bn_exit_if_out_of_memory();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* On cgroup v2 the kernel ends a container's processes together, so the import must be refused
+ * memory before it gets there: watching alone could be a moment late. */
+static void hold_under_memory_limit(const bn_import_options *options) {
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* They reserve terabytes. */
+    rlim_t bytes = (rlim_t)options->limits[BN_LIMIT_IMPORT_MEMORY_MB] * BN_MEGABYTE;
+    setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
+    const int crashes[] = {SIGABRT, SIGSEGV, SIGTRAP};
+    for (size_t i = 0; i < BN_COUNT(crashes); i++) signal(crashes[i], blame_memory_if_refused);
+#endif
+    pthread_attr_t small; /* Stacks count against the limit, used or not. */
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, (size_t)THREAD_STACK_MB * BN_MEGABYTE);
+    pthread_setattr_default_np(&small);
+    pthread_attr_destroy(&small);
+}
+
 static _Noreturn void be_the_child(bn_guarded *work, const bn_import_options *options, pid_t parent,
                                    int answer_fd) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -45,17 +70,18 @@ static _Noreturn void be_the_child(bn_guarded *work, const bn_import_options *op
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(SIGXFSZ, SIG_IGN);
     volunteer_for_the_oom_killer();
+    hold_under_memory_limit(options);
 
     bn_error err;
     json_t *answer = work(options, &err);
+    if (!answer) bn_exit_if_out_of_memory();
     if (!answer) answer = failure(options, &err);
     int unsent = json_dumpfd(answer, answer_fd, JSON_COMPACT);
     json_decref(answer);
     exit(unsent ? BN_EXIT_FAILURE : 0);
 }
 
-/* Without mapped files, which the kernel can drop. A limit on address space would count those, and
- * the terabytes that a sanitizer reserves. */
+/* Without mapped files, which the kernel can drop. This holds sanitized builds to the limit. */
 static double private_memory_mb(pid_t pid) {
     char *path = bn_format("/proc/%d/statm", (int)pid);
     bn_bytes text = {0};
@@ -81,14 +107,16 @@ static bool watch(pid_t child, int lifeline, const bn_import_options *options, b
     return true;
 }
 
-static json_t *collect(int status, int answer_fd, bn_error *err) {
+static json_t *collect(int status, int answer_fd, const bn_import_options *options, bn_error *err) {
     lseek(answer_fd, 0, SEEK_SET);
     json_t *answer = status == 0 ? json_loadfd(answer_fd, 0, NULL) : NULL;
     if (answer) return answer;
-    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL)
-        bn_error_set(err,
-                     "the file stopped its reader (%s), so it is probably damaged; export it again",
-                     strsignal(WTERMSIG(status)));
+    if (WIFEXITED(status) && WEXITSTATUS(status) == BN_EXIT_FAILURE) /* As bn_alloc ends it. */
+        bn_limit_check(options, BN_LIMIT_IMPORT_MEMORY_MB, INFINITY, err);
+    else if (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL)
+        bn_error_set(
+            err, "the importer crashed on this file (%s); export it again, or in another format",
+            strsignal(WTERMSIG(status)));
     else
         bn_error_set(err, "the import ended early, probably for lack of memory; give it more, or "
                           "simplify the scene");
@@ -113,7 +141,7 @@ json_t *bn_guard_run(bn_guarded *work, const bn_import_options *options) {
     if (!ended) kill(child, SIGKILL);
     int status = 0;
     waitpid(child, &status, 0);
-    json_t *answer = ended ? collect(status, answer_fd, &err) : NULL;
+    json_t *answer = ended ? collect(status, answer_fd, options, &err) : NULL;
     close(lifeline[0]);
     close(answer_fd);
     return answer ? answer : failure(options, &err);

@@ -1,6 +1,5 @@
 #include "services/importer/import.h"
 
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,26 +29,66 @@ static json_t *strings_json(char *const *strings, size_t count) {
     return array;
 }
 
+static json_t *to_world_json(bn_convention convention) {
+    bn_affine to_world = bn_convention_to_world(convention);
+    json_t *rows = json_array();
+    for (int i = 0; i < 12; i++) json_array_append_new(rows, json_real(to_world.m[i / 4][i % 4]));
+    return rows;
+}
+
+/* How the file was read, and how else it could be. */
+static json_t *describe_reading(const bn_raw_scene *raw) {
+    static const char *const ORIGINS[] = {"assumed", "declared", "guessed", "chosen"};
+    static const char *const AXES[] = {"y", "z", "x", "-y", "-z", "-x"};
+    bn_convention now = raw->convention, before = raw->format_1;
+    bool changed = now.up != before.up || now.unit_metres != before.unit_metres;
+    bool several = raw->models.count > 1;
+    // clang-format off
+    return json_pack("{ss sf sf ss ss so so* ss? so ss? so so}",
+        "unit", bn_unit_name(now.unit_metres),
+        "unit_m", now.unit_metres,
+        "own_unit_m", raw->own_unit_metres,
+        "unit_origin", ORIGINS[raw->unit_origin],
+        "up", AXES[now.up],
+        "to_world", to_world_json(now),
+        "to_world_format_1", changed ? to_world_json(before) : NULL,
+        "model", several ? bn_files_main_path(raw->files) : NULL,
+        "models", strings_json(raw->models.items, several ? raw->models.count : 0),
+        "variant", raw->variant,
+        "variants", strings_json(raw->variants.items, raw->variants.count),
+        "missing", strings_json(raw->missing.items, raw->missing.count));
+    // clang-format on
+}
+
+/* To the digits that the floats of a mesh can tell. */
+static double length_between(double low, double high) {
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.7g", high - low), NULL);
+}
+
 static json_t *describe(const bn_raw_scene *raw, const Bn__Manifest *m, const char *format) {
     json_t *cameras = json_array();
     for (size_t i = 0; i < m->n_cameras; i++)
         json_array_append_new(cameras, json_string(m->cameras[i]->name));
     const Bn__Vec3 *low = m->bounds_min, *high = m->bounds_max;
-    return json_pack("{ss sI sI sI sI sI sI sI so s[fff] ss ss sI so}",              //
-                     "format", format,                                               //
-                     "triangles", (json_int_t)m->triangles,                          //
-                     "meshes", (json_int_t)m->n_meshes,                              //
-                     "objects", (json_int_t)m->n_objects,                            //
-                     "instances", (json_int_t)m->n_instances,                        //
-                     "materials", (json_int_t)m->n_materials,                        //
-                     "textures", (json_int_t)raw->textures_read,                     //
-                     "lamps", (json_int_t)m->n_lamps,                                //
-                     "cameras", cameras,                                             //
-                     "size_m", high->x - low->x, high->y - low->y, high->z - low->z, //
-                     "unit", bn_unit_name(raw->unit_metres),                         //
-                     "up", raw->up == BN_UP_Z ? "z" : "y",                           //
-                     "memory_bytes", (json_int_t)bn_manifest_memory_bytes(m),        //
-                     "notes", strings_json(m->notes, m->n_notes));
+    // clang-format off
+    json_t *report = json_pack("{ss sI sI sI sI sI sI sI so s[fff] sI so}",
+        "format", format,
+        "triangles", (json_int_t)m->triangles,
+        "meshes", (json_int_t)m->n_meshes,
+        "objects", (json_int_t)m->n_objects,
+        "instances", (json_int_t)m->n_instances,
+        "materials", (json_int_t)m->n_materials,
+        "textures", (json_int_t)raw->textures_read,
+        "lamps", (json_int_t)m->n_lamps,
+        "cameras", cameras,
+        "size_m", length_between(low->x, high->x), length_between(low->y, high->y),
+                  length_between(low->z, high->z),
+        "memory_bytes", (json_int_t)bn_manifest_memory_bytes(m),
+        "notes", strings_json(m->notes, m->n_notes));
+    // clang-format on
+    json_object_update_new(report, describe_reading(raw));
+    return report;
 }
 
 /* `files` is NULL for the demo. */
@@ -79,7 +118,6 @@ static bool import_profile(bn_files *files, bn_store_batch *store, json_t *repor
 }
 
 json_t *bn_import(const bn_import_options *options, bn_error *err) {
-    setlocale(LC_CTYPE, "C.UTF-8"); /* For names in archives. */
     bool demo = !options->environment && !options->profile && strcmp(options->path, "demo") == 0;
     bn_files *files = demo ? NULL : bn_files_open(options, err);
     bool ok = demo || files;

@@ -34,9 +34,12 @@ static void parse_flags(bn_import_options *options, int argc, char **argv) {
         {"isolated", NULL, "Read no file beside FILE", .on = &options->isolated},
         {"bundle", "OUT.zip", "If other files were read, pack them with FILE",
          .text = &options->bundle},
-        {"unit", "m|cm|mm|in|ft", "The model's unit (default: the file's, or m)",
+        {"files", "DIR", "Look here for files that the scene lacks", .text = &options->added_files},
+        {"model", "PATH", "Which scene of a zip that holds several", .text = &options->model},
+        {"variant", "NAME", "Which of a glTF's material variants", .text = &options->variant},
+        {"unit", "m|cm|mm|in|ft", "The model's unit (default: the file's, or a guess)",
          .choice = (int *)&options->unit},
-        {"up", "y|z", "The model's up axis (default: the file's, or y)",
+        {"up", "y|z|x|-y|-z|-x", "The model's up axis (default: the file's, or y)",
          .choice = (int *)&options->up},
         {"two-sided", NULL, "Show every surface from both sides", .on = &options->two_sided},
         {"thin-glass", NULL, "Make all glass, and plain transparency, thin glass",
@@ -72,7 +75,7 @@ int main(int argc, char **argv) {
 
     json_t *answer = bn_guard_run(bn_import, &options);
     bool failed = json_object_get(answer, "error") != NULL;
-    json_dumpf(answer, stdout, JSON_COMPACT | JSON_REAL_PRECISION(7));
+    json_dumpf(answer, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
     putchar('\n');
     json_decref(answer);
     return failed ? BN_EXIT_FAILURE : 0;

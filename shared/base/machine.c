@@ -25,6 +25,21 @@ static double read_limit(const char *folder, const char *name, int index) {
     return value > 0 ? value : INFINITY;
 }
 
+static uint64_t read_used_bytes(const char *folder) {
+    char *path = bn_format("%s/memory.stat", folder);
+    bn_bytes text = {0};
+    uint64_t bytes = 0;
+    bn_file_read(path, 1 << 16, &text, &(bn_error){0});
+    for (char *rest = (char *)text.data, *line; (line = strsep(&rest, "\n"));) {
+        const char *key = strsep(&line, " ");
+        bool counts = !strcmp(key, "anon") || !strcmp(key, "shmem") || !strcmp(key, "total_rss");
+        if (counts && line) bytes += strtoull(line, NULL, 10);
+    }
+    free(text.data);
+    free(path);
+    return bytes;
+}
+
 static void tighten(bn_cgroup_limits *limits, const char *folder) {
     /* No quota over no period is NaN, which fmin passes over. */
     double v1 =
@@ -33,7 +48,9 @@ static void tighten(bn_cgroup_limits *limits, const char *folder) {
     limits->cpus = fmin(limits->cpus, fmin(v1, v2));
     double bytes =
         fmin(read_limit(folder, "memory.limit_in_bytes", 0), read_limit(folder, "memory.max", 0));
-    if (bytes < (double)limits->memory_bytes) limits->memory_bytes = (uint64_t)bytes;
+    if (bytes >= (double)limits->memory_bytes) return;
+    limits->memory_bytes = (uint64_t)bytes;
+    limits->used_bytes = read_used_bytes(folder);
 }
 
 bn_cgroup_limits bn_cgroup_read(const char *membership, const char *mount) {
@@ -73,4 +90,10 @@ uint64_t bn_machine_memory_bytes(void) {
     uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     uint64_t limit = own_limits().memory_bytes;
     return limit < physical ? limit : physical;
+}
+
+uint64_t bn_machine_memory_used_bytes(void) {
+    bn_cgroup_limits limits = own_limits();
+    if (limits.memory_bytes != bn_machine_memory_bytes()) return 0;
+    return limits.used_bytes < limits.memory_bytes ? limits.used_bytes : limits.memory_bytes;
 }

@@ -7,6 +7,7 @@
 typedef struct {
     double cpus;           /* INFINITY without a quota. */
     uint64_t memory_bytes; /* UINT64_MAX without a limit. */
+    uint64_t used_bytes;   /* Of that limit, without the cached files that the kernel can drop. */
 } bn_cgroup_limits;
 
 /* The tightest limits on the way from the process's cgroup up to the root. `membership` is a file
@@ -17,3 +18,5 @@ bn_cgroup_limits bn_cgroup_read(const char *membership, const char *mount);
 uint32_t bn_machine_threads(void);
 /* The lower of the physical memory and the cgroup's limit. */
 uint64_t bn_machine_memory_bytes(void);
+/* What its processes hold of that, in a cgroup whose limit it is; else 0. */
+uint64_t bn_machine_memory_used_bytes(void);

@@ -158,7 +158,7 @@ void bn_mtl_read(bn_raw_scene *raw, const char *names, json_t *indices) {
         if (one) read_library(raw, one, indices);
         found |= one != NULL;
     }
-    if (!found) bn_raw_note(raw, "The material file %s is missing: %s.", names, why_not.text);
+    if (!found) bn_raw_note_missing(raw, "material file", names, &why_not);
     free(copy);
 }
 

@@ -32,14 +32,16 @@ static double metadata_number(const struct aiMetadata *metadata, const char *key
 }
 
 static void set_unit(bn_raw_scene *raw, double metres) {
-    if (metres > 1e-9 && metres < 1e9) raw->unit_metres = metres;
+    if (metres > 1e-9 && metres < 1e9) raw->format_1.unit_metres = metres;
+    bn_raw_declare_unit(raw, metres);
 }
 
 bool bn_fbx_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
     const struct aiScene *scene = load(file, "fbx", 0, err);
     if (!scene) return false;
     set_unit(raw, 0.01 * metadata_number(scene->mMetaData, "UnitScaleFactor", 1));
-    if (metadata_number(scene->mMetaData, "UpAxis", 1) == 2) raw->up = BN_UP_Z;
+    if (metadata_number(scene->mMetaData, "UpAxis", 1) == 2)
+        raw->convention.up = raw->format_1.up = BN_UP_Z;
     return add_and_release(raw, scene, bn_assimp_add_materials(raw, scene), err);
 }
 
@@ -49,7 +51,7 @@ bool bn_dae_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
     if (!scene) return false;
     const struct aiMatrix4x4 *root = &scene->mRootNode->mTransformation;
     set_unit(raw, bn_length(bn_v3(root->a1, root->b1, root->c1)));
-    if (root->b3 > root->b2) raw->up = BN_UP_Z;
+    if (root->b3 > root->b2) raw->convention.up = raw->format_1.up = BN_UP_Z;
     return add_and_release(raw, scene, bn_assimp_add_materials(raw, scene), err);
 }
 
@@ -77,12 +79,13 @@ bool bn_ply_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
     const uint8_t *header_end = find(file, file->size, "end_header");
     if (!header_end)
         return bn_fail(err, "the file is truncated or not a .ply: it has no end_header");
-    if (find(file, (size_t)(header_end - file->data), "Blender")) raw->up = BN_UP_Z;
+    if (find(file, (size_t)(header_end - file->data), "Blender"))
+        raw->convention.up = raw->format_1.up = BN_UP_Z;
     return read_bare(raw, file, "ply", 0, err);
 }
 
 /* Its normals are only those of its faces. CAD programs and printers have Z up. */
 bool bn_stl_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
-    raw->up = BN_UP_Z;
+    raw->convention.up = raw->format_1.up = BN_UP_Z;
     return read_bare(raw, file, "stl", aiProcess_RemoveComponent, err);
 }

@@ -69,6 +69,41 @@ static void mend_uvs(bn_vec2 *uvs, size_t count) {
                            bn_clamp_or(uvs[i].y, -BN_MAX_UV, BN_MAX_UV, 0)};
 }
 
+/* The lengths that one unit of u and one of v span on a triangle. */
+static bn_vec2 uv_spans(const bn_raw_mesh *mesh, size_t triangle) {
+    const uint32_t *at = &mesh->indices[3 * triangle];
+    const bn_vec2 *uvs = mesh->uvs[0];
+    bn_vec3 a = bn_sub(mesh->positions[at[1]], mesh->positions[at[0]]);
+    bn_vec3 b = bn_sub(mesh->positions[at[2]], mesh->positions[at[0]]);
+    bn_vec2 s = {uvs[at[1]].x - uvs[at[0]].x, uvs[at[1]].y - uvs[at[0]].y};
+    bn_vec2 t = {uvs[at[2]].x - uvs[at[0]].x, uvs[at[2]].y - uvs[at[0]].y};
+    float uv_area = fabsf(s.x * t.y - s.y * t.x);
+    return (bn_vec2){bn_length(bn_add_scaled(bn_scale(a, t.y), b, -s.y)) / uv_area,
+                     bn_length(bn_add_scaled(bn_scale(b, s.x), a, -t.x)) / uv_area};
+}
+
+/* A finish has a size in metres, so it can follow only UVs that stretch it evenly. */
+static float even_uv_length(const bn_raw_mesh *mesh) {
+    const float tolerance = 1.25f, share_within = 0.85f;
+    const size_t most_triangles = 4096, step = (mesh->triangle_count / most_triangles) | 1;
+    double area = 0, uv_area = 0, even_area = 0;
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < mesh->triangle_count; i += step) {
+            bn_vec2 spans = uv_spans(mesh, i);
+            float own = bn_length(bn_point_narrow(bn_raw_mesh_area_vector(mesh, i)));
+            if (pass == 0) {
+                area += own;
+                uv_area += bn_max(own / (spans.x * spans.y), 0);
+                continue;
+            }
+            float mean = (float)sqrt(area / uv_area);
+            if (bn_max(spans.x, spans.y) < mean * tolerance &&
+                bn_min(spans.x, spans.y) > mean / tolerance)
+                even_area += own;
+        }
+    return even_area > share_within * area ? (float)sqrt(area / uv_area) : 0;
+}
+
 static void clean(void *context, size_t index, uint32_t thread) {
     cleaning *c = context;
     bn_raw_mesh *mesh = &c->meshes[index];
@@ -78,6 +113,9 @@ static void clean(void *context, size_t index, uint32_t thread) {
     if (mesh->tangents) mend_tangents(mesh);
     mend_uvs(mesh->uvs[0], mesh->vertex_count);
     mend_uvs(mesh->uvs[1], mesh->vertex_count);
+    if (mesh->uvs[0]) mesh->uv_length = even_uv_length(mesh);
+    bn_mesh view = bn_raw_mesh_view(mesh);
+    mesh->box = bn_mesh_bounds(&view);
 }
 
 void bn_compile_clean_meshes(bn_compiling *c) {

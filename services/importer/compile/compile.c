@@ -4,20 +4,11 @@
 #include "shared/scene/check.h"
 #include "shared/scene/scene.h"
 
-static bn_affine settle_unit_and_axes(bn_raw_scene *raw) {
-    const bn_import_options *options = raw->options;
-    if (options->unit != BN_UNIT_AUTO) raw->unit_metres = bn_unit_metres(options->unit);
-    if (options->up != BN_UP_AUTO) raw->up = options->up;
-    double s = raw->unit_metres;
-    if (raw->up == BN_UP_Z) return (bn_affine){{{s, 0, 0, 0}, {0, 0, s, 0}, {0, -s, 0, 0}}};
-    return (bn_affine){{{s, 0, 0, 0}, {0, s, 0, 0}, {0, 0, s, 0}}};
-}
-
 static bool run_steps(bn_compiling *c, bn_error *err) {
     bn_compile_clean_meshes(c);
     bn_compile_find_doubled_faces(c);
     bn_compile_show_inside_out_meshes(c);
-    if (!bn_compile_instances(c, err)) return false;
+    if (!bn_compile_world(c, err) || !bn_compile_instances(c, err)) return false;
     bn_compile_materials(c);
     if (!bn_compile_textures(c, err)) return false;
     bn_compile_lights(c);
@@ -28,10 +19,11 @@ static bool run_steps(bn_compiling *c, bn_error *err) {
 }
 
 const Bn__Manifest *bn_compile(bn_raw_scene *raw, bn_store_batch *store, bn_error *err) {
-    bn_compiling c = {raw, store, bn_pool_create(raw->options->threads), settle_unit_and_axes(raw),
-                      bn_raw_alloc(raw, 1, sizeof(Bn__Manifest))};
+    bn_compiling c = {raw, store, bn_pool_create(raw->options->threads),
+                      .manifest = bn_raw_alloc(raw, 1, sizeof(Bn__Manifest))};
     bn__manifest__init(c.manifest);
     c.manifest->format = BN_SCENE_FORMAT;
+    BN_SET(c.manifest, emission_gain, raw->emission_gain);
     bool ok = run_steps(&c, err);
     bn_pool_destroy(c.pool);
     return ok ? c.manifest : NULL;

@@ -1,6 +1,7 @@
 /* context.h: what the steps of bn_compile share. */
 #pragma once
 
+#include "services/importer/compile/extent.h"
 #include "services/importer/raw/raw_scene.h"
 #include "shared/base/pool.h"
 #include "shared/scene/store.h"
@@ -11,6 +12,7 @@ typedef struct {
     bn_pool *pool;
     bn_affine to_world; /* From the file's units and axes. */
     Bn__Manifest *manifest;
+    bn_subject subject; /* In the world. */
 } bn_compiling;
 
 /* Hashes the bytes, adds them to `store` unless that is NULL, and frees them. */

@@ -12,7 +12,8 @@ static bool settle(const bn_compiling *c, Bn__Lamp *lamp) {
     lamp->intensity = bn_clamp_or(lamp->intensity, 0, BN_MAX_LIGHT, 0);
     lamp->outer_cone_deg = bn_clamp_or(lamp->outer_cone_deg, 0, 180, 45);
     lamp->inner_cone_deg = bn_clamp_or(lamp->inner_cone_deg, 0, lamp->outer_cone_deg, 0);
-    lamp->range = bn_clamp_or(lamp->range * (float)c->raw->unit_metres, 0, BN_MAX_COORDINATE, 0);
+    lamp->range =
+        bn_clamp_or(lamp->range * (float)c->raw->convention.unit_metres, 0, BN_MAX_COORDINATE, 0);
     return bn_lamp_is_usable(lamp);
 }
 

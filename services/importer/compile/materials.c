@@ -47,7 +47,7 @@ void bn_compile_materials(bn_compiling *c) {
     const bn_import_options *options = c->raw->options;
     for (size_t i = 0; i < c->manifest->n_materials; i++) {
         Bn__Material *material = c->manifest->materials[i];
-        material->attenuation_distance *= (float)c->raw->unit_metres;
+        material->attenuation_distance *= (float)c->raw->convention.unit_metres;
         clamp_factors(material);
         material->double_sided |= options->two_sided;
         if (options->thin_glass) make_thin_glass(material);

@@ -20,6 +20,7 @@ typedef struct {
     bn_compiling *c;
     image_state *images;
     bn_recipe *recipes; /* As the manifest's textures. */
+    bool *all_opaque;   /* Likewise: a cut-out that turned out to have no alpha. */
     size_t count;
     uint32_t max_side;
 } texturing;
@@ -40,7 +41,7 @@ static void renumber_uses(texturing *t) {
     }
 }
 
-/* Only an image past the limit fails: one that is missing or unreadable is a note. */
+/* Only an image past a limit fails: one that is missing or unreadable is a note. */
 static bool look_for(texturing *t, int32_t index, bn_error *err) {
     if (index == BN_NO_IMAGE || t->images[index].looked_for) return true;
     bn_raw_scene *raw = t->c->raw;
@@ -50,14 +51,15 @@ static bool look_for(texturing *t, int32_t index, bn_error *err) {
     image->looked_for = true;
     if (!source->data) {
         const bn_blob *file = bn_files_find(raw->files, source->name, err);
-        if (!file) bn_raw_note(raw, "The texture %s is missing: %s.", source->name, err->text);
+        if (!file && err->kind == BN_ERR_TOO_LARGE)
+            return bn_fail(err, "%s: %s", source->name, err->text);
+        if (!file) bn_raw_note_missing(raw, "texture", source->name, err);
         if (!file) return true;
         source->data = file->data;
         source->size = file->size;
     }
-    if (!bn_image_measure(source, &image->width, &image->height))
-        bn_raw_note(raw, "The texture %s is ignored: it is not " BN_IMAGE_FORMATS ".",
-                    source->name);
+    if (!bn_image_measure(source, &image->width, &image->height, err))
+        bn_raw_note(raw, "The texture %s is ignored: %s.", source->name, err->text);
     return bn_limit_check(raw->options, BN_LIMIT_TEXTURE_SIDE, fmax(image->width, image->height),
                           err) ||
            bn_fail(err, "%s: %s", source->name, err->text);
@@ -111,16 +113,20 @@ static bn_bytes make_texture(void *context, size_t index) {
     for (int i = 0; i < 2; i++) {
         image_state *image =
             recipe->images[i] == BN_NO_IMAGE ? NULL : &t->images[recipe->images[i]];
-        if (image && image->width && !bn_image_decode(&image->source, &images[i]))
+        if (image && image->width &&
+            !bn_image_decode(&image->source, i == 0 && bn_recipe_is_color(recipe->kind),
+                             &images[i]))
             atomic_store(&image->damaged, true);
     }
+    t->all_opaque[index] = recipe->kind == BN_RECIPE_CUT_OUT && !bn_image_has_alpha(&images[0]);
     return bn_recipe_follow(recipe, images, t->max_side);
 }
 
 bool bn_compile_textures(bn_compiling *c, bn_error *err) {
     bn_raw_scene *raw = c->raw;
     texturing t = {c, bn_raw_alloc(raw, raw->images.count, sizeof(image_state)),
-                   bn_raw_alloc(raw, raw->recipes.count, sizeof(bn_recipe))};
+                   bn_raw_alloc(raw, raw->recipes.count, sizeof(bn_recipe)),
+                   bn_raw_alloc(raw, raw->recipes.count, sizeof(bool))};
     renumber_uses(&t);
     for (const bn_recipe *recipe = t.recipes; recipe < t.recipes + t.count; recipe++) {
         if (!look_for(&t, recipe->images[0], err) || !look_for(&t, recipe->images[1], err))
@@ -130,6 +136,11 @@ bool bn_compile_textures(bn_compiling *c, bn_error *err) {
     if (!choose_max_side(&t, err)) return false;
     c->manifest->textures = bn_compile_blobs(c, t.count, make_texture, &t, err);
     c->manifest->n_textures = t.count;
+    for (size_t i = 0; i < c->manifest->n_materials; i++) {
+        Bn__Material *m = c->manifest->materials[i];
+        if (m->color_texture && t.all_opaque[m->color_texture->texture] && m->alpha == 1)
+            m->alpha_mode = BN__MATERIAL__ALPHA_MODE__OPAQUE;
+    }
     for (const image_state *image = t.images; image < t.images + raw->images.count; image++)
         if (atomic_load(&image->damaged))
             bn_raw_note(raw, "The texture %s is ignored: it is damaged.", image->source.name);

@@ -93,6 +93,7 @@ static void add_camera(bn_raw_scene *raw, const char *name, bn_affine pose, doub
 }
 
 bool bn_demo_build(bn_raw_scene *raw, bn_error *err) {
+    bn_raw_declare_unit(raw, 1);
     bn_palette_add(raw);
     bn_shape_builder builder = {raw, BN_AFFINE_IDENTITY, true, err};
     add_shell(&builder);

@@ -119,7 +119,7 @@ static bool read_lamp(bn_gltf *gltf, const json_t *node, const bn_affine *world,
     const json_t *cone = json_object_get(light, "spot");
     lamp->inner_cone_deg = (float)(DEGREES * bn_gltf_number(cone, "innerConeAngle", 0));
     lamp->outer_cone_deg = (float)(DEGREES * bn_gltf_number(cone, "outerConeAngle", M_PI / 4));
-    return true;
+    return bn_raw_expect_instance(gltf->raw, err);
 }
 
 static bool read_camera(bn_gltf *gltf, const json_t *node, const bn_affine *world, bn_error *err) {
@@ -129,11 +129,12 @@ static bool read_camera(bn_gltf *gltf, const json_t *node, const bn_affine *worl
     if (!lens) return false;
     Bn__Camera *camera = bn_raw_add_camera(gltf->raw, name_of(lens, node), world);
     camera->orthographic = strcmp(bn_gltf_text(lens, "type"), "orthographic") == 0;
-    if (camera->orthographic)
-        camera->ymag = fabs(bn_gltf_number(json_object_get(lens, "orthographic"), "ymag", 1));
-    else
-        camera->yfov_deg =
-            DEGREES * bn_gltf_number(json_object_get(lens, "perspective"), "yfov", M_PI / 4);
+    const json_t *projection =
+        json_object_get(lens, camera->orthographic ? "orthographic" : "perspective");
+    camera->ymag = fabs(bn_gltf_number(projection, "ymag", 1));
+    camera->yfov_deg = DEGREES * bn_gltf_number(projection, "yfov", M_PI / 4);
+    camera->near_m = bn_gltf_number(projection, "znear", 0);
+    camera->far_m = bn_gltf_number(projection, "zfar", 0);
     return true;
 }
 

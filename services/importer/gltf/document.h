@@ -23,6 +23,7 @@ typedef struct {
     json_t *root;
     bn_slice binary_chunk;
     double unpacked_mb;
+    size_t variant; /* Of the materials, or BN_GLTF_NONE. */
 
     /* Filled on first use, and as long as the file's arrays. */
     bn_slice *buffers, *views;
@@ -100,3 +101,8 @@ bool bn_gltf_read_nodes(bn_gltf *gltf, bn_error *err);
 /* Adds the mesh, lamp and camera that the node has. `group` names its nearest named ancestor. */
 bool bn_gltf_read_contents(bn_gltf *gltf, const json_t *node, const char *group,
                            const bn_affine *world, bn_error *err);
+
+/* ---- Blender's lamps (balance.c) ---- */
+
+/* Sets the gain on emission, if the lamps show that their watts were turned into lumens. */
+void bn_gltf_balance_emission(bn_raw_scene *raw);

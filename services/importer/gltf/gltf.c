@@ -6,6 +6,7 @@
 
 #include "services/importer/gltf/document.h"
 #include "services/importer/input/text.h"
+#include "services/importer/raw/habits.h"
 #include "shared/base/memory.h"
 
 enum { GLB_HEADER_BYTES = 12, CHUNK_HEADER_BYTES = 8 };
@@ -25,6 +26,7 @@ static const char *const SUPPORTED[] = {
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
@@ -65,6 +67,10 @@ static bool parse(bn_gltf *gltf, const bn_blob *file, bn_error *err) {
         return false;
 
     bn_bytes text = bn_text_of_file(&(bn_blob){.data = json.data, .size = json.size});
+    if (!g_utf8_validate((char *)text.data, -1, NULL)) {
+        g_autofree char *from_windows = (char *)text.data;
+        text.data = (uint8_t *)bn_text_utf8(from_windows, "CP1252");
+    }
     json_error_t fault;
     gltf->root = json_loads((char *)text.data, JSON_DECODE_INT_AS_REAL, &fault);
     free(text.data);
@@ -100,6 +106,11 @@ static bool check_extensions(const bn_gltf *gltf, bn_error *err) {
     const json_t *extension = NULL;
     json_array_foreach (json_object_get(gltf->root, "extensionsRequired"), i, extension) {
         const char *name = unsupported_name(extension);
+        if (name && strcmp(name, "KHR_texture_basisu") == 0)
+            return bn_fail(err,
+                           "its textures are KTX2 (%s), which Bounce does not read; download or "
+                           "export it with PNG or JPEG textures",
+                           name);
         if (name)
             return bn_fail(err,
                            "it requires the extension %.100s, which Bounce does not support; "
@@ -113,12 +124,29 @@ static bool check_extensions(const bn_gltf *gltf, bn_error *err) {
     return true;
 }
 
+static void choose_variant(bn_gltf *gltf) {
+    bn_raw_scene *raw = gltf->raw;
+    const char *wanted = raw->options->variant;
+    size_t i = 0;
+    const json_t *variant = NULL;
+    json_array_foreach (
+        json_object_get(bn_gltf_extension(gltf->root, "KHR_materials_variants"), "variants"), i,
+        variant) {
+        const char *name = bn_raw_add_variant(raw, bn_gltf_text(variant, "name"));
+        if (!wanted || strcmp(name, wanted) != 0) continue;
+        raw->variant = name;
+        gltf->variant = i;
+    }
+    if (wanted && !raw->variant)
+        bn_raw_note(raw, "The file has no material variant called \"%s\".", wanted);
+}
+
 static void *table_for(bn_gltf *gltf, const char *name, size_t item_size) {
     return bn_raw_alloc(gltf->raw, bn_gltf_count(gltf, name) + 1, item_size);
 }
 
 bool bn_gltf_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
-    bn_gltf gltf = {.raw = raw, .meshes_read = bn_name_index_create()};
+    bn_gltf gltf = {.raw = raw, .variant = BN_GLTF_NONE, .meshes_read = bn_name_index_create()};
     bool ok = parse(&gltf, file, err) && check_version(&gltf, err) && check_extensions(&gltf, err);
     if (ok) {
         gltf.buffers = table_for(&gltf, "buffers", sizeof *gltf.buffers);
@@ -127,7 +155,13 @@ bool bn_gltf_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
         gltf.world = table_for(&gltf, "nodes", sizeof *gltf.world);
         gltf.images = table_for(&gltf, "images", sizeof *gltf.images);
         for (size_t i = 0; i < bn_gltf_count(&gltf, "images"); i++) gltf.images[i] = BN_NO_IMAGE;
+        bn_raw_declare_unit(raw, 1);
+        choose_variant(&gltf);
         ok = bn_gltf_read_materials(&gltf, err) && bn_gltf_read_nodes(&gltf, err);
+    }
+    if (ok && bn_habits_of(bn_gltf_text(json_object_get(gltf.root, "asset"), "generator"))
+                  ->gltf_lamps_in_lumens) {
+        bn_gltf_balance_emission(raw);
     }
     if (bn_gltf_count(&gltf, "animations") > 0)
         bn_raw_note(raw, "Animations are ignored: the scene is shown in its rest pose.");

@@ -78,6 +78,8 @@ static Bn__TextureUse *texture_from(reading *r, const json_t *info, bn_recipe re
     size_t image = bn_gltf_size(bn_gltf_extension(texture, "EXT_texture_webp"), "source",
                                 bn_gltf_size(texture, "source", BN_GLTF_NONE));
     r->ok = texture && (image == BN_GLTF_NONE || read_image(gltf, image, r->err));
+    if (r->ok && image == BN_GLTF_NONE && bn_gltf_extension(texture, "KHR_texture_basisu"))
+        bn_raw_note(gltf->raw, "KTX2 textures are ignored; export the file with PNG or JPEG ones.");
     if (!r->ok || image == BN_GLTF_NONE) return NULL;
 
     recipe.images[0] = gltf->images[image];

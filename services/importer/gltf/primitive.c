@@ -127,6 +127,19 @@ static char *describe(const json_t *primitive, const bn_gltf_material *material,
     return text;
 }
 
+static size_t material_of(const bn_gltf *gltf, const json_t *primitive) {
+    const json_t *mappings =
+        json_object_get(bn_gltf_extension(primitive, "KHR_materials_variants"), "mappings");
+    for (size_t i = 0; gltf->variant != BN_GLTF_NONE && i < json_array_size(mappings); i++) {
+        const json_t *mapping = json_array_get(mappings, i);
+        const json_t *variants = json_object_get(mapping, "variants");
+        for (size_t k = 0; k < json_array_size(variants); k++)
+            if (bn_gltf_whole(json_array_get(variants, k), BN_GLTF_NONE) == gltf->variant)
+                return bn_gltf_size(mapping, "material", BN_GLTF_NONE);
+    }
+    return bn_gltf_size(primitive, "material", BN_GLTF_NONE);
+}
+
 bool bn_gltf_read_primitive(bn_gltf *gltf, const json_t *primitive, const json_t *weights,
                             size_t skin, bn_placement *out, bn_error *err) {
     size_t mode = bn_gltf_size(primitive, "mode", TRIANGLES);
@@ -136,7 +149,7 @@ bool bn_gltf_read_primitive(bn_gltf *gltf, const json_t *primitive, const json_t
         bn_raw_note(gltf->raw, BN_NOTE_POINTS_AND_LINES);
         return true;
     }
-    size_t index = bn_gltf_size(primitive, "material", BN_GLTF_NONE);
+    size_t index = material_of(gltf, primitive);
     if (index == BN_GLTF_NONE)
         index = bn_gltf_count(gltf, "materials");
     else if (!bn_gltf_item(gltf, "materials", index, err))

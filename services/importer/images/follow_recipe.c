@@ -38,10 +38,8 @@ static void copy_channel(bn_image *to, int to_channel, const bn_image *from, int
     }
 }
 
-static bool has_alpha(const bn_image *image) {
-    for (size_t i = 0; i < texel_count(image); i++)
-        if (image->texels[i][ALPHA] < 255) return true;
-    return false;
+static void invert_channel(bn_image *image, int channel) {
+    for (size_t i = 0; i < texel_count(image); i++) image->texels[i][channel] ^= 255;
 }
 
 static bool is_normal_map(const bn_image *image) {
@@ -87,17 +85,27 @@ static void complete(bn_image images[2], bn_recipe_kind kind) {
                            memset(bn_resize(images[0].texels, bytes, 1), 255, bytes)};
 }
 
+static void take_alpha(bn_image *image, const bn_image *mask, bool inverted) {
+    bool by_grey = !bn_image_has_alpha(mask);
+    copy_channel(image, ALPHA, mask, by_grey ? GREEN : ALPHA);
+    if (by_grey && inverted) invert_channel(image, ALPHA);
+}
+
 static bn_texel_format combine(const bn_recipe *recipe, bn_image *image, const bn_image *second) {
     switch (recipe->kind) {
     case BN_RECIPE_COLOR:
     case BN_RECIPE_EMISSION: fill_channel(image, ALPHA, 255); return BN_TEXELS_SRGB;
+    case BN_RECIPE_CUT_OUT:
+        if (!bn_image_has_alpha(image)) fill_channel(image, ALPHA, 255);
+        return BN_TEXELS_SRGB;
     case BN_RECIPE_COLOR_ALPHA:
-        if (second->texels) copy_channel(image, ALPHA, second, has_alpha(second) ? ALPHA : GREEN);
+        if (second->texels) take_alpha(image, second, recipe->inverted);
         return BN_TEXELS_SRGB;
     case BN_RECIPE_BUMP:
         if (!is_normal_map(image)) heights_to_normals(image);
         break;
     case BN_RECIPE_ROUGH_AND_METAL:
+        if (recipe->inverted) invert_channel(image, GREEN);
         fill_channel(image, BLUE, 255);
         if (second->texels) copy_channel(image, BLUE, second, GREEN);
         break;
@@ -108,8 +116,10 @@ static bn_texel_format combine(const bn_recipe *recipe, bn_image *image, const b
 }
 
 bn_bytes bn_recipe_follow(const bn_recipe *recipe, bn_image images[2], uint32_t max_side) {
+    bn_recipe usable = *recipe;
+    if (recipe->kind == BN_RECIPE_ROUGH_AND_METAL && !images[0].texels) usable.inverted = false;
     complete(images, recipe->kind);
-    bn_texel_format format = combine(recipe, &images[0], &images[1]);
+    bn_texel_format format = combine(&usable, &images[0], &images[1]);
     bn_texture_level level = {images[0].width, images[0].height, images[0].texels};
     while (level.width > max_side || level.height > max_side)
         level = bn_texture_halve(format, level, images[0].texels);

@@ -1,43 +1,42 @@
 #include "services/importer/input/files.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "services/importer/input/folder.h"
+#include "services/importer/input/list.h"
+#include "services/importer/input/name_index.h"
 #include "services/importer/input/path.h"
-#include "services/importer/input/text.h"
-#include "shared/base/memory.h"
+#include "services/importer/input/path_index.h"
+
+/* Somewhere to look: a zip, a folder, or neither. */
+typedef struct {
+    bn_zip *zip;
+    char *folder;          /* Its real path. */
+    bn_name_index *opened; /* Indices into bn_files.opened, by path. */
+    /* Made when a name first fails as it is written. */
+    bn_path_index *index;
+    char **listed;
+    size_t listed_count;
+} place;
 
 struct bn_files {
     const bn_import_options *options;
-    bn_zip *zip;
-    char *folder; /* Its real path. NULL in a zip, and for a file that stands alone. */
-
-    bn_named_blob *opened;
-    size_t opened_count, opened_capacity;
+    place beside, added;
+    BN_LIST(bn_named_blob) opened;
     size_t main;
-
-    /* Everything within reach, listed when a name first fails as it is written. */
-    char **paths, **folded_paths;
-    size_t path_count;
 };
-
-static const bn_blob *remember(bn_files *files, const char *path, bn_blob *content) {
-    if (!content) return NULL;
-    files->opened = bn_reserve(files->opened, &files->opened_capacity, files->opened_count + 1,
-                               sizeof *files->opened);
-    files->opened[files->opened_count++] = (bn_named_blob){bn_strdup(path), content};
-    return content;
-}
 
 bn_files *bn_files_adopt(bn_blob *file, const bn_import_options *options, bn_error *err) {
     bn_files *files = bn_alloc(1, sizeof *files);
-    files->options = options;
-    remember(files, bn_path_file_name(options->name), file);
+    *files =
+        (bn_files){options, {.opened = bn_name_index_create()}, {.opened = bn_name_index_create()}};
+    BN_LIST_APPEND(files->opened,
+                   ((bn_named_blob){bn_strdup(bn_path_file_name(options->name)), file}));
+    if (options->added_files) files->added.folder = realpath(options->added_files, NULL);
     if (!bn_zip_recognize(file)) return files;
-    files->zip = bn_zip_open(file, options, err);
-    if (files->zip) return files;
+    files->beside.zip = bn_zip_open(file, options, err);
+    if (files->beside.zip) return files;
     bn_files_close(files);
     return NULL;
 }
@@ -45,113 +44,123 @@ bn_files *bn_files_adopt(bn_blob *file, const bn_import_options *options, bn_err
 bn_files *bn_files_open(const bn_import_options *options, bn_error *err) {
     bn_blob *file = bn_folder_map(options->path, options, err);
     bn_files *files = file ? bn_files_adopt(file, options, err) : NULL;
-    if (files && !files->zip && !options->isolated) {
-        char *copy = bn_strdup(options->path);
-        files->folder = realpath(dirname(copy), NULL);
-        free(copy);
+    if (files && !files->beside.zip && !options->isolated) {
+        g_autofree char *folder = g_path_get_dirname(options->path);
+        files->beside.folder = realpath(folder, NULL);
     }
     return files;
 }
 
+static void leave(place *where) {
+    bn_path_index_destroy(where->index);
+    for (size_t i = 0; i < where->listed_count; i++) free(where->listed[i]);
+    free(where->listed);
+    bn_name_index_destroy(where->opened);
+    free(where->folder);
+    bn_zip_close(where->zip);
+}
+
 void bn_files_close(bn_files *files) {
     if (!files) return;
-    for (size_t i = 0; i < files->opened_count; i++) {
-        free(files->opened[i].path);
-        bn_blob_release(files->opened[i].content);
+    for (size_t i = 0; i < files->opened.count; i++) {
+        free(files->opened.items[i].path);
+        bn_blob_release(files->opened.items[i].content);
     }
-    for (size_t i = 0; i < files->path_count; i++) {
-        if (!files->zip) free(files->paths[i]);
-        free(files->folded_paths[i]);
-    }
-    if (!files->zip) free(files->paths);
-    free(files->folded_paths);
-    free(files->opened);
-    free(files->folder);
-    bn_zip_close(files->zip);
+    free(files->opened.items);
+    leave(&files->beside);
+    leave(&files->added);
     free(files);
 }
 
-const bn_blob *bn_files_main(const bn_files *files) { return files->opened[files->main].content; }
-const char *bn_files_main_path(const bn_files *files) { return files->opened[files->main].path; }
-const bn_zip *bn_files_zip(const bn_files *files) { return files->zip; }
+const bn_blob *bn_files_main(const bn_files *files) {
+    return files->opened.items[files->main].content;
+}
+const char *bn_files_main_path(const bn_files *files) {
+    return files->opened.items[files->main].path;
+}
+const bn_zip *bn_files_zip(const bn_files *files) { return files->beside.zip; }
 
-/* False if no file has exactly this path. If one has, *out is NULL when it cannot be read. */
-static bool open_exactly(bn_files *files, const char *path, const bn_blob **out, bn_error *err) {
-    for (size_t i = 1; i < files->opened_count; i++) {
-        if (strcmp(files->opened[i].path, path) != 0) continue;
-        *out = files->opened[i].content;
-        return true;
-    }
-    for (size_t i = 0; files->zip && i < files->zip->count; i++) {
-        if (strcmp(files->zip->paths[i], path) != 0) continue;
-        *out = remember(files, path, bn_zip_unpack(files->zip, i, files->options, err));
-        return true;
-    }
-    char *real = files->folder ? bn_folder_confine(files->folder, path) : NULL;
-    if (!real) return false;
-    *out = remember(files, path, bn_folder_map(real, files->options, err));
-    free(real);
-    return true;
+static bool holds(const place *where, const char *path) {
+    if (where->zip) return bn_zip_has(where->zip, path);
+    g_autofree char *real = where->folder ? bn_folder_confine(where->folder, path) : NULL;
+    return real != NULL;
+}
+
+static const bn_blob *open_in(bn_files *files, place *where, const char *path, bn_error *err) {
+    uint32_t index = 0;
+    if (bn_name_index_find(where->opened, path, &index)) return files->opened.items[index].content;
+    g_autofree char *real = where->zip ? NULL : bn_folder_confine(where->folder, path);
+    bn_blob *content = where->zip ? bn_zip_unpack(where->zip, path, err)
+                                  : bn_folder_map(real ?: "", files->options, err);
+    if (!content) return NULL;
+    bn_name_index_set(where->opened, path, (uint32_t)files->opened.count);
+    BN_LIST_APPEND(files->opened, ((bn_named_blob){bn_strdup(path), content}));
+    return content;
 }
 
 bool bn_files_enter(bn_files *files, const char *path, bn_error *err) {
-    const bn_blob *file = NULL;
-    open_exactly(files, path, &file, err);
-    if (file) files->main = files->opened_count - 1;
-    return file != NULL;
+    if (!open_in(files, &files->beside, path, err)) return false;
+    files->main = files->opened.count - 1;
+    return true;
 }
 
-static void list_paths(bn_files *files) {
-    if (files->folded_paths) return;
-    if (files->zip) {
-        files->paths = files->zip->paths;
-        files->path_count = files->zip->count;
-    } else {
-        files->paths = bn_folder_files(files->folder, &files->path_count);
-    }
-    files->folded_paths = bn_alloc(files->path_count, sizeof *files->folded_paths);
-    for (size_t i = 0; i < files->path_count; i++)
-        files->folded_paths[i] = bn_text_fold(files->paths[i]);
+static const bn_path_index *index_of(place *where) {
+    if (where->index) return where->index;
+    if (where->folder) where->listed = bn_folder_files(where->folder, &where->listed_count);
+    size_t count = where->listed_count;
+    char *const *paths = where->zip ? bn_zip_paths(where->zip, &count) : where->listed;
+    return where->index = bn_path_index_create(paths, count);
 }
 
-static bool open_nearest(bn_files *files, const char *path, const bn_blob **out, bn_error *err) {
-    if (open_exactly(files, path, out, err)) return true;
-    list_paths(files);
-    char *wanted = bn_text_fold(path);
-    size_t index = 0;
-    bn_path_match match = bn_path_find(wanted, files->folded_paths, files->path_count, &index);
-    free(wanted);
-    if (match == BN_MATCH_SEVERAL) {
+/* A name may or may not have escapes such as %20, so it has two spellings. */
+static bn_path_match search(place *where, const char *const spellings[2]) {
+    bn_path_match match = {0};
+    for (int i = 0; i < 2 && !match.path; i++)
+        if (holds(where, spellings[i])) match.path = spellings[i];
+    for (int i = 0; i < 2 && !match.path; i++)
+        match = bn_path_index_find(index_of(where), spellings[i]);
+    for (int i = 0; i < 2 && !match.path; i++)
+        match = bn_path_index_find_converted(index_of(where), spellings[i]);
+    return match.path && holds(where, match.path) ? match : (bn_path_match){0};
+}
+
+/* Returns, for free(), its path in *where; or NULL, and why not. */
+static char *locate(bn_files *files, const char *name, place **where, bn_error *err) {
+    g_autofree char *unescaped = bn_strdup(name);
+    bn_path_unescape(unescaped);
+    g_autofree char *decoded = bn_path_resolve(bn_files_main_path(files), unescaped);
+    g_autofree char *plain = bn_path_resolve(bn_files_main_path(files), name);
+    const char *const spellings[2] = {decoded, plain};
+    bn_path_match own =
+        bn_path_is_url(name) ? (bn_path_match){0} : search(&files->beside, spellings);
+    *where = own.path && !own.has_rival ? &files->beside : &files->added;
+    bn_path_match match = *where == &files->beside ? own : search(*where, spellings);
+    if (match.path) return bn_strdup(match.path);
+
+    if (own.has_rival)
         bn_error_set(err, "several files could be meant; give its exact path");
-        return true;
-    }
-    return match == BN_MATCH_ONE && open_exactly(files, files->paths[index], out, err);
+    else if (bn_path_is_url(name))
+        bn_error_set(err, "it is a URL, and Bounce fetches none");
+    else if (!files->beside.zip && !files->beside.folder)
+        bn_error_set(err, "it was not uploaded; put the scene and its files in one zip");
+    else
+        bn_error_set(err, "it is not in the %s", files->beside.zip ? "zip" : "scene's folder");
+    err->kind = BN_ERR_MISSING;
+    return NULL;
+}
+
+bool bn_files_has(bn_files *files, const char *name) {
+    g_autofree char *path = locate(files, name, &(place *){NULL}, &(bn_error){0});
+    return path != NULL;
 }
 
 const bn_blob *bn_files_find(bn_files *files, const char *name, bn_error *err) {
-    if (bn_path_is_url(name)) {
-        bn_error_set(err, "it is a URL, and Bounce fetches none");
-        return NULL;
-    }
-    if (!files->zip && !files->folder) {
-        bn_error_set(err, "it was not uploaded; put the scene and its files in one zip");
-        return NULL;
-    }
-    const bn_blob *file = NULL;
-    char *unescaped = bn_strdup(name);
-    bn_path_unescape(unescaped);
-    char *plain = bn_path_resolve(bn_files_main_path(files), name);
-    char *decoded = bn_path_resolve(bn_files_main_path(files), unescaped);
-    if (!open_exactly(files, decoded, &file, err) && !open_nearest(files, plain, &file, err) &&
-        !open_nearest(files, decoded, &file, err))
-        bn_error_set(err, "it is not in the %s", files->zip ? "zip" : "scene's folder");
-    free(decoded);
-    free(plain);
-    free(unescaped);
-    return file;
+    place *where = NULL;
+    g_autofree char *path = locate(files, name, &where, err);
+    return path ? open_in(files, where, path, err) : NULL;
 }
 
 bool bn_files_bundle(const bn_files *files, const char *path, bn_error *err) {
-    if (files->zip || files->opened_count == 1) return true;
-    return bn_zip_write(path, files->opened, files->opened_count, err);
+    if (files->beside.zip || files->opened.count == 1) return true;
+    return bn_zip_write(path, files->opened.items, files->opened.count, err);
 }

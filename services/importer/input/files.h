@@ -1,5 +1,5 @@
 /* files.h: the one door through which readers get files. It forgives how a name is spelled, and
- * opens nothing outside the scene's folder or zip.
+ * opens nothing outside the scene's folder or zip, and the folder of added files.
  * Ownership: the blobs belong to the bn_files, and live as long as it does. */
 #pragma once
 
@@ -20,8 +20,10 @@ const bn_zip *bn_files_zip(const bn_files *files); /* NULL unless a zip was open
 /* Makes one of the zip's paths the main file. */
 bool bn_files_enter(bn_files *files, const char *path, bn_error *err);
 
-/* The file that the main file calls `name`. The error says why not, without repeating the name. */
+/* The file that the main file calls `name`. The error says why not, without repeating the name; its
+ * kind is BN_ERR_MISSING if there is no such file. */
 const bn_blob *bn_files_find(bn_files *files, const char *name, bn_error *err);
+bool bn_files_has(bn_files *files, const char *name); /* Without reading it. */
 
 /* Writes a zip of the main file and all that were found beside it, if any were. */
 bool bn_files_bundle(const bn_files *files, const char *path, bn_error *err);

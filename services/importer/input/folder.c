@@ -11,7 +11,7 @@
 #include "services/importer/input/path.h"
 #include "shared/base/memory.h"
 
-enum { MAX_LISTED = 20000, MAX_DEPTH = 3 };
+enum { MAX_LISTED = 100000, MAX_DEPTH = 3 };
 
 typedef struct {
     char **paths;

@@ -1,6 +1,8 @@
 #include "services/importer/input/options.h"
 
+#include <errno.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "shared/base/machine.h"
 #include "shared/base/memory.h"
@@ -46,8 +48,10 @@ bn_import_options bn_import_defaults(void) {
         .threads = threads < MAX_THREADS ? threads : MAX_THREADS,
     };
     for (int i = 0; i < BN_LIMIT_COUNT; i++) options.limits[i] = bn_limit_rules[i].standard;
-    /* The rest is for the gateway, which shares the importer's container. */
-    options.limits[BN_LIMIT_IMPORT_MEMORY_MB] = options.memory_mb / 4 * 3;
+    /* The gateway shares the importer's container: it keeps what it has, and some room to grow. */
+    uint64_t spare_mb = (bn_machine_memory_bytes() - bn_machine_memory_used_bytes()) / BN_MEGABYTE;
+    options.limits[BN_LIMIT_IMPORT_MEMORY_MB] =
+        (uint32_t)fmax(1, fmin(0.75 * options.memory_mb, 0.85 * (double)spare_mb));
     return options;
 }
 
@@ -55,8 +59,8 @@ bool bn_limit_check(const bn_import_options *options, bn_limit limit, double amo
                     bn_error *err) {
     const bn_limit_rule *rule = &bn_limit_rules[limit];
     if (amount <= options->limits[limit]) return true;
-    return bn_fail(err, "%s the limit of %u %s; if that is meant, raise %s", rule->subject,
-                   options->limits[limit], rule->unit, rule->variable);
+    return bn_refuse(err, BN_ERR_TOO_LARGE, "%s the limit of %u %s; if that is meant, raise %s",
+                     rule->subject, options->limits[limit], rule->unit, rule->variable);
 }
 
 double bn_unit_metres(bn_unit unit) { return UNITS[unit].metres; }
@@ -65,4 +69,8 @@ const char *bn_unit_name(double metres) {
     for (size_t i = 0; i < BN_COUNT(UNITS); i++)
         if (fabs(metres / UNITS[i].metres - 1) < 1e-4) return UNITS[i].name;
     return UNITS[BN_UNIT_M].name;
+}
+
+void bn_exit_if_out_of_memory(void) {
+    if (errno == ENOMEM) _exit(BN_EXIT_FAILURE);
 }

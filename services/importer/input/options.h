@@ -36,13 +36,24 @@ typedef enum {
     BN_UNIT_IN,
     BN_UNIT_FT
 } bn_unit;
-typedef enum { BN_UP_AUTO = -1, BN_UP_Y, BN_UP_Z } bn_up_axis;
+typedef enum {
+    BN_UP_AUTO = -1,
+    BN_UP_Y,
+    BN_UP_Z,
+    BN_UP_X,
+    BN_UP_MINUS_Y,
+    BN_UP_MINUS_Z,
+    BN_UP_MINUS_X
+} bn_up_axis;
 
 typedef struct {
     const char *path;
-    const char *name;   /* Of the file, for its extension and for messages. */
-    const char *store;  /* NULL writes nothing. */
-    const char *bundle; /* NULL writes none. */
+    const char *name;        /* Of the file, for its extension and for messages. */
+    const char *store;       /* NULL writes nothing. */
+    const char *bundle;      /* NULL writes none. */
+    const char *added_files; /* A folder of files that the scene lacks, or NULL. */
+    const char *model;       /* Which of a zip's scenes. NULL takes the likeliest. */
+    const char *variant;     /* Of the materials. NULL takes the file's default. */
     bool environment, profile, isolated, temporary, two_sided, thin_glass;
     bn_unit unit;
     bn_up_axis up;
@@ -59,3 +70,7 @@ bool bn_limit_check(const bn_import_options *options, bn_limit limit, double amo
 
 double bn_unit_metres(bn_unit unit);
 const char *bn_unit_name(double metres); /* "m" for a length that has no name. */
+
+/* Call it after a library has failed. If that was for lack of memory it ends the process, as
+ * bn_alloc does, so that a sound file is not called damaged. Safe in a signal handler. */
+void bn_exit_if_out_of_memory(void);

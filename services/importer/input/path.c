@@ -16,6 +16,16 @@ const char *bn_path_extension(const char *path) {
     return dot ? dot + 1 : "";
 }
 
+bool bn_path_has_extension(const char *path, const char *extensions) {
+    const char *own = bn_path_extension(path);
+    for (const char *word = extensions; *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        if (strlen(own) == length && strncasecmp(own, word, length) == 0) return true;
+        word += length;
+    }
+    return false;
+}
+
 int bn_path_depth(const char *path) {
     int depth = 0;
     for (; *path; path++) depth += *path == '/';
@@ -53,31 +63,4 @@ char *bn_path_resolve(const char *from, const char *path) {
     }
     free(joined);
     return result;
-}
-
-static int shared_final_parts(const char *a, const char *b) {
-    int parts = 0;
-    for (size_t i = strlen(a), j = strlen(b);; i--, j--) {
-        parts += (i == 0 || a[i - 1] == '/') && (j == 0 || b[j - 1] == '/');
-        if (i == 0 || j == 0 || a[i - 1] != b[j - 1]) return parts;
-    }
-}
-
-bn_path_match bn_path_find(const char *wanted, char *const *paths, size_t count, size_t *index) {
-    bn_path_match match = BN_MATCH_NONE;
-    int best_shared = 0, best_depth = 0;
-    for (size_t i = 0; i < count; i++) {
-        int shared = shared_final_parts(wanted, paths[i]);
-        if (shared == 0 || shared < best_shared) continue;
-        int depth = bn_path_depth(paths[i]);
-        if (shared == best_shared && depth >= best_depth) {
-            if (depth == best_depth) match = BN_MATCH_SEVERAL;
-            continue;
-        }
-        match = BN_MATCH_ONE;
-        best_shared = shared;
-        best_depth = depth;
-        *index = i;
-    }
-    return match;
 }

@@ -6,6 +6,7 @@
 
 const char *bn_path_file_name(const char *path);
 const char *bn_path_extension(const char *path); /* Without its dot; "" if there is none. */
+bool bn_path_has_extension(const char *path, const char *extensions); /* Such as "png jpg". */
 int bn_path_depth(const char *path);
 
 /* Whether it names something on a network. */
@@ -16,9 +17,3 @@ void bn_path_unescape(char *path);
 /* Returns, for free(), where `path` leads from the file `from`, with forward slashes and without
  * "." or "..". What lies above the top is cut off, so the result never leads out of it. */
 char *bn_path_resolve(const char *from, const char *path);
-
-typedef enum { BN_MATCH_NONE, BN_MATCH_ONE, BN_MATCH_SEVERAL } bn_path_match;
-
-/* Of the paths whose file name is the wanted one, finds that which shares most folders with it,
- * counting from the end, and of those the least deep. All are folded (bn_text_fold). */
-bn_path_match bn_path_find(const char *wanted, char *const *paths, size_t count, size_t *index);

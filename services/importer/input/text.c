@@ -52,6 +52,7 @@ char *bn_text_printable(const char *text, size_t limit) {
 
 /* Latin letters lose their accents. Other scripts have no ASCII form, and only lose their case. */
 static char *fold_word(const char *utf8) {
+    if (g_str_is_ascii(utf8)) return g_ascii_strdown(utf8, -1);
     g_autofree char *composed = g_utf8_normalize(utf8, -1, G_NORMALIZE_NFC);
     g_autofree char *ascii = g_str_to_ascii(composed, "C");
     return g_utf8_casefold(strchr(ascii, '?') ? composed : ascii, -1);

@@ -1,140 +1,176 @@
 #include "services/importer/input/zip.h"
 
-#include <archive.h>
-#include <archive_entry.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
+#include <zip.h>
 
+#include "services/importer/input/list.h"
+#include "services/importer/input/name_index.h"
 #include "services/importer/input/path.h"
 #include "services/importer/input/text.h"
-#include "shared/base/memory.h"
+
+enum { MAX_ZIPS_DEEP = 3 };
+
+typedef struct {
+    bn_blob *bytes;
+    zip_t *reader;
+} archive;
+
+typedef struct {
+    zip_t *reader;
+    zip_stat_t header;
+} entry;
+
+struct bn_zip {
+    const bn_import_options *options;
+    BN_LIST(archive) archives;
+    BN_LIST(entry) entries;
+    BN_LIST(char *) paths; /* As the entries. */
+    bn_name_index *by_path;
+    double unpacked_mb;
+};
 
 bool bn_zip_recognize(const bn_blob *file) {
     return file->size >= 4 &&
            (memcmp(file->data, "PK\3\4", 4) == 0 || memcmp(file->data, "PK\5\6", 4) == 0);
 }
 
-static struct archive *start_reading(const bn_blob *file) {
-    struct archive *reader = archive_read_new();
-    archive_read_support_format_zip_seekable(reader);
-    archive_read_open_memory(reader, file->data, file->size);
-    return reader;
+static bool can_unpack(const zip_stat_t *header, bn_error *err) {
+    if (header->encryption_method != ZIP_EM_NONE)
+        return bn_fail(err, "the zip has a password; pack it again without one");
+    return zip_compression_method_supported(header->comp_method, false) ||
+           bn_fail(err,
+                   "the zip is packed by a method that Bounce does not read (such as Deflate64); "
+                   "unpack it, and open its folder or pack that with plain Deflate");
 }
 
-static bool is_wanted(struct archive_entry *entry) {
-    const char *path = archive_entry_pathname(entry);
-    return path && archive_entry_filetype(entry) == AE_IFREG && !strstr(path, "__MACOSX/") &&
-           strncmp(bn_path_file_name(path), "._", 2) != 0;
+/* Asks for a byte more than was declared, which shows a false size and checks the checksum. */
+static bn_blob *unpack(const bn_zip *zip, entry from, bn_error *err) {
+    size_t size = from.header.size;
+    if (!can_unpack(&from.header, err) ||
+        !bn_limit_check(zip->options, BN_LIMIT_FILE_MB, (double)size / BN_MEGABYTE, err))
+        return NULL;
+    uint8_t *data = bn_resize(NULL, size + 1, 1);
+    zip_file_t *file = zip_fopen_index(from.reader, from.header.index, 0);
+    bool whole = file && zip_fread(file, data, size + 1) == (zip_int64_t)size;
+    if (file && zip_fclose(file) != 0) whole = false;
+    if (whole) return bn_blob_adopt((bn_bytes){data, size});
+    bn_error_set(err, "the zip is damaged; pack it again");
+    free(data);
+    return NULL;
 }
 
-/* ARCHIVE_OK with the next wanted entry, ARCHIVE_EOF, or a failure. */
-static int next_file(struct archive *reader, struct archive_entry **entry) {
-    for (;;) {
-        int status = archive_read_next_header(reader, entry);
-        if (status != ARCHIVE_OK && status != ARCHIVE_WARN) return status;
-        if (is_wanted(*entry)) return ARCHIVE_OK;
+static bool is_wanted(const entry *found, const char *name) {
+    zip_uint8_t system = 0;
+    zip_uint32_t attributes = 0;
+    zip_file_get_external_attributes(found->reader, found->header.index, 0, &system, &attributes);
+    bool is_link = system == ZIP_OPSYS_UNIX && S_ISLNK(attributes >> 16);
+    return *name && !strchr("/\\", name[strlen(name) - 1]) && !is_link &&
+           !strstr(name, "__MACOSX/") && strncmp(bn_path_file_name(name), "._", 2) != 0;
+}
+
+static bool add_archive(bn_zip *zip, bn_blob *bytes, const char *folder, int depth, bn_error *err);
+
+static bool add_entry(bn_zip *zip, entry found, const char *folder, int depth, bn_error *err) {
+    /* Windows' own zip tool writes names in the code page of DOS. */
+    g_autofree char *name = bn_text_utf8(found.header.name, "CP850");
+    if (!is_wanted(&found, name)) return true;
+    if (found.header.encryption_method != ZIP_EM_NONE) return can_unpack(&found.header, err);
+    zip->unpacked_mb += (double)found.header.size / BN_MEGABYTE;
+    if (!bn_limit_check(zip->options, BN_LIMIT_UNPACKED_MB, zip->unpacked_mb, err)) return false;
+
+    char *path = bn_path_resolve(folder, name);
+    if (!bn_zip_has(zip, path)) bn_name_index_set(zip->by_path, path, (uint32_t)zip->paths.count);
+    BN_LIST_APPEND(zip->paths, path);
+    BN_LIST_APPEND(zip->entries, found);
+    if (depth == MAX_ZIPS_DEEP || !bn_path_has_extension(path, "zip zae kmz")) return true;
+
+    /* One that cannot be opened stays a plain file, and is refused only if it is needed. */
+    bn_error ignored;
+    bn_blob *inner = unpack(zip, found, &ignored);
+    g_autofree char *inside = g_strconcat(path, "/", NULL);
+    if (inner) add_archive(zip, inner, inside, depth + 1, &ignored);
+    bn_blob_release(inner);
+    return bn_limit_check(zip->options, BN_LIMIT_UNPACKED_MB, zip->unpacked_mb, err);
+}
+
+/* `folder` is empty, or ends in a slash. */
+static bool add_archive(bn_zip *zip, bn_blob *bytes, const char *folder, int depth, bn_error *err) {
+    zip_source_t *source = zip_source_buffer_create(bytes->data, bytes->size, 0, NULL);
+    zip_t *reader = zip_open_from_source(source, ZIP_RDONLY, NULL);
+    if (!reader) {
+        zip_source_free(source);
+        return bn_fail(err, "the zip is truncated or damaged; pack it again");
     }
-}
-
-/* Windows' own zip tool writes names in the code page of DOS. */
-static char *path_of(struct archive_entry *entry) {
-    char *utf8 = bn_text_utf8(archive_entry_pathname(entry), "CP850");
-    char *path = bn_path_resolve("", utf8);
-    free(utf8);
-    return path;
-}
-
-static bool list_files(bn_zip *zip, struct archive *reader, const bn_import_options *options,
-                       bn_error *err) {
-    struct archive_entry *entry = NULL;
-    size_t capacity = 0;
-    double unpacked_mb = 0;
-    int status = 0;
-    while ((status = next_file(reader, &entry)) == ARCHIVE_OK) {
-        if (archive_entry_is_encrypted(entry))
-            return bn_fail(err, "the zip has a password; pack it again without one");
-        unpacked_mb += (double)(uint64_t)archive_entry_size(entry) / BN_MEGABYTE;
-        if (!bn_limit_check(options, BN_LIMIT_UNPACKED_MB, unpacked_mb, err)) return false;
-        zip->paths = bn_reserve(zip->paths, &capacity, zip->count + 1, sizeof *zip->paths);
-        zip->paths[zip->count++] = path_of(entry);
+    BN_LIST_APPEND(zip->archives, ((archive){bn_blob_retain(bytes), reader}));
+    for (zip_int64_t i = 0; i < zip_get_num_entries(reader, 0); i++) {
+        entry found = {reader};
+        if (zip_stat_index(reader, (zip_uint64_t)i, 0, &found.header) != 0) continue;
+        found.header.name = zip_get_name(reader, (zip_uint64_t)i, ZIP_FL_ENC_RAW);
+        if (!add_entry(zip, found, folder, depth, err)) return false;
     }
-    return status == ARCHIVE_EOF || bn_fail(err, "the zip is truncated or damaged; pack it again");
+    return true;
 }
 
-bn_zip *bn_zip_open(bn_blob *archive, const bn_import_options *options, bn_error *err) {
+bn_zip *bn_zip_open(bn_blob *bytes, const bn_import_options *options, bn_error *err) {
     bn_zip *zip = bn_alloc(1, sizeof *zip);
-    zip->archive = bn_blob_retain(archive);
-    struct archive *reader = start_reading(archive);
-    bool ok = list_files(zip, reader, options, err);
-    archive_read_free(reader);
-    if (ok) return zip;
+    *zip = (bn_zip){options, .by_path = bn_name_index_create()};
+    if (add_archive(zip, bytes, "", 1, err)) return zip;
     bn_zip_close(zip);
     return NULL;
 }
 
-/* Asks for a byte more than was declared, which shows a false size and checks the checksum. */
-static bn_blob *read_entry(struct archive *reader, size_t size, bn_error *err) {
-    bn_bytes bytes = {.data = bn_resize(NULL, size + 1, 1)};
-    la_ssize_t got = 0;
-    while ((got = archive_read_data(reader, bytes.data + bytes.size, size + 1 - bytes.size)) > 0)
-        bytes.size += (size_t)got;
-    if (got == 0 && bytes.size == size) return bn_blob_adopt(bytes);
-    bn_error_set(err, "the zip is damaged (%s); pack it again",
-                 archive_error_string(reader) ?: "a file has the wrong size");
-    free(bytes.data);
-    return NULL;
-}
-
-bn_blob *bn_zip_unpack(const bn_zip *zip, size_t index, const bn_import_options *options,
-                       bn_error *err) {
-    struct archive *reader = start_reading(zip->archive);
-    struct archive_entry *entry = NULL;
-    for (size_t i = 0; i <= index; i++) next_file(reader, &entry);
-    size_t size = (size_t)archive_entry_size(entry);
-    bool fits = bn_limit_check(options, BN_LIMIT_FILE_MB, (double)size / BN_MEGABYTE, err);
-    bn_blob *blob = fits ? read_entry(reader, size, err) : NULL;
-    archive_read_free(reader);
-    return blob;
-}
-
 void bn_zip_close(bn_zip *zip) {
     if (!zip) return;
-    for (size_t i = 0; i < zip->count; i++) free(zip->paths[i]);
-    free(zip->paths);
-    bn_blob_release(zip->archive);
+    for (size_t i = 0; i < zip->archives.count; i++) {
+        zip_discard(zip->archives.items[i].reader);
+        bn_blob_release(zip->archives.items[i].bytes);
+    }
+    for (size_t i = 0; i < zip->paths.count; i++) free(zip->paths.items[i]);
+    free(zip->paths.items);
+    free(zip->entries.items);
+    free(zip->archives.items);
+    bn_name_index_destroy(zip->by_path);
     free(zip);
 }
 
-static bool write_entry(struct archive *writer, const bn_named_blob *file) {
-    char *path = bn_text_printable(file->path, SIZE_MAX);
-    struct archive_entry *entry = archive_entry_new();
-    archive_entry_set_pathname(entry, path);
-    archive_entry_set_mode(entry, AE_IFREG | 0644);
-    archive_entry_set_size(entry, (la_int64_t)file->content->size);
-    bool ok = archive_write_header(writer, entry) >= ARCHIVE_WARN;
-    for (size_t done = 0; ok && done < file->content->size;) {
-        la_ssize_t wrote =
-            archive_write_data(writer, file->content->data + done, file->content->size - done);
-        ok = wrote > 0;
-        done += (size_t)wrote;
-    }
-    archive_entry_free(entry);
-    free(path);
-    return ok;
+char *const *bn_zip_paths(const bn_zip *zip, size_t *count) {
+    *count = zip->paths.count;
+    return zip->paths.items;
+}
+
+bool bn_zip_has(const bn_zip *zip, const char *path) {
+    return bn_name_index_find(zip->by_path, path, &(uint32_t){0});
+}
+
+bn_blob *bn_zip_unpack(const bn_zip *zip, const char *path, bn_error *err) {
+    uint32_t index = 0;
+    bn_name_index_find(zip->by_path, path, &index);
+    return unpack(zip, zip->entries.items[index], err);
+}
+
+/* Uncompressed, since the first picture waits for it; and undated, so that the same files always
+ * give the same bytes. */
+static bool write_entry(zip_t *writer, const bn_named_blob *file) {
+    g_autofree char *path = bn_text_printable(file->path, SIZE_MAX);
+    zip_source_t *source = zip_source_buffer(writer, file->content->data, file->content->size, 0);
+    zip_int64_t index = zip_file_add(writer, path, source, ZIP_FL_ENC_UTF_8 | ZIP_FL_OVERWRITE);
+    if (index < 0) zip_source_free(source);
+    const time_t in_1980 = 315619200;
+    return index >= 0 &&
+           zip_set_file_compression(writer, (zip_uint64_t)index, ZIP_CM_STORE, 0) == 0 &&
+           zip_file_set_mtime(writer, (zip_uint64_t)index, in_1980, 0) == 0;
 }
 
 bool bn_zip_write(const char *path, const bn_named_blob *files, size_t count, bn_error *err) {
-    struct archive *writer = archive_write_new();
-    archive_write_set_format_zip(writer);
-    archive_write_zip_set_compression_store(writer); /* The first picture waits for this. */
-    bool ok = archive_write_open_filename(writer, path) == ARCHIVE_OK;
+    zip_t *writer = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, NULL);
+    bool ok = writer != NULL;
     for (size_t i = 0; ok && i < count; i++) ok = write_entry(writer, &files[i]);
-    ok = ok && archive_write_close(writer) == ARCHIVE_OK;
-    if (!ok) {
-        bn_error_set(err, "write %s: %s", path, strerror(archive_errno(writer)));
-        unlink(path);
-    }
-    archive_write_free(writer);
-    return ok;
+    if (ok && zip_close(writer) == 0) return true;
+    if (writer) errno = zip_error_code_system(zip_get_error(writer));
+    bn_error_set_system(err, "write %s", path);
+    zip_discard(writer);
+    return false;
 }

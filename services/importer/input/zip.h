@@ -4,19 +4,17 @@
 #include "services/importer/input/options.h"
 #include "shared/scene/blob.h"
 
-/* The regular files, without those that macOS adds. */
-typedef struct {
-    bn_blob *archive;
-    size_t count;
-    char **paths; /* UTF-8, as bn_path_resolve leaves them. */
-} bn_zip;
+typedef struct bn_zip bn_zip;
 
 bool bn_zip_recognize(const bn_blob *file);
-/* Refuses one that would unpack to more than the limit. */
+/* Refuses one that would unpack to more than the limit. A zip inside it counts as a folder. */
 bn_zip *bn_zip_open(bn_blob *archive, const bn_import_options *options, bn_error *err);
-bn_blob *bn_zip_unpack(const bn_zip *zip, size_t index, const bn_import_options *options,
-                       bn_error *err);
 void bn_zip_close(bn_zip *zip); /* Accepts NULL. */
+
+/* The regular files, without those that macOS adds: in UTF-8, as bn_path_resolve leaves them. */
+char *const *bn_zip_paths(const bn_zip *zip, size_t *count);
+bool bn_zip_has(const bn_zip *zip, const char *path);
+bn_blob *bn_zip_unpack(const bn_zip *zip, const char *path, bn_error *err); /* One that it has. */
 
 typedef struct {
     char *path;

@@ -69,6 +69,30 @@ bn_affine bn_affine_from_columns(const double columns[16]) {
     return result;
 }
 
+bn_affine bn_affine_inverse(const bn_affine *a) {
+    bn_affine minors = cofactors(a), result = {0};
+    double determinant = bn_affine_determinant(a);
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++) {
+            result.m[row][column] = minors.m[column][row] / determinant;
+            result.m[row][3] -= result.m[row][column] * a->m[column][3];
+        }
+    return result;
+}
+
+bn_affine bn_affine_scaling(bn_point factors) {
+    return (bn_affine){{{factors.at[0]}, {0, factors.at[1]}, {0, 0, factors.at[2]}}};
+}
+
+bn_affine bn_affine_rotation(bn_point axis, double degrees) {
+    double half = degrees * M_PI / 360, length = hypot(hypot(axis.at[0], axis.at[1]), axis.at[2]);
+    if (length == 0) return BN_AFFINE_IDENTITY;
+    double s = sin(half) / length;
+    return bn_affine_compose((double[3]){0},
+                             (double[4]){s * axis.at[0], s * axis.at[1], s * axis.at[2], cos(half)},
+                             (double[3]){1, 1, 1});
+}
+
 double bn_affine_determinant(const bn_affine *a) {
     return bn_transform_determinant((const double *)a);
 }

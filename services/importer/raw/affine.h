@@ -19,6 +19,16 @@ static inline bn_vec3 bn_point_narrow(bn_point p) {
     return bn_v3((float)p.at[0], (float)p.at[1], (float)p.at[2]);
 }
 
+/* to - from */
+static inline bn_point bn_point_between(bn_point from, bn_point to) {
+    return (bn_point){{to.at[0] - from.at[0], to.at[1] - from.at[1], to.at[2] - from.at[2]}};
+}
+
+static inline bn_point bn_point_cross(bn_point a, bn_point b) {
+    return (bn_point){{a.at[1] * b.at[2] - a.at[2] * b.at[1], a.at[2] * b.at[0] - a.at[0] * b.at[2],
+                       a.at[0] * b.at[1] - a.at[1] * b.at[0]}};
+}
+
 static inline bn_point bn_affine_point(const bn_affine *a, bn_point p) {
     bn_point result;
     for (int row = 0; row < 3; row++) {
@@ -39,6 +49,9 @@ bn_affine bn_affine_translation(bn_point offset);
 bn_affine bn_affine_compose(const double translation[3], const double rotation[4],
                             const double scale[3]);
 bn_affine bn_affine_from_columns(const double columns[16]);
+bn_affine bn_affine_inverse(const bn_affine *a); /* Infinite or NaN if there is none. */
+bn_affine bn_affine_scaling(bn_point factors);
+bn_affine bn_affine_rotation(bn_point axis, double degrees); /* Anticlockwise. */
 double bn_affine_determinant(const bn_affine *a);
 
 /* Gives a transform that squashes space to a plane just enough depth to have an inverse. */

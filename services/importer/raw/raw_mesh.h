@@ -20,6 +20,9 @@ typedef struct {
         void *attributes[BN_RAW_MESH_ATTRIBUTES];
     };
     bool needs_welding; /* Triangles that meet have copies of their vertices. */
+    bn_point origin;    /* What was taken off the positions, so that floats could hold them. */
+    float uv_length; /* Once it is cleaned: what a unit of its first UVs spans; 0 if that varies. */
+    bn_mesh_box box; /* Once it is cleaned. */
 } bn_raw_mesh;
 
 void bn_raw_mesh_free(bn_raw_mesh *geometry);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "services/importer/input/path.h"
 #include "services/importer/input/text.h"
 #include "shared/base/memory.h"
 
@@ -15,8 +16,9 @@ bn_raw_scene *bn_raw_scene_create(const bn_import_options *options, bn_files *fi
     *raw = (bn_raw_scene){
         .options = options,
         .files = files,
-        .unit_metres = 1,
-        .up = BN_UP_Y,
+        .convention = {1, BN_UP_Y},
+        .format_1 = {1, BN_UP_Y},
+        .emission_gain = 1,
         .environment = BN__ENVIRONMENT__INIT,
         .index = bn_name_index_create(),
     };
@@ -28,7 +30,8 @@ void bn_raw_scene_destroy(bn_raw_scene *raw) {
     for (size_t i = 0; i < raw->owned.count; i++) free(raw->owned.items[i]);
     void *lists[] = {raw->meshes.items,  raw->placements.items, raw->materials.items,
                      raw->recipes.items, raw->images.items,     raw->lamps.items,
-                     raw->cameras.items, raw->notes.items,      raw->objects.items,
+                     raw->cameras.items, raw->notes.items,      raw->missing.items,
+                     raw->models.items,  raw->variants.items,   raw->objects.items,
                      raw->owned.items};
     for (size_t i = 0; i < BN_COUNT(lists); i++) free(lists[i]);
     bn_name_index_destroy(raw->index);
@@ -88,6 +91,37 @@ void bn_raw_note(bn_raw_scene *raw, const char *format, ...) {
     free(text);
 }
 
+void bn_raw_note_missing(bn_raw_scene *raw, const char *what, const char *name,
+                         const bn_error *why) {
+    g_autofree char *path = bn_path_resolve("", name);
+    bn_path_unescape(path);
+    char *file = bn_raw_own(raw, bn_text_printable(bn_path_file_name(path), MAX_NOTE_BYTES));
+    if (!*file) {
+        bn_raw_note(raw, "A %s is left out: the scene names no file for it.", what);
+        return;
+    }
+    if (count_up(raw, "missing", file) == 1) BN_LIST_APPEND(raw->missing, file);
+    bn_raw_note(raw, "The %s %s is missing: %s.", what, name, why->text);
+}
+
+void bn_raw_declare_unit(bn_raw_scene *raw, double metres) {
+    if (!(metres > 1e-9 && metres < 1e9)) return;
+    raw->convention.unit_metres = metres;
+    raw->unit_origin = BN_UNIT_DECLARED;
+}
+
+bn_affine bn_convention_to_world(bn_convention convention) {
+    double s = convention.unit_metres;
+    switch (convention.up) {
+    case BN_UP_Z: return (bn_affine){{{s, 0, 0}, {0, 0, s}, {0, -s, 0}}};
+    case BN_UP_X: return (bn_affine){{{0, -s, 0}, {s, 0, 0}, {0, 0, s}}};
+    case BN_UP_MINUS_Y: return (bn_affine){{{s, 0, 0}, {0, -s, 0}, {0, 0, -s}}};
+    case BN_UP_MINUS_Z: return (bn_affine){{{s, 0, 0}, {0, 0, -s}, {0, s, 0}}};
+    case BN_UP_MINUS_X: return (bn_affine){{{0, s, 0}, {-s, 0, 0}, {0, 0, s}}};
+    default: return (bn_affine){{{s, 0, 0}, {0, s, 0}, {0, 0, s}}};
+    }
+}
+
 bool bn_raw_expect_triangles(bn_raw_scene *raw, uint64_t count, bn_error *err) {
     raw->triangles += count;
     return bn_limit_check(raw->options, BN_LIMIT_TRIANGLES, (double)raw->triangles, err);
@@ -100,7 +134,11 @@ uint32_t bn_raw_add_mesh(bn_raw_scene *raw, bn_raw_mesh geometry) {
 
 bool bn_raw_place(bn_raw_scene *raw, bn_placement placement, bn_error *err) {
     BN_LIST_APPEND(raw->placements, placement);
-    return bn_limit_check(raw->options, BN_LIMIT_INSTANCES, (double)raw->placements.count, err);
+    return bn_raw_expect_instance(raw, err);
+}
+
+bool bn_raw_expect_instance(bn_raw_scene *raw, bn_error *err) {
+    return bn_limit_check(raw->options, BN_LIMIT_INSTANCES, (double)++raw->instances, err);
 }
 
 /* The second "Wood" is "Wood (2)", so a name holds however others are added and removed. */
@@ -125,6 +163,11 @@ uint32_t bn_raw_add_object(bn_raw_scene *raw, const char *name, const char *grou
     char *unique = unique_name(raw, "Object", path ?: (named ? name : group));
     BN_LIST_APPEND(raw->objects, unique);
     return (uint32_t)raw->objects.count - 1;
+}
+
+const char *bn_raw_add_variant(bn_raw_scene *raw, const char *name) {
+    char *unique = unique_name(raw, "Variant", name);
+    return BN_LIST_APPEND(raw->variants, unique);
 }
 
 /* A message at its defaults, with every optional number marked as present. */
@@ -180,8 +223,8 @@ int32_t bn_raw_add_image(bn_raw_scene *raw, bn_image_source source) {
 }
 
 Bn__TextureUse *bn_raw_use_texture(bn_raw_scene *raw, bn_recipe recipe) {
-    char *key = bn_format("recipe %d %d %d %a", recipe.kind, recipe.images[0], recipe.images[1],
-                          recipe.factor);
+    char *key = bn_format("recipe %d %d %d %a %d", recipe.kind, recipe.images[0], recipe.images[1],
+                          recipe.factor, recipe.inverted);
     Bn__TextureUse *use = new_message(raw, &bn__texture_use__descriptor);
     use->texture = number_for(raw, key, raw->recipes.count);
     if (use->texture == raw->recipes.count) BN_LIST_APPEND(raw->recipes, recipe);

@@ -16,12 +16,25 @@ typedef struct {
     uint32_t object;
 } bn_placement;
 
+typedef enum { BN_UNIT_ASSUMED, BN_UNIT_DECLARED, BN_UNIT_GUESSED, BN_UNIT_CHOSEN } bn_unit_origin;
+
+/* What a file's coordinates mean. */
+typedef struct {
+    double unit_metres;
+    bn_up_axis up;
+} bn_convention;
+
 typedef struct {
     const bn_import_options *options;
     bn_files *files; /* NULL for the demo. */
 
-    double unit_metres;
-    bn_up_axis up;
+    /* The reader sets these two as the file says, and bn_compile to what it used. */
+    bn_convention convention;
+    bn_unit_origin unit_origin;
+    double own_unit_metres; /* Set by bn_compile: the unit if the designer had chosen none. */
+    /* What scenes of format 1 took it to be, so that stored lamps and views can follow the model.
+     */
+    bn_convention format_1;
     bool exact; /* Nothing is to be guessed: no unit, gain or light. */
     BN_LIST(bn_raw_mesh) meshes;
     BN_LIST(bn_placement) placements;
@@ -31,10 +44,17 @@ typedef struct {
     BN_LIST(bn_image_source) images;
     BN_LIST(Bn__Lamp *) lamps;
     BN_LIST(Bn__Camera *) cameras; /* Only the direction to a target counts, not its distance. */
+    bool cameras_may_be_stray;     /* Its exporter writes cameras that the designer never aimed. */
     Bn__Environment environment;
+    float emission_gain;
     BN_LIST(char *) notes;
+    BN_LIST(char *) missing;  /* The names of files that it uses and lacks. */
+    BN_LIST(char *) models;   /* The paths of the scenes in its zip. */
+    BN_LIST(char *) variants; /* Of its materials. */
+    const char *variant;      /* The one in use, or NULL. */
 
-    uint64_t triangles;   /* Counting each mesh once. */
+    uint64_t triangles; /* Counting each mesh once. */
+    uint64_t instances;
     size_t textures_read; /* Set by bn_compile: those that do not stand in for a missing image. */
     bn_name_index *index; /* What has been named or added, by a key that starts with its kind. */
     BN_LIST(void *) owned;
@@ -54,16 +74,28 @@ Bn__Vec3 *bn_raw_point(bn_raw_scene *raw, bn_point point);
 /* Tells the designer something, in a whole sentence, unless it has been said. */
 void bn_raw_note(bn_raw_scene *raw, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Notes that the file which the scene calls `name` cannot be had. `what` is such as "texture". */
+void bn_raw_note_missing(bn_raw_scene *raw, const char *what, const char *name,
+                         const bn_error *why);
+
+/* A length that no unit could have is passed over. */
+void bn_raw_declare_unit(bn_raw_scene *raw, double metres);
+/* From the file's coordinates to metres with Y up. */
+bn_affine bn_convention_to_world(bn_convention convention);
+
 /* Counts triangles against their limit. Call it before spending time or memory on them. */
 bool bn_raw_expect_triangles(bn_raw_scene *raw, uint64_t count, bn_error *err);
 uint32_t bn_raw_add_mesh(bn_raw_scene *raw, bn_raw_mesh geometry);
 bool bn_raw_place(bn_raw_scene *raw, bn_placement placement, bn_error *err);
+/* Counts a lamp, a camera or a copy of a group against the limit on instances. */
+bool bn_raw_expect_instance(bn_raw_scene *raw, bn_error *err);
 
 /* Names are made printable and unique; an empty or NULL one is made up. */
 
 /* Returns the index for its placements. A name that is taken is tried as "GROUP/NAME" before it is
  * numbered, since numbers shift when a twin is added. `group` may be NULL. */
 uint32_t bn_raw_add_object(bn_raw_scene *raw, const char *name, const char *group);
+const char *bn_raw_add_variant(bn_raw_scene *raw, const char *name); /* Returns its name. */
 /* Returns the index of a new white material with glTF's defaults, whose fields can be assigned
  * without setting their has_ flags. */
 uint32_t bn_raw_add_material(bn_raw_scene *raw, const char *name);

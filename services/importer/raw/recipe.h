@@ -2,6 +2,7 @@
  * the images can be decoded a few at a time, once the memory budget is known. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,7 +19,8 @@ typedef enum {
     BN_RECIPE_COLOR,       /* sRGB, with its alpha ignored. */
     BN_RECIPE_EMISSION,    /* The same, but black if the image is missing. */
     BN_RECIPE_COLOR_ALPHA, /* sRGB. A second image gives the alpha, by its own or its grey. */
-    BN_RECIPE_DATA,        /* Linear, as it is. */
+    BN_RECIPE_CUT_OUT, /* sRGB with its own alpha. If it has none, its material is made opaque. */
+    BN_RECIPE_DATA,    /* Linear, as it is. */
     BN_RECIPE_NORMAL,
     BN_RECIPE_BUMP,        /* A normal map, or heights to make one from: its colours tell which. */
     BN_RECIPE_METAL_ROUGH, /* glTF's: roughness in green and metal in blue. */
@@ -30,4 +32,8 @@ typedef struct {
     bn_recipe_kind kind;
     int32_t images[2]; /* Indices of sources, or BN_NO_IMAGE, which counts as white. */
     float factor;
+    bool inverted; /* A grey image means the opposite: transparency, or glossiness. */
 } bn_recipe;
+
+/* Whether its first image is a colour, and not numbers. */
+static inline bool bn_recipe_is_color(bn_recipe_kind kind) { return kind <= BN_RECIPE_CUT_OUT; }

@@ -41,6 +41,8 @@ static void test_cgroup_v2_takes_the_tightest_ancestor(void **root) {
     put(*root, "pods", "memory.max", "max\n");
     assert_near(limits_under(*root).cpus, 1.5, 0);
     assert_int_equal(limits_under(*root).memory_bytes, 536870912);
+    put(*root, "pods/worker", "memory.stat", "anon 4000\nfile 900000\nshmem 96\nanon_thp 7\n");
+    assert_int_equal(limits_under(*root).used_bytes, 4096);
 }
 
 /* A container sees its own cgroup at the root of the mount, whatever path it is told. */
