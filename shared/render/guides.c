@@ -127,7 +127,8 @@ bool bn_trace_pick(bn_prepared_scene *prepared, const Bn__RenderSpec *spec, bn_v
            bn_material_color(cursor.material, &cursor.surface.point).alpha == 0)
         bn_cursor_pass(&cursor, &prepared->world);
     if (!bn_cursor_found(&cursor)) return false;
-    *out = (bn_pick){cursor.surface.position, visible_normal(&cursor),
-                     cursor.surface.point.part->material};
+    const Bn__Instance *instance = bn_prepared_scene_manifest(prepared)->instances[cursor.hit.part];
+    *out = (bn_pick){cursor.surface.position, visible_normal(&cursor), instance->material,
+                     instance->object};
     return true;
 }

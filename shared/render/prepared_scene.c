@@ -1,18 +1,25 @@
+#include <glib.h>
 #include <stdlib.h>
 
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
+#include "shared/film/channel.h"
 #include "shared/render/prepared_parts.h"
 
 static bool prepare_lighting(bn_prepared_scene *prepared, const bn_prepared_scene *previous,
                              bn_blob_source source, bn_error *err) {
     const bn_scene *scene = prepared->world.geometry->scene;
     prepared->world.materials = bn_materials_create(scene, prepared->lighting);
-    for (size_t i = 0; i < scene->manifest->n_materials; i++)
-        prepared->world.any_see_through |= prepared->world.materials[i].see_through;
     return bn_lights_open(&prepared->world.lights, prepared->world.geometry,
                           prepared->world.materials, prepared->lighting,
                           previous ? &previous->world.lights : NULL, source, err);
+}
+
+static bool same_objects(const Bn__Lighting *a, const Bn__Lighting *b) {
+    bool same = a->n_objects == b->n_objects;
+    for (size_t i = 0; same && i < a->n_objects; i++)
+        same = bn_message_equal(a->objects[i], b->objects[i]);
+    return same;
 }
 
 bn_prepared_scene *bn_prepared_scene_create(const Bn__RenderSpec *spec, bn_prepared_scene *previous,
@@ -24,11 +31,14 @@ bn_prepared_scene *bn_prepared_scene_create(const Bn__RenderSpec *spec, bn_prepa
 
     bn_prepared_scene *prepared = bn_alloc(1, sizeof *prepared);
     prepared->references = 1;
-    prepared->world.cache = bn_light_cache_create();
+    prepared->world.groups = CLAMP(spec->lighting->group_count, 1, BN_MAX_GROUPS);
+    prepared->world.cache = bn_light_cache_create(prepared->world.groups);
     prepared->scene = bn_message_clone(spec->scene);
     prepared->lighting = bn_message_clone(spec->lighting);
-    prepared->world.geometry = same_scene ? bn_geometry_retain(previous->world.geometry)
-                                          : bn_geometry_create(spec->scene, source, threads, err);
+    bn_geometry *geometry = previous ? previous->world.geometry : NULL;
+    prepared->world.geometry = same_scene && same_objects(previous->lighting, spec->lighting)
+                                   ? bn_geometry_retain(geometry)
+                                   : bn_geometry_create(spec, geometry, source, threads, err);
     if (prepared->world.geometry && prepare_lighting(prepared, previous, source, err))
         return prepared;
     bn_prepared_scene_release(prepared);

@@ -9,8 +9,9 @@
 typedef struct bn_prepared_scene bn_prepared_scene;
 
 /* Returns a reference to a prepared scene for the spec's scene and lighting. What is unchanged is
- * shared with `previous` (may be NULL): a camera move costs nothing and keeps the light cache, and
- * a lighting edit loads no geometry. May take seconds, on up to `threads` threads. */
+ * shared with `previous` (may be NULL): a camera move costs nothing and keeps the light cache, a
+ * lighting edit loads no geometry, and a moved object or a changed mesh alone is built anew. May
+ * take seconds, on up to `threads` threads. */
 bn_prepared_scene *bn_prepared_scene_create(const Bn__RenderSpec *spec, bn_prepared_scene *previous,
                                             bn_blob_source source, uint32_t threads, bn_error *err);
 bn_prepared_scene *bn_prepared_scene_retain(bn_prepared_scene *prepared);

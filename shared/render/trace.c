@@ -28,29 +28,38 @@ static bn_packet packet_at(const job_work *work, size_t index) {
                        job->first_sample + (uint32_t)(index % job->samples)};
 }
 
-static void add_block(job_work *work, const bn_batch *batch, const bn_packet *block,
-                      uint32_t slot) {
-    bn_tile tile = work->params.job->tile;
-    bn_planes planes = bn_planes_of(work->params.job->halves);
+/* `from` is the block's samples in one of the batch's planes. */
+static void add_to_plane(float *sums, bn_tile tile, const bn_packet *block, const float *from) {
     uint32_t left = block->x - tile.x;
     bool whole_rows = left < tile.width && left + BN_BLOCK_SIDE <= tile.width;
-    for (uint32_t plane = planes.first; plane < planes.end; plane++)
-        for (uint32_t row = 0, y = block->y - tile.y; row < BN_BLOCK_SIDE; row++, y++) {
-            if (y >= tile.height) continue;
-            float *sums =
-                &work->sums[((size_t)(plane - planes.first) * tile.height + y) * tile.width];
-            float added[BN_BLOCK_SIDE];
-            memcpy(added, &batch->planes[plane][slot + row * BN_BLOCK_SIDE], sizeof added);
-            if (whole_rows)
-                for (size_t i = 0; i < BN_BLOCK_SIDE; i++) sums[left + i] += added[i];
-            else
-                for (uint32_t i = 0; i < BN_BLOCK_SIDE; i++)
-                    if (left + i < tile.width) sums[left + i] += added[i];
+    for (uint32_t row = 0, y = block->y - tile.y; row < BN_BLOCK_SIDE; row++, y++) {
+        if (y >= tile.height) continue;
+        float *line = &sums[(size_t)y * tile.width], added[BN_BLOCK_SIDE];
+        memcpy(added, &from[row * BN_BLOCK_SIDE], sizeof added);
+        if (whole_rows)
+            for (size_t i = 0; i < BN_BLOCK_SIDE; i++) line[left + i] += added[i];
+        else
+            for (uint32_t i = 0; i < BN_BLOCK_SIDE; i++)
+                if (left + i < tile.width) line[left + i] += added[i];
+    }
+}
+
+static void add_block(job_work *work, const bn_batch *batch, const bn_packet *block,
+                      uint32_t slot) {
+    const bn_job *job = work->params.job;
+    float *sums = work->sums;
+    for (uint32_t group = 0; group < bn_job_groups(job); group++) {
+        bn_planes planes = bn_planes_of_group(job->halves, group);
+        for (uint32_t plane = planes.first; plane < planes.end; plane++) {
+            add_to_plane(sums, job->tile, block,
+                         &batch->planes[bn_batch_plane(plane, group)][slot]);
+            sums += bn_tile_pixels(job->tile);
         }
+    }
 }
 
 static void merge_packets(bn_batch *batch, uint32_t into, uint32_t from) {
-    for (uint32_t plane = 0; plane < BN_PLANE_COUNT; plane++) {
+    for (uint32_t plane = 0, end = bn_batch_plane_count(batch); plane < end; plane++) {
         float added[BN_PACKET];
         memcpy(added, &batch->planes[plane][from * BN_PACKET], sizeof added);
         float *sums = &batch->planes[plane][into * BN_PACKET];

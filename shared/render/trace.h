@@ -27,6 +27,7 @@ bool bn_trace_guide_rows(bn_prepared_scene *prepared, bn_pool *pool, const Bn__R
 typedef struct {
     bn_vec3 position, normal; /* In local space; the normal faces the camera. */
     uint32_t material;        /* Index into the manifest's. */
+    uint32_t object;          /* Likewise. */
 } bn_pick;
 
 /* The first surface, glass included, at a point of the picture from (0, 0) to (1, 1), if any. */

@@ -1,158 +1,112 @@
 #include "shared/render/geometry/bvh.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "shared/base/memory.h"
+#include "shared/render/geometry/embree.h"
 
-#if __has_include(<embree4/rtcore.h>)
-#include <embree4/rtcore.h>
-typedef struct RTCRayQueryContext embree_context;
-#define FILTERS_BY_QUERY RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS
-#else
-#include <embree3/rtcore.h>
-typedef struct RTCIntersectContext embree_context;
-#define FILTERS_BY_QUERY RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION
-#endif
+/* Of a hit's distance plus its mesh's reach: more than the distance can be wrong by. */
+static const float TIE_SHARE = 0x1p-14f;
 
-struct bn_bvh {
-    RTCDevice device;
-    RTCScene scene;
-};
+bn_tree_entry *bn_bvh_add_tree(bn_bvh *bvh, bn_mesh_tree *tree) {
+    bn_tree_entry *entries = bn_alloc(tree->count, sizeof *entries);
+    for (uint32_t i = 0; i < tree->count; i++)
+        entries[i] = (bn_tree_entry){BN_NO_PART, bn_max_component(tree->meshes[i]->reach)};
+    bvh->trees[bvh->tree_count] = tree;
+    return bvh->entries[bvh->tree_count++] = entries;
+}
+
+void bn_bvh_clear(bn_bvh *bvh) {
+    for (uint32_t i = 0; i < bvh->tree_count; i++) {
+        bn_mesh_tree_release(bvh->trees[i]);
+        free(bvh->entries[i]);
+    }
+    bvh->tree_count = 0;
+}
+
+/* The two nearest hits of one ray so far. */
+typedef struct {
+    uint32_t part;
+    float first, second, tie_range;
+} ranking;
+
+static const ranking NO_HITS = {BN_NO_PART, INFINITY, INFINITY, 0};
 
 typedef struct {
-    embree_context embree; /* First, so that Embree's pointer to it is one to the query. */
+    bn_embree_context embree; /* First, so that Embree's pointer to it is one to the query. */
+    const bn_tree_entry *entries;
     const bn_hit_filter *filter;
+    ranking *rankings; /* By the id of the ray. */
 } query;
 
-static uint32_t part_of(uint32_t instance, uint32_t geometry) {
-    return instance == RTC_INVALID_GEOMETRY_ID ? geometry : instance;
+static bn_tree_entry entry_of(const query *q, uint32_t instance, uint32_t geometry) {
+    return q->entries[instance == RTC_INVALID_GEOMETRY_ID ? geometry : instance];
 }
 
-static bn_hit hit_of(const struct RTCHit *hit, float distance) {
-    return (bn_hit){part_of(hit->instID[0], hit->geomID), hit->primID, distance,
-                    (bn_vec2){hit->u, hit->v}, bn_v3(hit->Ng_x, hit->Ng_y, hit->Ng_z)};
-}
-
-/* Only single rays have filters, and a packet of one is laid out like a single ray. */
-static void run_filter(const struct RTCFilterFunctionNArguments *call) {
-    const bn_hit_filter *filter = ((const query *)call->context)->filter;
-    bn_hit hit = hit_of((const struct RTCHit *)call->hit, ((const struct RTCRay *)call->ray)->tfar);
-    if (!filter->accepts(filter->context, &hit)) call->valid[0] = 0;
-}
-
-#if RTC_VERSION_MAJOR >= 4
-#define ARGUMENTS(q)                                                                               \
-    {                                                                                              \
-        .flags =                                                                                   \
-            (q)->filter ? RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER : RTC_RAY_QUERY_FLAG_NONE,     \
-        .feature_mask = RTC_FEATURE_FLAG_ALL, .context = &(q)->embree,                             \
-        .filter = (q)->filter ? run_filter : NULL                                                  \
+/* Returns whether the hit is the nearest so far. The ray is then cut a little behind it rather than
+ * at it, so that Embree goes on to report what lies in the same place: no second ray is needed to
+ * learn that nothing does. */
+static inline bool rank(ranking *hits, bn_tree_entry entry, float *far) {
+    if (*far >= hits->first) {
+        hits->second = bn_min(hits->second, *far);
+        return false;
     }
-
-static void start_query(query *q, const bn_hit_filter *filter) {
-    rtcInitRayQueryContext(&q->embree);
-    q->filter = filter;
+    *hits = (ranking){entry.part, *far, hits->first, TIE_SHARE * (*far + entry.reach)};
+    *far += hits->tie_range;
+    return true;
 }
 
-static void intersect(RTCScene scene, query *q, struct RTCRayHit *ray) {
-    rtcIntersect1(scene, ray, &(struct RTCIntersectArguments)ARGUMENTS(q));
+static float tie_range_of(const ranking *hits) {
+    return hits->second <= hits->first + hits->tie_range ? hits->tie_range : 0;
 }
 
-static void occlude(RTCScene scene, query *q, struct RTCRay *ray) {
-    rtcOccluded1(scene, ray, &(struct RTCOccludedArguments)ARGUMENTS(q));
+static bn_hit hit_of(uint32_t part, const struct RTCHit *hit, float distance) {
+    return (bn_hit){part, hit->primID, distance, (bn_vec2){hit->u, hit->v},
+                    bn_v3(hit->Ng_x, hit->Ng_y, hit->Ng_z)};
 }
 
-static void intersect_packet(RTCScene scene, query *q, const int *valid, struct RTCRayHit16 *rays) {
-    struct RTCIntersectArguments arguments = ARGUMENTS(q);
-    arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-    rtcIntersect16(valid, scene, rays, &arguments);
-}
-#else
-static void start_query(query *q, const bn_hit_filter *filter) {
-    rtcInitIntersectContext(&q->embree);
-    q->embree.filter = filter ? run_filter : NULL;
-    q->filter = filter;
+static inline bool counts(const query *q, uint32_t part, const struct RTCHit *hit, float distance) {
+    if (part == BN_NO_PART) return false;
+    if (!q->filter) return true;
+    bn_hit found = hit_of(part, hit, distance);
+    return q->filter->accepts(q->filter->context, &found);
 }
 
-static void intersect(RTCScene scene, query *q, struct RTCRayHit *ray) {
-    rtcIntersect1(scene, &q->embree, ray);
+/* In the next two, a packet of one is laid out like a single ray. */
+static void filter_nearest(const struct RTCFilterFunctionNArguments *call) {
+    const query *q = (const query *)call->context;
+    const struct RTCHit *hit = (const struct RTCHit *)call->hit;
+    float *far = &((struct RTCRay *)call->ray)->tfar;
+    bn_tree_entry entry = entry_of(q, hit->instID[0], hit->geomID);
+    if (!counts(q, entry.part, hit, *far) || !rank(q->rankings, entry, far)) call->valid[0] = 0;
 }
 
-static void occlude(RTCScene scene, query *q, struct RTCRay *ray) {
-    rtcOccluded1(scene, &q->embree, ray);
+static void filter_any(const struct RTCFilterFunctionNArguments *call) {
+    const query *q = (const query *)call->context;
+    const struct RTCHit *hit = (const struct RTCHit *)call->hit;
+    uint32_t part = entry_of(q, hit->instID[0], hit->geomID).part;
+    if (!counts(q, part, hit, ((const struct RTCRay *)call->ray)->tfar)) call->valid[0] = 0;
 }
 
-static void intersect_packet(RTCScene scene, query *q, const int *valid, struct RTCRayHit16 *rays) {
-    q->embree.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
-    rtcIntersect16(valid, scene, &q->embree, rays);
-}
-#endif
-
-static bool explain(enum RTCError error, bn_error *err) {
-    if (error == RTC_ERROR_NONE) return true;
-    if (error == RTC_ERROR_OUT_OF_MEMORY)
-        return bn_fail(err, "not enough memory to trace this scene: raise the memory limit");
-    if (error == RTC_ERROR_UNSUPPORTED_CPU)
-        return bn_fail(err, "Embree does not support this processor");
-    return bn_fail(err, "Embree failed with error %d", (int)error);
+/* A packet holds an array for each field of a single ray or hit, in the same order. */
+static void *packet_field(void *packet, uint32_t width, size_t offset) {
+    return (char *)packet + offset * width;
 }
 
-static bn_bvh *create_on(RTCDevice device) {
-    bn_bvh *bvh = bn_alloc(1, sizeof *bvh);
-    *bvh = (bn_bvh){device, rtcNewScene(device)};
-    return bvh;
-}
-
-bn_bvh *bn_bvh_create(uint32_t build_threads, bn_error *err) {
-    char settings[32];
-    snprintf(settings, sizeof settings, "threads=%u", build_threads);
-    RTCDevice device = rtcNewDevice(settings);
-    if (device) return create_on(device);
-    explain(rtcGetDeviceError(NULL), err);
-    return NULL;
-}
-
-bn_bvh *bn_bvh_create_beside(const bn_bvh *sibling) {
-    rtcRetainDevice(sibling->device);
-    return create_on(sibling->device);
-}
-
-static void attach(bn_bvh *bvh, uint32_t part, RTCGeometry geometry) {
-    rtcCommitGeometry(geometry);
-    rtcAttachGeometryByID(bvh->scene, geometry, part);
-    rtcReleaseGeometry(geometry);
-}
-
-void bn_bvh_add_mesh(bn_bvh *bvh, uint32_t part, const bn_mesh *mesh) {
-    RTCGeometry geometry = rtcNewGeometry(bvh->device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
-                               mesh->positions, 0, sizeof(bn_vec3), mesh->vertex_count);
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh->indices,
-                               0, 3 * sizeof(uint32_t), mesh->triangle_count);
-    attach(bvh, part, geometry);
-}
-
-void bn_bvh_add_instance(bn_bvh *bvh, uint32_t part, const bn_bvh *prototype,
-                         const float transform[12]) {
-    RTCGeometry geometry = rtcNewGeometry(bvh->device, RTC_GEOMETRY_TYPE_INSTANCE);
-    rtcSetGeometryInstancedScene(geometry, prototype->scene);
-    rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, transform);
-    attach(bvh, part, geometry);
-}
-
-bool bn_bvh_build(bn_bvh *bvh, bool compact, bn_error *err) {
-    rtcSetSceneFlags(bvh->scene, FILTERS_BY_QUERY | (compact ? RTC_SCENE_FLAG_COMPACT : 0));
-    rtcSetSceneBuildQuality(bvh->scene, RTC_BUILD_QUALITY_MEDIUM);
-    rtcCommitScene(bvh->scene);
-    return explain(rtcGetDeviceError(bvh->device), err);
-}
-
-void bn_bvh_destroy(bn_bvh *bvh) {
-    if (!bvh) return;
-    rtcReleaseScene(bvh->scene);
-    rtcReleaseDevice(bvh->device);
-    free(bvh);
+static void filter_packet(const struct RTCFilterFunctionNArguments *call) {
+    const query *q = (const query *)call->context;
+    uint32_t width = call->N, lanes = 0;
+    const uint32_t *instances = packet_field(call->hit, width, offsetof(struct RTCHit, instID));
+    const uint32_t *geometries = packet_field(call->hit, width, offsetof(struct RTCHit, geomID));
+    const uint32_t *ids = packet_field(call->ray, width, offsetof(struct RTCRay, id));
+    float *far = packet_field(call->ray, width, offsetof(struct RTCRay, tfar));
+    for (uint32_t i = 0; i < width; i++) lanes |= (uint32_t)(call->valid[i] != 0) << i;
+    for (; lanes; lanes &= lanes - 1) {
+        uint32_t i = (uint32_t)__builtin_ctz(lanes);
+        bn_tree_entry entry = entry_of(q, instances[i], geometries[i]);
+        if (entry.part == BN_NO_PART || !rank(&q->rankings[ids[i]], entry, &far[i]))
+            call->valid[i] = 0;
+    }
 }
 
 static struct RTCRay ray_of(const bn_span *span) {
@@ -161,42 +115,57 @@ static struct RTCRay ray_of(const bn_span *span) {
 }
 
 bn_hit bn_bvh_nearest(const bn_bvh *bvh, const bn_span *span, const bn_hit_filter *filter) {
-    query q;
-    start_query(&q, filter);
+    ranking hits = NO_HITS;
+    query q = {.filter = filter, .rankings = &hits};
     struct RTCRayHit ray = {
         ray_of(span), {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
-    intersect(bvh->scene, &q, &ray);
-    return hit_of(&ray.hit, ray.ray.tfar);
+    for (uint32_t i = 0; i < bvh->tree_count; i++) {
+        q.entries = bvh->entries[i];
+        bn_embree_intersect(bvh->trees[i]->scene, &q.embree, filter_nearest, &ray);
+    }
+    bn_hit hit = hit_of(hits.part, &ray.hit, hits.first);
+    hit.tie_range = tie_range_of(&hits);
+    return hit;
 }
 
 bool bn_bvh_blocked(const bn_bvh *bvh, const bn_span *span, const bn_hit_filter *filter) {
-    query q;
-    start_query(&q, filter);
+    query q = {.filter = filter};
     struct RTCRay ray = ray_of(span);
-    occlude(bvh->scene, &q, &ray);
+    for (uint32_t i = 0; i < bvh->tree_count && ray.tfar >= 0; i++) {
+        q.entries = bvh->entries[i];
+        bn_embree_occlude(bvh->trees[i]->scene, &q.embree, filter_any, &ray);
+    }
     return ray.tfar < 0;
 }
 
 void bn_bvh_nearest_packet(const bn_bvh *bvh, const bn_span spans[BN_PACKET],
                            bn_hit hits[BN_PACKET]) {
     _Alignas(64) int valid[BN_PACKET];
+    ranking rankings[BN_PACKET];
     struct RTCRayHit16 packet = {0};
     struct RTCRay16 *rays = &packet.ray;
     struct RTCHit16 *found = &packet.hit;
-    for (int i = 0; i < BN_PACKET; i++) {
+    for (uint32_t i = 0; i < BN_PACKET; i++) {
         bn_vec3 o = spans[i].ray.origin, d = spans[i].ray.direction;
         valid[i] = spans[i].near <= spans[i].far ? -1 : 0;
         rays->org_x[i] = o.x, rays->org_y[i] = o.y, rays->org_z[i] = o.z;
         rays->dir_x[i] = d.x, rays->dir_y[i] = d.y, rays->dir_z[i] = d.z;
         rays->tnear[i] = spans[i].near, rays->tfar[i] = spans[i].far;
         rays->mask[i] = UINT32_MAX;
+        rays->id[i] = i;
         found->geomID[i] = found->instID[0][i] = RTC_INVALID_GEOMETRY_ID;
+        rankings[i] = NO_HITS;
     }
-    query q;
-    start_query(&q, NULL);
-    intersect_packet(bvh->scene, &q, valid, &packet);
+    query q = {.rankings = rankings};
+    for (uint32_t i = 0; i < bvh->tree_count; i++) {
+        q.entries = bvh->entries[i];
+        bn_embree_intersect_packet(bvh->trees[i]->scene, &q.embree, filter_packet, valid, &packet);
+    }
     for (int i = 0; i < BN_PACKET; i++)
-        hits[i] = (bn_hit){part_of(found->instID[0][i], found->geomID[i]), found->primID[i],
-                           rays->tfar[i], (bn_vec2){found->u[i], found->v[i]},
-                           bn_v3(found->Ng_x[i], found->Ng_y[i], found->Ng_z[i])};
+        hits[i] = (bn_hit){rankings[i].part,
+                           found->primID[i],
+                           rankings[i].first,
+                           (bn_vec2){found->u[i], found->v[i]},
+                           bn_v3(found->Ng_x[i], found->Ng_y[i], found->Ng_z[i]),
+                           tie_range_of(&rankings[i])};
 }

@@ -1,15 +1,27 @@
-/* bvh.h: finding triangles along rays, with Embree 3 or 4.
- * Ownership: a hierarchy borrows its arrays and prototypes, which must outlive it.
- * Threads:   once it is built, any number may query it. */
+/* bvh.h: finding triangles along rays.
+ * A hierarchy is a main tree, which may have been built for an earlier state of the scene, and a
+ * small one of what has changed since. Rays ignore what is no longer where the main tree has it.
+ * What they find is the same however the triangles are divided between the two.
+ * Threads: once it is built, any number may query it. */
 #pragma once
 
+#include "shared/render/geometry/mesh_tree.h"
 #include "shared/scene/camera.h"
-#include "shared/scene/mesh.h"
 
-enum { BN_PACKET = 16 };
+enum { BN_PACKET = 16, BN_MAX_TREES = 2 };
 #define BN_NO_PART UINT32_MAX
 
-typedef struct bn_bvh bn_bvh;
+/* What one of a tree's meshes is now. */
+typedef struct {
+    uint32_t part; /* BN_NO_PART if it has been moved, hidden or removed. */
+    float reach;
+} bn_tree_entry;
+
+typedef struct {
+    uint32_t tree_count;
+    bn_mesh_tree *trees[BN_MAX_TREES];
+    bn_tree_entry *entries[BN_MAX_TREES]; /* As the tree's meshes. */
+} bn_bvh;
 
 /* The piece of a ray between two distances. */
 typedef struct {
@@ -18,11 +30,13 @@ typedef struct {
 } bn_span;
 
 typedef struct {
-    uint32_t part; /* The id that it was added with; BN_NO_PART, and nothing else, for a miss. */
+    uint32_t part; /* BN_NO_PART, and nothing else, for a miss. */
     uint32_t triangle;
     float distance;
     bn_vec2 weights; /* Of the second and third corner. */
     bn_vec3 cross;   /* Of the edges from the first corner; for an instance, in its prototype. */
+    /* Above 0 if another triangle lies less than this behind it, and so perhaps in its plane. */
+    float tie_range;
 } bn_hit;
 
 /* Decides which hits count. They come in any order, and one may come twice. */
@@ -31,16 +45,9 @@ typedef struct {
     void *context;
 } bn_hit_filter;
 
-bn_bvh *bn_bvh_create(uint32_t build_threads, bn_error *err);
-/* An empty hierarchy that shares the builder of `sibling`, as a prototype must. */
-bn_bvh *bn_bvh_create_beside(const bn_bvh *sibling);
-void bn_bvh_add_mesh(bn_bvh *bvh, uint32_t part, const bn_mesh *mesh);
-/* `transform` is three rows of four. */
-void bn_bvh_add_instance(bn_bvh *bvh, uint32_t part, const bn_bvh *prototype,
-                         const float transform[12]);
-/* The result does not depend on the number of threads. `compact` trades speed for memory. */
-bool bn_bvh_build(bn_bvh *bvh, bool compact, bn_error *err);
-void bn_bvh_destroy(bn_bvh *bvh); /* Accepts NULL. */
+/* Takes over the reference to `tree`. Returns its entries, in which no mesh is a part yet. */
+bn_tree_entry *bn_bvh_add_tree(bn_bvh *bvh, bn_mesh_tree *tree);
+void bn_bvh_clear(bn_bvh *bvh);
 
 /* In these two, `filter` may be NULL. */
 bn_hit bn_bvh_nearest(const bn_bvh *bvh, const bn_span *span, const bn_hit_filter *filter);

@@ -1,45 +1,92 @@
 #include "shared/render/geometry/geometry.h"
 
+#include <glib.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "shared/base/memory.h"
+#include "shared/base/message.h"
+#include "shared/render/geometry/bvh_build.h"
 
 enum {
-    /* Rays cross one flat hierarchy faster than nested ones, so meshes that are used several times
-     * are copied too, until the copies add this many triangles. */
+    /* Rays cross one flat tree faster than nested ones, so meshes that are used several times are
+     * copied too, until the copies add this many triangles. */
     COPY_BUDGET = 250000,
     COMPACT_ABOVE = 2000000, /* Triangles in memory. */
 };
 
-typedef struct {
-    uint64_t uses;
-    bool instanced;
-    bn_vec3 reach; /* In the mesh's own space. */
-} mesh_plan;
+static const bn_mesh NO_TRIANGLES;
 
-static bn_vec3 reach_of(const bn_vec3 *positions, uint32_t count) {
-    bn_vec3 reach = {0};
-    for (uint32_t i = 0; i < count; i++) reach = bn_highest(reach, bn_abs(positions[i]));
-    return reach;
+struct bn_loaded_scene {
+    atomic_uint references;
+    Bn__BlobRef *manifest;
+    bn_scene *scene;
+};
+
+static bn_loaded_scene *load(const Bn__BlobRef *manifest, const bn_geometry *previous,
+                             bn_blob_source source, bn_error *err) {
+    if (previous && bn_message_equal(previous->loaded->manifest, manifest)) {
+        atomic_fetch_add(&previous->loaded->references, 1);
+        return previous->loaded;
+    }
+    bn_scene *scene = bn_scene_load(manifest, source, err);
+    if (!scene) return NULL;
+    bn_loaded_scene *loaded = bn_alloc(1, sizeof *loaded);
+    *loaded = (bn_loaded_scene){1, bn_message_clone(manifest), scene};
+    return loaded;
 }
 
-/* Returns the number of triangles that the hierarchies will hold. */
-static uint64_t plan_meshes(const bn_scene *scene, mesh_plan *plans) {
+static void unload(bn_loaded_scene *loaded) {
+    if (atomic_fetch_sub(&loaded->references, 1) > 1) return;
+    bn_scene_destroy(loaded->scene);
+    bn_message_free(loaded->manifest);
+    free(loaded);
+}
+
+/* Sets a flag for each mesh, and returns the number of triangles that the trees will hold. Edits
+ * have no say in this, so that one changes nothing about other objects. */
+static uint64_t choose_instanced(const bn_scene *scene, bool *instanced) {
     const Bn__Manifest *manifest = scene->manifest;
-    for (size_t i = 0; i < manifest->n_instances; i++) plans[manifest->instances[i]->mesh].uses++;
-    uint64_t originals = 0, copies = 0;
+    uint64_t *uses = bn_alloc(manifest->n_meshes, sizeof *uses), originals = 0, copies = 0;
+    for (size_t i = 0; i < manifest->n_instances; i++) uses[manifest->instances[i]->mesh]++;
     for (size_t i = 0; i < manifest->n_meshes; i++) {
-        const bn_mesh *mesh = &scene->meshes[i];
-        if (plans[i].uses == 0) continue;
-        uint64_t extra = (plans[i].uses - 1) * mesh->triangle_count;
-        originals += mesh->triangle_count;
-        plans[i].instanced = copies + extra > COPY_BUDGET;
-        if (plans[i].instanced)
-            plans[i].reach = reach_of(mesh->positions, mesh->vertex_count);
-        else
-            copies += extra;
+        if (uses[i] == 0) continue;
+        uint64_t extra = (uses[i] - 1) * scene->meshes[i].triangle_count;
+        originals += scene->meshes[i].triangle_count;
+        instanced[i] = copies + extra > COPY_BUDGET;
+        if (!instanced[i]) copies += extra;
     }
+    free(uses);
     return originals + copies;
+}
+
+/* For each of the manifest's objects, its edit or NULL. */
+static const Bn__ObjectEdit **edits_by_object(const Bn__Manifest *manifest,
+                                              const Bn__Lighting *lighting) {
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < lighting->n_objects; i++)
+        g_hash_table_insert(by_name, lighting->objects[i]->name, lighting->objects[i]);
+    const Bn__ObjectEdit **edits = bn_alloc(manifest->n_objects, sizeof(Bn__ObjectEdit *));
+    for (size_t i = 0; lighting->n_objects > 0 && i < manifest->n_objects; i++)
+        edits[i] = g_hash_table_lookup(by_name, manifest->objects[i]);
+    return edits;
+}
+
+/* `edit` may be NULL. */
+static void to_local_space(const Bn__Instance *instance, const Bn__ObjectEdit *edit,
+                           const Bn__Vec3 *origin, double out[12]) {
+    const double *placed = instance->transform;
+    memcpy(out, placed, 12 * sizeof *out);
+    for (int i = 0; edit && edit->n_columns == 4 && i < 4; i++) {
+        const double weights[4] = {placed[i], placed[4 + i], placed[8 + i], i == 3};
+        out[i] = out[4 + i] = out[8 + i] = 0;
+        for (int k = 0; k < 4; k++) {
+            out[i] += edit->columns[k]->x * weights[k];
+            out[4 + i] += edit->columns[k]->y * weights[k];
+            out[8 + i] += edit->columns[k]->z * weights[k];
+        }
+    }
+    out[3] -= origin->x, out[7] -= origin->y, out[11] -= origin->z;
 }
 
 /* Returns the determinant. */
@@ -56,79 +103,71 @@ static float set_transform(bn_part *part, const double m[12]) {
     return determinant;
 }
 
-static float row_times(const double row[4], bn_vec3 p) {
-    return (float)(row[0] * p.x + row[1] * p.y + row[2] * p.z + row[3]);
-}
-
-static void add_copy(bn_geometry *geometry, uint32_t index, const double m[12]) {
-    bn_part *part = &geometry->parts[index];
-    bn_mesh copy = *part->mesh;
-    part->placed = bn_alloc((size_t)copy.vertex_count + 1, sizeof *part->placed); /* Padded. */
-    for (uint32_t i = 0; i < copy.vertex_count; i++) {
-        bn_vec3 p = copy.positions[i];
-        part->placed[i] = bn_v3(row_times(m, p), row_times(m + 4, p), row_times(m + 8, p));
-    }
-    part->reach = reach_of(part->placed, copy.vertex_count);
-    copy.positions = part->placed;
-    bn_bvh_add_mesh(geometry->bvh, index, &copy);
-}
-
-static void add_instance(bn_geometry *geometry, uint32_t index, const double m[12],
-                         const bn_bvh *prototype, bn_vec3 mesh_reach) {
-    bn_part *part = &geometry->parts[index];
-    bn_frame sizes = {bn_abs(part->axes.x), bn_abs(part->axes.y), bn_abs(part->axes.z)};
-    part->reach = bn_add(bn_out_of_frame(sizes, mesh_reach), bn_abs(part->translation));
-    float transform[12];
-    for (int i = 0; i < 12; i++) transform[i] = (float)m[i];
-    bn_bvh_add_instance(geometry->bvh, index, prototype, transform);
-}
-
-static void add_part(bn_geometry *geometry, uint32_t index, const mesh_plan *plans) {
-    const Bn__Instance *instance = geometry->scene->manifest->instances[index];
-    bn_part *part = &geometry->parts[index];
-    part->mesh = &geometry->scene->meshes[instance->mesh];
-    part->material = instance->material;
-    double m[12];
-    for (int i = 0; i < 12; i++) m[i] = instance->transform[i];
-    m[3] -= geometry->origin.x, m[7] -= geometry->origin.y, m[11] -= geometry->origin.z;
-    bool invertible = isnormal(set_transform(part, m));
-    const mesh_plan *plan = &plans[instance->mesh];
-    if (plan->instanced && invertible)
-        add_instance(geometry, index, m, geometry->prototypes[instance->mesh], plan->reach);
-    else
-        add_copy(geometry, index, m);
-}
-
-static bool build(bn_geometry *geometry, bn_error *err) {
+/* Sets up the parts, and returns how many are not hidden: each of those has an item. */
+static uint32_t list_parts(bn_geometry *geometry, const Bn__Lighting *lighting,
+                           const bool *instanced, bn_bvh_item *items) {
     const bn_scene *scene = geometry->scene;
-    mesh_plan *plans = bn_alloc(scene->manifest->n_meshes, sizeof *plans);
-    bool compact = plan_meshes(scene, plans) > COMPACT_ABOVE, ok = true;
-    for (size_t i = 0; ok && i < scene->manifest->n_meshes; i++) {
-        if (!plans[i].instanced) continue;
-        geometry->prototypes[i] = bn_bvh_create_beside(geometry->bvh);
-        bn_bvh_add_mesh(geometry->prototypes[i], 0, &scene->meshes[i]);
-        ok = bn_bvh_build(geometry->prototypes[i], compact, err);
+    const Bn__Manifest *manifest = scene->manifest;
+    const Bn__ObjectEdit **edits = edits_by_object(manifest, lighting);
+    bn_bvh_item *item = items;
+    for (uint32_t i = 0; i < geometry->part_count; i++) {
+        const Bn__Instance *instance = manifest->instances[i];
+        const Bn__ObjectEdit *edit =
+            instance->object < manifest->n_objects ? edits[instance->object] : NULL;
+        bn_part *part = &geometry->parts[i];
+        *part = (bn_part){.mesh = &NO_TRIANGLES, .material = instance->material};
+        if (edit && edit->hidden) continue;
+        part->mesh = &scene->meshes[instance->mesh];
+        *item = (bn_bvh_item){.blob = scene->blobs[instance->mesh], .mesh = part->mesh, .part = i};
+        bn_hash_from_ref(manifest->meshes[instance->mesh], &item->key.mesh);
+        to_local_space(instance, edit, &geometry->origin, item->key.transform);
+        bool invertible = isnormal(set_transform(part, item->key.transform));
+        item->key.instanced = instanced[instance->mesh] && invertible;
+        item++;
     }
-    for (uint32_t i = 0; ok && i < geometry->part_count; i++) add_part(geometry, i, plans);
-    free(plans);
-    return ok && bn_bvh_build(geometry->bvh, compact, err);
+    free(edits);
+    return (uint32_t)(item - items);
 }
 
-bn_geometry *bn_geometry_create(const Bn__BlobRef *manifest, bn_blob_source source,
-                                uint32_t threads, bn_error *err) {
-    bn_scene *scene = bn_scene_load(manifest, source, err);
-    if (!scene) return NULL;
+static bool build(bn_geometry *geometry, const Bn__Lighting *lighting, const bn_bvh *previous,
+                  bn_error *err) {
+    bool *instanced = bn_alloc(geometry->scene->manifest->n_meshes, sizeof *instanced);
+    bn_mesh_tree_options options = {
+        geometry->device, .compact = choose_instanced(geometry->scene, instanced) > COMPACT_ABOVE};
+    bn_bvh_item *items = bn_alloc(geometry->part_count, sizeof *items);
+    uint32_t count = list_parts(geometry, lighting, instanced, items);
+    bool ok = bn_bvh_build(geometry->bvh, items, count, previous, options, err);
+    for (const bn_bvh_item *item = items; ok && item < items + count; item++) {
+        bn_part *part = &geometry->parts[item->part];
+        part->placed = item->placed->positions;
+        part->reach = item->placed->reach;
+        part->area = item->placed->area;
+    }
+    free(items);
+    free(instanced);
+    return ok;
+}
+
+bn_geometry *bn_geometry_create(const Bn__RenderSpec *spec, const bn_geometry *previous,
+                                bn_blob_source source, uint32_t threads, bn_error *err) {
+    bn_loaded_scene *loaded = load(spec->scene, previous, source, err);
+    if (!loaded) return NULL;
+    const Bn__Manifest *manifest = loaded->scene->manifest;
     bn_geometry *geometry = bn_alloc(1, sizeof *geometry);
     *geometry = (bn_geometry){
         .references = 1,
-        .scene = scene,
-        .origin = bn_manifest_origin(scene->manifest),
-        .parts = bn_alloc(scene->manifest->n_instances, sizeof(bn_part)),
-        .part_count = (uint32_t)scene->manifest->n_instances,
-        .bvh = bn_bvh_create(threads, err),
-        .prototypes = bn_alloc(scene->manifest->n_meshes, sizeof(bn_bvh *)),
+        .loaded = loaded,
+        .scene = loaded->scene,
+        .origin = bn_manifest_origin(manifest),
+        .parts = bn_alloc(manifest->n_instances, sizeof(bn_part)),
+        .part_count = (uint32_t)manifest->n_instances,
+        .bvh = bn_alloc(1, sizeof(bn_bvh)),
+        .device = previous ? bn_mesh_tree_device_retain(previous->device)
+                           : bn_mesh_tree_device_create(threads, err),
     };
-    if (geometry->bvh && build(geometry, err)) return geometry;
+    if (geometry->device &&
+        build(geometry, spec->lighting, previous ? previous->bvh : &(bn_bvh){0}, err))
+        return geometry;
     bn_geometry_release(geometry);
     return NULL;
 }
@@ -140,12 +179,10 @@ bn_geometry *bn_geometry_retain(bn_geometry *geometry) {
 
 void bn_geometry_release(bn_geometry *geometry) {
     if (!geometry || atomic_fetch_sub(&geometry->references, 1) > 1) return;
-    bn_bvh_destroy(geometry->bvh);
-    for (size_t i = 0; i < geometry->scene->manifest->n_meshes; i++)
-        bn_bvh_destroy(geometry->prototypes[i]);
-    for (uint32_t i = 0; i < geometry->part_count; i++) free(geometry->parts[i].placed);
-    free(geometry->prototypes);
+    bn_bvh_clear(geometry->bvh);
+    free(geometry->bvh);
+    bn_mesh_tree_device_release(geometry->device);
     free(geometry->parts);
-    bn_scene_destroy(geometry->scene);
+    unload(geometry->loaded);
     free(geometry);
 }

@@ -1,37 +1,45 @@
-/* geometry.h: a scene's triangles in local space, under one hierarchy. It knows no lighting, so
- * every edit of lamps and materials shares it.
+/* geometry.h: a scene's triangles in local space, with objects moved and hidden as its edits say,
+ * under one hierarchy. Every edit of lamps and materials shares it.
  * Ownership: counted references.
  * Threads:   immutable. */
 #pragma once
 
+#include "proto/spec.pb-c.h"
 #include "shared/render/geometry/bvh.h"
 #include "shared/render/math/directions.h"
 #include "shared/scene/scene.h"
 
 /* One of the manifest's instances. */
 typedef struct {
-    const bn_mesh *mesh;
+    const bn_mesh *mesh; /* It has no triangles if the part is hidden. */
     uint32_t material;
+    float area;
     float handedness; /* -1 if its transform mirrors, otherwise 1. */
-    bn_vec3 *placed;  /* Its own copy of the positions, in local space; NULL if it is instanced. */
+    const bn_vec3
+        *placed;      /* Its own copy of the positions, in local space; NULL if it is instanced. */
     bn_vec3 reach;    /* Bounds the size of its coordinates, and so their rounding errors. */
     bn_frame normals; /* Takes the mesh's normals to local space, and scales them as areas. */
     bn_frame axes;    /* The same for its directions. Neither frame is orthonormal. */
     bn_vec3 translation;
 } bn_part;
 
+typedef struct bn_loaded_scene bn_loaded_scene;
+
 typedef struct {
     atomic_uint references;
-    bn_scene *scene;
+    bn_loaded_scene *loaded; /* Keeps `scene`, for all the geometries that are made of it. */
+    const bn_scene *scene;
     Bn__Vec3 origin; /* Of local space. */
     bn_part *parts;
     uint32_t part_count;
     bn_bvh *bvh;
-    bn_bvh **prototypes; /* For each mesh; NULL unless it is instanced. */
+    struct RTCDeviceTy *device;
 } bn_geometry;
 
-bn_geometry *bn_geometry_create(const Bn__BlobRef *manifest, bn_blob_source source,
-                                uint32_t threads, bn_error *err);
+/* Of the spec's scene and its lighting's objects. `previous` may be NULL, or of another scene: only
+ * meshes that it does not have in the same place are put into a tree. */
+bn_geometry *bn_geometry_create(const Bn__RenderSpec *spec, const bn_geometry *previous,
+                                bn_blob_source source, uint32_t threads, bn_error *err);
 bn_geometry *bn_geometry_retain(bn_geometry *geometry);
 void bn_geometry_release(bn_geometry *geometry); /* Accepts NULL. */
 

@@ -34,9 +34,13 @@ void bn_surface_at(bn_surface *out, const bn_geometry *geometry, const bn_ray *r
     out->area = 0.5f * length;
     out->point = bn_mesh_point_on(part, hit->triangle, hit->weights);
     out->point.coverage = width * width * inverse;
-    out->position = bn_add_scaled(ray->origin, ray->direction, hit->distance);
     out->normal = smooth_normal(&out->point, out->facing);
     out->margin = bn_part_margin(part, out->facing, ray->origin);
+    /* A margin back along the triangle, or in a corner rounding might put it beyond the next wall.
+     */
+    float rise = bn_dot(ray->direction, out->facing);
+    out->position = bn_add_scaled(ray->origin, ray->direction, hit->distance - out->margin);
+    out->position = bn_add_scaled(out->position, out->facing, rise * out->margin);
 }
 
 /* The two return where u grows, and where v shrinks: a normal map's green is up in its image. */

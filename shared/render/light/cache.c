@@ -15,14 +15,25 @@ static const float MOST_SAMPLES = 1 << 16;
 typedef _Atomic float shared_float;
 
 struct bn_cache_entry {
-    _Alignas(64) atomic_uint_least64_t key;
-    shared_float anchor[3], light[3], weight[3], samples;
+    atomic_uint_least64_t key;
+    shared_float anchor[3], weight[3], samples;
+    shared_float light[][3]; /* For each group. */
 };
 
 struct bn_light_cache {
     atomic_uint used;
-    bn_cache_entry entries[CAPACITY + PROBES];
+    uint32_t groups;
+    size_t entry_bytes; /* Whole lines of the processor's cache; one holds two groups. */
+    char *entries;
 };
+
+static size_t table_bytes(const bn_light_cache *cache) {
+    return (CAPACITY + PROBES) * cache->entry_bytes;
+}
+
+static bn_cache_entry *entry_at(const bn_light_cache *cache, size_t index) {
+    return (bn_cache_entry *)(cache->entries + index * cache->entry_bytes);
+}
 
 static float get(const shared_float *x) { return atomic_load_explicit(x, memory_order_relaxed); }
 static void put(shared_float *x, float value) {
@@ -34,21 +45,28 @@ static void put_three(shared_float v[3], bn_vec3 value) {
 }
 
 /* Mapped, so that it takes no memory, and no time, until a preview uses it. */
-bn_light_cache *bn_light_cache_create(void) {
-    void *cache = mmap(NULL, sizeof(bn_light_cache), PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (cache == MAP_FAILED) abort();
-    madvise(cache, sizeof(bn_light_cache), MADV_HUGEPAGE);
+bn_light_cache *bn_light_cache_create(uint32_t groups) {
+    bn_light_cache *cache = bn_alloc(1, sizeof *cache);
+    cache->groups = groups;
+    size_t needed = offsetof(bn_cache_entry, light) + groups * sizeof(shared_float[3]);
+    cache->entry_bytes = (needed + 63) / 64 * 64;
+    cache->entries =
+        mmap(NULL, table_bytes(cache), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (cache->entries == MAP_FAILED) abort();
+    madvise(cache->entries, table_bytes(cache), MADV_HUGEPAGE);
     return cache;
 }
 
-void bn_light_cache_destroy(bn_light_cache *cache) { munmap(cache, sizeof *cache); }
+void bn_light_cache_destroy(bn_light_cache *cache) {
+    munmap(cache->entries, table_bytes(cache));
+    free(cache);
+}
 
 void bn_light_cache_tidy(bn_light_cache *cache) {
     if (atomic_load(&cache->used) < CAPACITY / 4 * 3) return;
     atomic_store(&cache->used, 0);
-    for (size_t i = 0; i < BN_COUNT(cache->entries); i++)
-        atomic_store_explicit(&cache->entries[i].key, FREE, memory_order_relaxed);
+    for (size_t i = 0; i < CAPACITY + PROBES; i++)
+        atomic_store_explicit(&entry_at(cache, i)->key, FREE, memory_order_relaxed);
 }
 
 static uint32_t bits_of(float x) {
@@ -90,7 +108,7 @@ static bn_cache_entry *add(bn_light_cache *cache, bn_cache_entry *entry, uint64_
     if (!atomic_compare_exchange_strong(&entry->key, &(uint_least64_t){FREE}, BEING_ADDED))
         return NULL;
     put_three(entry->anchor, anchor);
-    put_three(entry->light, bn_splat(0));
+    for (uint32_t i = 0; i < cache->groups; i++) put_three(entry->light[i], bn_splat(0));
     put_three(entry->weight, bn_splat(0));
     put(&entry->samples, 0);
     atomic_store_explicit(&entry->key, key, memory_order_release);
@@ -101,8 +119,8 @@ static bn_cache_entry *add(bn_light_cache *cache, bn_cache_entry *entry, uint64_
 bn_cache_entry *bn_light_cache_find(bn_light_cache *cache, const bn_bvh *walls,
                                     const bn_surface *surface, float cell, uint32_t kind) {
     uint64_t key = key_of(surface, cell, kind);
-    bn_cache_entry *entry = &cache->entries[(key >> 32) % CAPACITY];
-    for (int probe = 0, alike = 0; probe < PROBES && alike < MOST_PER_CELL; probe++, entry++) {
+    for (int probe = 0, alike = 0; probe < PROBES && alike < MOST_PER_CELL; probe++) {
+        bn_cache_entry *entry = entry_at(cache, (key >> 32) % CAPACITY + probe);
         uint64_t found = atomic_load_explicit(&entry->key, memory_order_acquire);
         if (found == FREE) {
             bn_vec3 anchor =
@@ -117,13 +135,19 @@ bn_cache_entry *bn_light_cache_find(bn_light_cache *cache, const bn_bvh *walls,
 
 float bn_cache_entry_samples(const bn_cache_entry *entry) { return get(&entry->samples); }
 
-bn_vec3 bn_cache_entry_light(const bn_cache_entry *entry) {
-    return bn_ratio(get_three(entry->light), bn_highest(get_three(entry->weight), bn_splat(1e-6f)));
+bn_vec3 bn_cache_entry_light(const bn_cache_entry *entry, uint32_t group) {
+    return bn_ratio(get_three(entry->light[group]),
+                    bn_highest(get_three(entry->weight), bn_splat(1e-6f)));
 }
 
-void bn_cache_entry_update(bn_cache_entry *entry, bn_vec3 light, bn_vec3 weight) {
-    if (get(&entry->samples) >= MOST_SAMPLES || !isfinite(bn_mean(light))) return;
-    put_three(entry->light, bn_add(get_three(entry->light), bn_highest(light, bn_splat(0))));
+void bn_cache_entry_update(bn_cache_entry *entry, const bn_vec3 *light, uint32_t groups,
+                           bn_vec3 weight) {
+    float sum = 0;
+    for (uint32_t i = 0; i < groups; i++) sum += bn_mean(light[i]);
+    if (get(&entry->samples) >= MOST_SAMPLES || !isfinite(sum)) return;
+    for (uint32_t i = 0; i < groups; i++)
+        put_three(entry->light[i],
+                  bn_add(get_three(entry->light[i]), bn_highest(light[i], bn_splat(0))));
     put_three(entry->weight, bn_add(get_three(entry->weight), weight));
     put(&entry->samples, get(&entry->samples) + 1);
 }

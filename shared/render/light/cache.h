@@ -9,7 +9,7 @@
 typedef struct bn_light_cache bn_light_cache;
 typedef struct bn_cache_entry bn_cache_entry;
 
-bn_light_cache *bn_light_cache_create(void);
+bn_light_cache *bn_light_cache_create(uint32_t groups);
 void bn_light_cache_destroy(bn_light_cache *cache);
 /* Forgets everything once it is nearly full, as after a long walk through a large scene. */
 void bn_light_cache_tidy(bn_light_cache *cache);
@@ -23,8 +23,9 @@ bn_cache_entry *bn_light_cache_find(bn_light_cache *cache, const bn_bvh *walls,
 
 /* How many paths it has been updated with. */
 float bn_cache_entry_samples(const bn_cache_entry *entry);
-/* What a white surface there would reflect. */
-bn_vec3 bn_cache_entry_light(const bn_cache_entry *entry);
-/* A path brought the camera `light` from there on, where white under 1 nit would have brought
- * `weight`. */
-void bn_cache_entry_update(bn_cache_entry *entry, bn_vec3 light, bn_vec3 weight);
+/* What a white surface there would reflect of a group's light. */
+bn_vec3 bn_cache_entry_light(const bn_cache_entry *entry, uint32_t group);
+/* A path brought the camera `light` of each of the cache's groups from there on, where white under
+ * 1 nit would have brought `weight`. */
+void bn_cache_entry_update(bn_cache_entry *entry, const bn_vec3 *light, uint32_t groups,
+                           bn_vec3 weight);

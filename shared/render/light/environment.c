@@ -138,7 +138,8 @@ bool bn_environment_open(bn_environment *out, const Bn__Environment *settings,
                          const bn_environment *previous, bn_blob_source source, bn_error *err) {
     bool sky = settings->kind == BN__ENVIRONMENT__KIND__SKY;
     float degrees = settings->rotation_deg + (sky ? settings->sun_azimuth_deg : 0);
-    *out = (bn_environment){.strength = settings->strength, .turns = wrapped(degrees / 360)};
+    *out = (bn_environment){
+        .strength = settings->strength, .group = settings->group, .turns = wrapped(degrees / 360)};
     if (settings->kind == BN__ENVIRONMENT__KIND__NONE || !(settings->strength > 0)) return true;
 
     Bn__Environment recipe = BN__ENVIRONMENT__INIT;

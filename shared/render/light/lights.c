@@ -43,8 +43,12 @@ static placed_lamp *list_lamps(const bn_geometry *geometry, const Bn__Lighting *
 
 static bn_bulb bulb_of(const placed_lamp *placed) {
     const Bn__Lamp *lamp = placed->lamp;
-    bn_bulb bulb = {placed->position, placed->direction, placed->strength, .cone_offset = 1,
-                    .inverse_range = lamp->range > 0 ? 1 / lamp->range : 0};
+    bn_bulb bulb = {placed->position,
+                    placed->direction,
+                    placed->strength,
+                    .cone_offset = 1,
+                    .inverse_range = lamp->range > 0 ? 1 / lamp->range : 0,
+                    .group = lamp->group};
     if (lamp->kind != BN__LAMP__KIND__SPOT) return bulb;
     float inner = cosf(bn_radians(lamp->inner_cone_deg));
     float outer = cosf(bn_radians(lamp->outer_cone_deg));
@@ -63,7 +67,8 @@ static void add_rectangle(bn_lights *lights, const placed_lamp *placed) {
             (bn_emitter){bn_add_scaled(placed->position, bn_add(across, up), -0.5f),
                          {across, up},
                          placed->strength,
-                         BN_NO_PART};
+                         BN_NO_PART,
+                         .group = placed->lamp->group};
         across = bn_negate(across);
         up = bn_negate(up);
     }
@@ -75,7 +80,7 @@ static void add_lamp(bn_lights *lights, const placed_lamp *placed) {
     case BN__LAMP__KIND__RECTANGLE: add_rectangle(lights, placed); break;
     case BN__LAMP__KIND__DIRECTIONAL:
         lights->suns[lights->sun_count++] =
-            (bn_sun){bn_negate(placed->direction), placed->strength};
+            (bn_sun){bn_negate(placed->direction), placed->strength, .group = placed->lamp->group};
         break;
     default: lights->bulbs[lights->bulb_count++] = bulb_of(placed);
     }
@@ -84,7 +89,8 @@ static void add_lamp(bn_lights *lights, const placed_lamp *placed) {
 static void weigh_suns(bn_lights *lights) {
     const bn_environment *sky = &lights->environment;
     if (!bn_is_black(sky->sun_lux))
-        lights->suns[lights->sun_count++] = (bn_sun){sky->towards_sun, sky->sun_lux, SUN_RADIUS};
+        lights->suns[lights->sun_count++] =
+            (bn_sun){sky->towards_sun, sky->sun_lux, SUN_RADIUS, .group = sky->group};
     float total = 0;
     for (uint32_t i = 0; i < lights->sun_count; i++) total += bn_mean(lights->suns[i].lux);
     for (uint32_t i = 0; i < lights->sun_count; i++)
@@ -95,17 +101,22 @@ static void weigh_suns(bn_lights *lights) {
 static bool build_panels(bn_lights *lights, bn_error *err) {
     uint32_t count = lights->emitter_count;
     if (count == 0) return true;
-    bn_vec3 *corners = lights->panel_corners = bn_alloc(3 * count + 1, sizeof *corners);
+    bn_vec3 *corners = bn_alloc(3 * count + 1, sizeof *corners);
     lights->panel_indices = bn_alloc(3 * count, sizeof(uint32_t));
     for (uint32_t i = 0; i < 3 * count; i++) {
         const bn_emitter *emitter = &lights->emitters[i / 3];
         corners[i] = i % 3 ? bn_add(emitter->corner, emitter->edges[i % 3 - 1]) : emitter->corner;
         lights->panel_indices[i] = i;
     }
-    lights->panels = bn_bvh_create_beside(lights->geometry->bvh);
-    bn_bvh_add_mesh(lights->panels, 0,
-                    &(bn_mesh){3 * count, count, corners, lights->panel_indices});
-    return bn_bvh_build(lights->panels, false, err);
+    bn_blob *blob = bn_blob_adopt((bn_bytes){(uint8_t *)corners, 3 * count * sizeof *corners});
+    bn_mesh_tree *tree = bn_mesh_tree_create_prototype(
+        blob, &(bn_mesh){3 * count, count, corners, lights->panel_indices},
+        (bn_mesh_tree_options){lights->geometry->device}, err);
+    bn_blob_release(blob);
+    if (!tree) return false;
+    lights->panels = bn_alloc(1, sizeof *lights->panels);
+    bn_bvh_add_tree(lights->panels, tree)->part = 0;
+    return true;
 }
 
 static void add_emissive_parts(bn_lights *lights) {
@@ -126,7 +137,8 @@ static void add_emissive_parts(bn_lights *lights) {
             bn_vec3 b = bn_sub(bn_part_vertex(part, at[2]), corner);
             bool mirrored = part->handedness < 0;
             lights->emitters[lights->emitter_count++] = (bn_emitter){
-                corner, {mirrored ? b : a, mirrored ? a : b}, material->emission, p, t};
+                corner,         {mirrored ? b : a, mirrored ? a : b}, material->emission, p, t,
+                material->group};
         }
     }
 }
@@ -214,12 +226,12 @@ bool bn_lights_open(bn_lights *lights, const bn_geometry *geometry, const bn_mat
 
 void bn_lights_close(bn_lights *lights) {
     bn_light_tree_free(&lights->tree);
-    bn_bvh_destroy(lights->panels);
+    if (lights->panels) bn_bvh_clear(lights->panels);
+    free(lights->panels);
     bn_environment_close(&lights->environment);
     free(lights->emitters);
     free(lights->bulbs);
     free(lights->first_emitters);
-    free(lights->panel_corners);
     free(lights->panel_indices);
     free(lights->suns);
 }

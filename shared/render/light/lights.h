@@ -15,6 +15,7 @@ typedef struct {
     bn_vec3 position, axis, candela;
     float cone_scale, cone_offset; /* glTF's, on the cosine to the axis. */
     float inverse_range;
+    uint32_t group;
 } bn_bulb;
 
 /* A glowing triangle: of a mesh, or half of a rectangular lamp. */
@@ -22,6 +23,7 @@ typedef struct {
     bn_vec3 corner, edges[2]; /* Anticlockwise from the front. */
     bn_vec3 nits;             /* Before its material's maps. */
     uint32_t part, triangle;  /* BN_NO_PART for a lamp. */
+    uint32_t group;
 } bn_emitter;
 
 /* A directional lamp, or the sky's sun. */
@@ -29,6 +31,7 @@ typedef struct {
     bn_vec3 towards, lux;
     float radius; /* Radians; a lamp has none. */
     float chance; /* Among the suns. */
+    uint32_t group;
 } bn_sun;
 
 typedef struct {
@@ -43,7 +46,6 @@ typedef struct {
     uint32_t *first_emitters; /* For each part; BN_NO_LIGHT unless its triangles are in the tree. */
     /* The rectangular lamps, which rays see but pass through. NULL without any. */
     bn_bvh *panels;
-    bn_vec3 *panel_corners;
     uint32_t *panel_indices;
 
     bn_sun *suns;
@@ -58,6 +60,8 @@ typedef struct {
     float distance; /* How far the way must be free. */
     bn_vec3 light;  /* Over the density of the sample. Black if it gives none. */
     float pdf;      /* By solid angle; 0 if no scattered ray could find this light. */
+    uint32_t group;
+    bool of_mesh; /* It is an emissive surface, not a lamp. */
 } bn_light_sample;
 
 /* `previous` may be NULL. Whether it fails or not, *lights is then for bn_lights_close. */

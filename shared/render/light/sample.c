@@ -13,7 +13,8 @@ static bn_light_sample sample_bulb(const bn_bulb *bulb, bn_vec3 from, float chan
         bn_clamp(bulb->cone_offset - bn_dot(bulb->axis, direction) * bulb->cone_scale, 0, 1);
     float window = bn_max(1 - bn_square(bn_square(distance * bulb->inverse_range)), 0);
     return (bn_light_sample){direction, distance * (1 - SHORTFALL),
-                             bn_scale(bulb->candela, cone * cone * window / (squared * chance))};
+                             bn_scale(bulb->candela, cone * cone * window / (squared * chance)),
+                             .group = bulb->group};
 }
 
 /* Even over the triangle, by shearing the square, which keeps samples stratified. */
@@ -36,10 +37,11 @@ static bn_light_sample sample_emitter(const bn_lights *lights, const bn_emitter 
         const bn_part *part = &lights->geometry->parts[emitter->part];
         const bn_material *material = &lights->materials[part->material];
         if (material->double_sided) seen_area = fabsf(seen_area);
-        if (material->maps[BN_MAP_EMISSION].texture || material->see_through) {
+        if (material->maps[BN_MAP_EMISSION].texture || material->see_through ||
+            material->factors.coat > 0) {
             if (part->handedness < 0) weights = (bn_vec2){weights.y, weights.x};
             bn_mesh_point point = bn_mesh_point_on(part, emitter->triangle, weights);
-            nits = bn_material_emission(material, &point);
+            nits = bn_material_emission(material, &point, 2 * seen_area / bn_length(cross));
         }
         /* The margin over the cosine: both are scaled by the area here. */
         bn_vec3 half_cross = bn_scale(cross, 0.5f);
@@ -48,7 +50,8 @@ static bn_light_sample sample_emitter(const bn_lights *lights, const bn_emitter 
     }
     float pdf = chance * squared / seen_area;
     if (!(pdf > 1e-20f && pdf < 1e30f && free_distance > 0)) return (bn_light_sample){0};
-    return (bn_light_sample){direction, free_distance, bn_scale(nits, 1 / pdf), pdf};
+    return (bn_light_sample){direction, free_distance,  bn_scale(nits, 1 / pdf),
+                             pdf,       emitter->group, emitter->part != BN_NO_PART};
 }
 
 bn_light_sample bn_lights_sample_nearby(const bn_lights *lights, const bn_light_choice *choice,
@@ -78,7 +81,8 @@ bn_light_sample bn_lights_sample_sun(const bn_lights *lights, bn_vec2 u) {
         bn_vec3 in_disc = bn_v3(angle * around.x, angle * around.y, 1 - 0.5f * angle * angle);
         direction = bn_out_of_frame(bn_frame_around(sun->towards), in_disc);
     }
-    return (bn_light_sample){direction, INFINITY, bn_scale(sun->lux, 1 / sun->chance)};
+    return (bn_light_sample){direction, INFINITY, bn_scale(sun->lux, 1 / sun->chance),
+                             .group = sun->group};
 }
 
 bn_vec3 bn_lights_sun_disc(const bn_lights *lights, bn_vec3 direction) {
@@ -92,5 +96,6 @@ bn_vec3 bn_lights_sun_disc(const bn_lights *lights, bn_vec3 direction) {
 bn_light_sample bn_lights_sample_dome(const bn_lights *lights, bn_vec2 u) {
     bn_far_light far = bn_environment_sample(&lights->environment, u);
     if (!(far.pdf > 0)) return (bn_light_sample){0};
-    return (bn_light_sample){far.direction, INFINITY, bn_scale(far.radiance, 1 / far.pdf), far.pdf};
+    return (bn_light_sample){far.direction, INFINITY, bn_scale(far.radiance, 1 / far.pdf), far.pdf,
+                             lights->environment.group};
 }

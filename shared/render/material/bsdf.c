@@ -11,7 +11,7 @@ static bn_frame frame_of(const bn_bsdf *bsdf, bn_lobe lobe) {
 }
 
 static bn_vec3 glass_color(const bn_bsdf *bsdf, bn_vec3 in) {
-    return bn_scale(in.z > 0 ? bn_splat(1) : bsdf->glass_tint, bsdf->glass_weight);
+    return in.z > 0 ? bsdf->glass_reflection : bsdf->glass_transmission;
 }
 
 static bn_response evaluate_lobe(const bn_bsdf *bsdf, bn_lobe lobe, bn_vec3 direction) {
@@ -23,6 +23,10 @@ static bn_response evaluate_lobe(const bn_bsdf *bsdf, bn_lobe lobe, bn_vec3 dire
     case BN_LOBE_GLASS: {
         float pdf = bn_glass_pdf(&bsdf->glass, out, in);
         return (bn_response){.glossy = bn_scale(glass_color(bsdf, in), pdf), .pdf = pdf};
+    }
+    case BN_LOBE_TRANSLUCENT: {
+        float lambert = bn_max(-in.z, 0) * (1 / BN_PI);
+        return (bn_response){.glossy = bn_scale(bsdf->translucent, lambert), .pdf = lambert};
     }
     case BN_LOBE_SHEEN:
         if (in.z <= 0) return (bn_response){0};
@@ -56,6 +60,10 @@ static bn_bounce sample_in_frame(const bn_bsdf *bsdf, bn_lobe lobe, bn_vec3 out,
         bn_vec3 in = bn_glass_sample(&bsdf->glass, out, u, choice);
         return (bn_bounce){
             .in = in, .glossy = glass_color(bsdf, in), .pdf = bn_glass_pdf(&bsdf->glass, out, in)};
+    }
+    case BN_LOBE_TRANSLUCENT: {
+        bn_vec3 in = bn_sample_cosine(u);
+        return (bn_bounce){.in = bn_flip_z(in), .pdf = in.z * (1 / BN_PI)};
     }
     case BN_LOBE_SHEEN: return (bn_bounce){.in = bn_direction_at(u.x, u.y), .pdf = 1 / (2 * BN_PI)};
     default: return bn_opaque_sample(&bsdf->base, out, u);

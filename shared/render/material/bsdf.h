@@ -5,6 +5,8 @@
 
 #include "shared/render/material/glass.h"
 
+#define BN_COAT_F0 0.04f
+
 /* A material's values at one point; see Material in scene.proto. */
 typedef struct {
     bn_vec3 color;
@@ -14,16 +16,27 @@ typedef struct {
     bn_vec3 specular_color;
     float transmission;
     bool solid;
+    float translucency; /* glTF's diffuse transmission. */
+    bn_vec3 translucent_color;
     float coat, coat_roughness;
     bn_vec3 sheen_color;
     float sheen_roughness;
     bn_vec3 normal, coat_normal;
 } bn_material_values;
 
+/* What a ray meets on glass. For thin glass, only `unbent` counts. */
+typedef struct {
+    float eta;      /* The index beyond the surface over that on the viewer's side. */
+    bool unbent;    /* What is not reflected goes straight on, and only then the fields below. */
+    float cosine;   /* Of the light on the viewer's side. */
+    float escaping; /* The share that is not totally reflected. */
+} bn_boundary;
+
 typedef enum {
     BN_LOBE_BASE,
     BN_LOBE_FROST, /* Through rough thin glass. */
     BN_LOBE_GLASS,
+    BN_LOBE_TRANSLUCENT, /* Diffuse, on the far side. */
     BN_LOBE_COAT,
     BN_LOBE_SHEEN,
     BN_LOBE_COUNT,
@@ -41,14 +54,15 @@ typedef struct {
     bn_opaque frost, coat;
     bn_vec3 coat_normal;
     bn_glass glass;
-    float glass_weight;
-    bn_vec3 glass_tint;
+    bn_vec3 glass_reflection, glass_transmission; /* The weights of its two ways. */
+    bn_vec3 translucent;
     bn_vec3 sheen;
     float sheen_roughness;
 } bn_bsdf;
 
-/* `inside` tells a solid that `out` lies within it. Needs bn_albedo_prepare. */
-void bn_bsdf_make(bn_bsdf *bsdf, const bn_material_values *values, bn_vec3 out, bool inside);
+/* Needs bn_albedo_prepare. */
+void bn_bsdf_make(bn_bsdf *bsdf, const bn_material_values *values, bn_vec3 out,
+                  const bn_boundary *boundary);
 void bn_bsdf_make_matte(bn_bsdf *bsdf, bn_vec3 albedo, bn_vec3 normal);
 
 bn_response bn_bsdf_evaluate(const bn_bsdf *bsdf, bn_vec3 in);
@@ -60,7 +74,14 @@ static inline bn_vec3 bn_bsdf_albedo(const bn_bsdf *bsdf) {
 
 /* Whether light from behind the surface is scattered to the viewer. */
 static inline bool bn_bsdf_transmits(const bn_bsdf *bsdf) {
-    return bsdf->layered && bsdf->chances[BN_LOBE_FROST] + bsdf->chances[BN_LOBE_GLASS] > 0;
+    return bsdf->layered && bsdf->chances[BN_LOBE_FROST] + bsdf->chances[BN_LOBE_GLASS] +
+                                    bsdf->chances[BN_LOBE_TRANSLUCENT] >
+                                0;
+}
+
+/* Whether it is mostly the refracting face of a solid. */
+static inline bool bn_bsdf_is_glass(const bn_bsdf *bsdf) {
+    return bsdf->layered && bsdf->chances[BN_LOBE_GLASS] >= 0.5f;
 }
 
 /* Whether it looks much the same from every side: it is mostly matte, or very rough. */

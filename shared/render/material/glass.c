@@ -11,7 +11,10 @@ float bn_glass_reflectance(const bn_glass *glass, float cosine) {
     float beyond = sqrtf(squared);
     float across = (cosine - eta * beyond) / (cosine + eta * beyond);
     float along = (eta * cosine - beyond) / (eta * cosine + beyond);
-    return glass->specular * bn_min(0.5f * (across * across + along * along), 1);
+    float plain = bn_min(0.5f * (across * across + along * along), 1);
+    if (glass->head_on == 1) return glass->specular * plain;
+    float f0 = bn_square((eta - 1) / (eta + 1)), grazing = bn_max(plain - f0, 0) / (1 - f0);
+    return glass->specular * bn_lerp(bn_min(f0 * glass->head_on, 1), 1, grazing);
 }
 
 bn_vec3 bn_glass_refract(const bn_glass *glass, bn_vec3 out, bn_vec3 facet) {

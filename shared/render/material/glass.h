@@ -10,6 +10,7 @@ typedef struct {
     float eta; /* The index beyond the surface over that on the viewer's side. Not 1. */
     float alpha;
     float specular; /* Scales the reflectance, unless it is total. */
+    float head_on;  /* Scales it head on, and ever less towards grazing. */
 } bn_glass;
 
 float bn_glass_reflectance(const bn_glass *glass, float cosine);

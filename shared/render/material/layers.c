@@ -2,7 +2,7 @@
 #include "shared/render/material/albedo.h"
 #include "shared/render/material/bsdf.h"
 
-static const float COAT_F0 = 0.04f, LEAST_COSINE = 0.01f, LEAST_SOLID_IOR = 1.01f;
+static const float LEAST_COSINE = 0.01f;
 
 /* A smoothed or mapped normal may face away from the viewer; this turns it just far enough. */
 static bn_vec3 turn_towards(bn_vec3 normal, bn_vec3 out) {
@@ -29,7 +29,7 @@ static float add_coat(bn_bsdf *bsdf, const bn_material_values *values, float sha
     bn_ggx_albedo ggx =
         bn_albedo_of_ggx(bn_dot(bsdf->coat_normal, bsdf->out), values->coat_roughness);
     float weight = share * values->coat;
-    float albedo = weight * add_reflection(&bsdf->coat, weight, bn_splat(COAT_F0), 1, ggx).x;
+    float albedo = weight * add_reflection(&bsdf->coat, weight, bn_splat(BN_COAT_F0), 1, ggx).x;
     bsdf->glossy_albedo = bn_add(bsdf->glossy_albedo, bn_splat(albedo));
     bsdf->chances[BN_LOBE_COAT] = albedo;
     return share - albedo;
@@ -45,24 +45,48 @@ static float add_sheen(bn_bsdf *bsdf, const bn_material_values *values, float sh
     return bn_max(share - bn_max_component(albedo), 0);
 }
 
+/* The colour of what glass reflects, over the reflectance of its strongest channel. */
+static bn_vec3 reflection_tint(bn_glass glass, bn_vec3 specular_color, float cosine) {
+    if (specular_color.x == specular_color.y && specular_color.y == specular_color.z)
+        return bn_splat(1);
+    float most = bn_glass_reflectance(&glass, cosine);
+    float channels[3] = {specular_color.x, specular_color.y, specular_color.z};
+    for (int i = 0; i < 3; i++) {
+        glass.head_on = channels[i];
+        channels[i] = bn_glass_reflectance(&glass, cosine);
+    }
+    return bn_ratio(bn_v3(channels[0], channels[1], channels[2]), bn_splat(most));
+}
+
 static void add_solid_glass(bn_bsdf *bsdf, const bn_material_values *values, float share,
-                            bool inside) {
-    float ior = bn_max(values->ior, LEAST_SOLID_IOR);
-    bsdf->glass = (bn_glass){inside ? 1 / ior : ior, bsdf->base.alpha, values->specular};
-    bsdf->glass_weight = share;
+                            const bn_boundary *boundary, bn_ggx_albedo ggx) {
+    bsdf->glass = (bn_glass){boundary->eta, bsdf->base.alpha, values->specular,
+                             bn_max_component(values->specular_color)};
+    float cosine = boundary->unbent ? boundary->cosine : bn_dot(bsdf->normal, bsdf->out);
+    float reflected = boundary->eta == 1 ? 0 : bn_glass_reflectance(&bsdf->glass, cosine);
+    bsdf->glass_reflection =
+        bn_scale(reflection_tint(bsdf->glass, values->specular_color, cosine), share);
     /* Light crosses two boundaries, and is to take the colour once. */
-    bsdf->glass_tint =
-        bn_v3(sqrtf(values->color.x), sqrtf(values->color.y), sqrtf(values->color.z));
-    float reflected = bn_glass_reflectance(&bsdf->glass, bn_dot(bsdf->normal, bsdf->out));
-    bn_vec3 albedo = bn_scale(bn_mix(bsdf->glass_tint, bn_splat(1), reflected), share);
-    bsdf->glossy_albedo = bn_add(bsdf->glossy_albedo, albedo);
-    bsdf->chances[BN_LOBE_GLASS] = share;
+    bn_vec3 tint = bn_v3(sqrtf(values->color.x), sqrtf(values->color.y), sqrtf(values->color.z));
+    bsdf->glass_transmission = bn_scale(tint, share);
+    if (!boundary->unbent) {
+        bn_vec3 albedo = bn_mix(bsdf->glass_transmission, bsdf->glass_reflection, reflected);
+        bsdf->glossy_albedo = bn_add(bsdf->glossy_albedo, albedo);
+        bsdf->chances[BN_LOBE_GLASS] = share;
+        return;
+    }
+    float passed = (1 - reflected) * boundary->escaping;
+    bsdf->clear = bn_add_scaled(bsdf->clear, bsdf->glass_transmission, passed);
+    bsdf->openness += share * passed;
+    bn_vec3 mirror = bn_scale(bsdf->glass_reflection, (1 - passed) / (ggx.head_on + ggx.grazing));
+    bsdf->base.f0 = bn_add(bsdf->base.f0, mirror);
+    bsdf->base.f90 = bn_add(bsdf->base.f90, mirror);
 }
 
 static void add_thin_glass(bn_bsdf *bsdf, const bn_material_values *values, float share,
-                           bn_ggx_albedo ggx) {
+                           bool unbent, bn_ggx_albedo ggx) {
     bn_vec3 through = bn_scale(values->color, share);
-    if (bsdf->base.alpha == 0) {
+    if (unbent || bsdf->base.alpha == 0) {
         bsdf->clear = bn_add(bsdf->clear, through);
         bsdf->openness += share;
         return;
@@ -74,7 +98,16 @@ static void add_thin_glass(bn_bsdf *bsdf, const bn_material_values *values, floa
     bsdf->chances[BN_LOBE_FROST] = bn_mean(through);
 }
 
-static void add_base(bn_bsdf *bsdf, const bn_material_values *values, float share, bool inside) {
+static void add_diffuse(bn_bsdf *bsdf, const bn_material_values *values, float share) {
+    bsdf->base.diffuse = bn_scale(values->color, share * (1 - values->translucency));
+    if (values->translucency == 0) return;
+    bsdf->translucent = bn_scale(values->translucent_color, share * values->translucency);
+    bsdf->glossy_albedo = bn_add(bsdf->glossy_albedo, bsdf->translucent);
+    bsdf->chances[BN_LOBE_TRANSLUCENT] = bn_mean(bsdf->translucent);
+}
+
+static void add_base(bn_bsdf *bsdf, const bn_material_values *values, float share,
+                     const bn_boundary *boundary) {
     bn_opaque *base = &bsdf->base;
     *base = (bn_opaque){.alpha = bn_ggx_alpha(values->roughness)};
     bn_ggx_albedo ggx = bn_albedo_of_ggx(bn_dot(bsdf->normal, bsdf->out), values->roughness);
@@ -88,18 +121,19 @@ static void add_base(bn_bsdf *bsdf, const bn_material_values *values, float shar
     bn_vec3 reflected = add_reflection(base, values->solid ? paint : dielectric,
                                        bn_scale(tinted, values->specular), f90, ggx);
     float entering = bn_max(1 - bn_max_component(reflected), 0);
-    base->diffuse = bn_scale(values->color, paint * entering);
+    add_diffuse(bsdf, values, paint * entering);
+    if (glass > 0 && values->solid) add_solid_glass(bsdf, values, glass, boundary, ggx);
+    if (glass > 0 && !values->solid)
+        add_thin_glass(bsdf, values, glass * entering, boundary->unbent, ggx);
 
     bn_vec3 gloss = bn_add_scaled(bn_scale(base->f0, ggx.head_on), base->f90, ggx.grazing);
     bsdf->glossy_albedo = bn_add(bsdf->glossy_albedo, gloss);
     bsdf->chances[BN_LOBE_BASE] = bn_mean(gloss) + bn_mean(base->diffuse);
     base->gloss_chance = bn_mean(gloss) / bn_max(bsdf->chances[BN_LOBE_BASE], 1e-20f);
-
-    if (glass > 0 && values->solid) add_solid_glass(bsdf, values, glass, inside);
-    if (glass > 0 && !values->solid) add_thin_glass(bsdf, values, glass * entering, ggx);
 }
 
-void bn_bsdf_make(bn_bsdf *bsdf, const bn_material_values *values, bn_vec3 out, bool inside) {
+void bn_bsdf_make(bn_bsdf *bsdf, const bn_material_values *values, bn_vec3 out,
+                  const bn_boundary *boundary) {
     bsdf->normal = turn_towards(values->normal, out);
     bsdf->out = out;
     bsdf->glossy_albedo = bn_splat(0);
@@ -110,7 +144,7 @@ void bn_bsdf_make(bn_bsdf *bsdf, const bn_material_values *values, bn_vec3 out, 
     float share = values->alpha;
     if (values->coat > 0) share = add_coat(bsdf, values, share);
     if (!bn_is_black(values->sheen_color)) share = add_sheen(bsdf, values, share);
-    add_base(bsdf, values, share, inside);
+    add_base(bsdf, values, share, boundary);
 
     float others = 0;
     for (int i = BN_LOBE_BASE + 1; i < BN_LOBE_COUNT; i++) others += bsdf->chances[i];

@@ -35,6 +35,14 @@ void bn_lookup_corners(const bn_lookup *lookup, const bn_mesh_point *point, bn_v
     for (int i = 0; i < 3; i++) uvs[i] = set ? set[point->corners[i]] : (bn_vec2){0, 0};
 }
 
+/* A slope goes by the transform's transpose. Green is up, where v shrinks. */
+bn_vec3 bn_lookup_turn_normal(const bn_lookup *lookup, bn_vec3 normal) {
+    const float *m = lookup->transform;
+    bn_vec3 right = bn_normalize_or(bn_v3(m[0], -m[1], 0), bn_v3(1, 0, 0));
+    bn_vec3 up = bn_normalize_or(bn_v3(-m[3], m[4], 0), bn_v3(0, 1, 0));
+    return bn_out_of_frame((bn_frame){right, up, bn_v3(0, 0, 1)}, normal);
+}
+
 /* The coarsest level whose texels are no larger than `area`, a fraction of the whole image. */
 static const bn_texture_level *level_for(const bn_texture *texture, float area) {
     float texels = area * (float)texture->levels[0].width * (float)texture->levels[0].height;

@@ -16,6 +16,8 @@ typedef struct {
 bn_lookup bn_lookup_make(const Bn__TextureUse *use, const bn_scene *scene);
 /* The mesh's coordinates at the point's corners, before the texture's transform. */
 void bn_lookup_corners(const bn_lookup *lookup, const bn_mesh_point *point, bn_vec2 uvs[3]);
+/* A normal map's vector, turned and mirrored as the texture's transform turns its picture. */
+bn_vec3 bn_lookup_turn_normal(const bn_lookup *lookup, bn_vec3 normal);
 /* Linear values, from the mip level that suits the point's coverage. There must be a texture. */
 bn_rgba bn_lookup_filter(const bn_lookup *lookup, const bn_mesh_point *point);
 

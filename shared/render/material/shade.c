@@ -28,12 +28,24 @@ bn_rgba bn_material_color(const bn_material *material, const bn_mesh_point *poin
     return color;
 }
 
-bn_vec3 bn_material_emission(const bn_material *material, const bn_mesh_point *point) {
+bn_vec3 bn_material_emission(const bn_material *material, const bn_mesh_point *point,
+                             float cosine) {
     bn_mesh_point sharp = unblurred(point);
     bn_vec3 nits =
         bn_mul(material->emission, bn_lookup_at(&material->maps[BN_MAP_EMISSION], &sharp).rgb);
+    if (material->factors.coat > 0) {
+        float coat =
+            material->factors.coat * bn_lookup_at(&material->maps[BN_MAP_COAT], &sharp).rgb.x;
+        nits = bn_scale(nits, 1 - coat * bn_lerp(BN_COAT_F0, 1, bn_grazing_weight(cosine)));
+    }
     if (material->alpha_mode == BN__MATERIAL__ALPHA_MODE__OPAQUE) return nits;
     return bn_scale(nits, bn_material_color(material, point).alpha);
+}
+
+bool bn_material_is_clear(const bn_material *material, const bn_mesh_point *point) {
+    bn_mesh_point sharp = unblurred(point);
+    float scale = bn_lookup_at(&material->maps[BN_MAP_METAL_ROUGHNESS], &sharp).rgb.y;
+    return material->factors.roughness * scale <= BN_CLEAR_ROUGHNESS;
 }
 
 static bn_vec3 mapped_normal(const bn_lookup *map, float scale, const bn_surface *surface) {
@@ -42,7 +54,7 @@ static bn_vec3 mapped_normal(const bn_lookup *map, float scale, const bn_surface
     bn_vec3 bend = bn_v3((2 * texel.x - 1) * scale, (2 * texel.y - 1) * scale, 2 * texel.z - 1);
     bn_vec2 uvs[3];
     bn_lookup_corners(map, &surface->point, uvs);
-    return bn_surface_bend_normal(surface, bend, uvs);
+    return bn_surface_bend_normal(surface, bn_lookup_turn_normal(map, bend), uvs);
 }
 
 static void apply_maps(const bn_material *material, const bn_surface *surface,
@@ -61,13 +73,16 @@ static void apply_maps(const bn_material *material, const bn_surface *surface,
     values->sheen_color =
         bn_mul(values->sheen_color, bn_lookup_at(&maps[BN_MAP_SHEEN_COLOR], point).rgb);
     values->sheen_roughness *= bn_lookup_at(&maps[BN_MAP_SHEEN_ROUGHNESS], point).alpha;
+    values->translucency *= bn_lookup_at(&maps[BN_MAP_TRANSLUCENCY], point).alpha;
+    values->translucent_color =
+        bn_mul(values->translucent_color, bn_lookup_at(&maps[BN_MAP_TRANSLUCENT_COLOR], point).rgb);
     values->normal = mapped_normal(&maps[BN_MAP_NORMAL], material->normal_scale, surface);
     values->coat_normal =
         mapped_normal(&maps[BN_MAP_COAT_NORMAL], material->coat_normal_scale, surface);
 }
 
 void bn_material_bsdf(const bn_material *material, const bn_surface *surface, bn_vec3 out,
-                      bn_bsdf *bsdf) {
+                      const bn_boundary *boundary, bn_bsdf *bsdf) {
     if (material->matte) {
         bn_bsdf_make_matte(bsdf, base_color(material, &surface->point).rgb, surface->normal);
         return;
@@ -78,5 +93,5 @@ void bn_material_bsdf(const bn_material *material, const bn_surface *surface, bn
     values.alpha = color.alpha;
     values.normal = values.coat_normal = surface->normal;
     if (material->detailed) apply_maps(material, surface, &values);
-    bn_bsdf_make(bsdf, &values, out, surface->back);
+    bn_bsdf_make(bsdf, &values, out, boundary);
 }

@@ -6,12 +6,8 @@
 enum { LOOK_AHEAD = 4 };
 
 static void absorb(bn_path *path, const bn_ray_cursor *cursor, float since) {
-    if (!bn_cursor_found(cursor)) return;
-    bool leaving = cursor->material->factors.solid && cursor->surface.back;
-    const bn_material *medium = leaving ? cursor->material : path->medium;
-    if (!medium || !medium->absorbs) return;
-    bn_vec3 depth = bn_scale(medium->absorption, since - cursor->hit.distance);
-    path->throughput = bn_mul(path->throughput, bn_v3(expf(depth.x), expf(depth.y), expf(depth.z)));
+    if (bn_cursor_found(cursor) && (cursor->media.count > 0 || cursor->material->absorbs))
+        path->throughput = bn_mul(path->throughput, bn_cursor_transmittance(cursor, since));
 }
 
 /* Chooses between passing straight through the surface and scattering at it. */
@@ -36,12 +32,16 @@ static void pass_layers(bn_batch *batch, bn_path *path, bn_ray_cursor *cursor) {
 
 static void arrive(bn_batch *batch, bn_path *path, const bn_ray *ray, const bn_hit *hit) {
     bn_ray_cursor cursor;
-    bn_cursor_from_surface(&cursor, batch->params->world, ray, hit, path->cone);
+    cursor.diffused = path->diffused;
+    cursor.cone = path->cone;
+    cursor.media = path->media;
+    bn_cursor_from_surface(&cursor, batch->params->world, ray, hit);
     absorb(path, &cursor, 0);
     bn_collect_emission(batch, path, &cursor, 0);
-    if (bn_cursor_found(&cursor) && cursor.material->see_through) pass_layers(batch, path, &cursor);
+    if (bn_cursor_found(&cursor) && !bn_is_black(cursor.bsdf.clear))
+        pass_layers(batch, path, &cursor);
     if (!bn_cursor_found(&cursor) || bn_shows_unlit(path, &cursor)) return;
-    if (batch->depth > batch->params->bounces || !(path->halves & BN_INDIRECT_HALF)) return;
+    if (path->bounces > batch->params->bounces || !(path->halves & BN_INDIRECT_HALF)) return;
     if (bn_is_black(bn_bsdf_albedo(&cursor.bsdf))) return;
     if (batch->params->job->preview && bn_cache_lookup(batch, path, &cursor)) return;
     bn_batch_add_vertex(batch, path, &cursor);

@@ -37,6 +37,16 @@ static bool continues(const bn_batch *batch, const bn_path *path, const bn_bsdf 
            !bn_bsdf_is_dull(bsdf);
 }
 
+static void set_media(bn_path *path, const bn_ray_cursor *cursor) {
+    path->media = cursor->media;
+    /* A ray that crossed glass unbent stays so when a face of it reflects the ray. */
+    if (path->media.count == 0 || cursor->material->solid_glass) return;
+    bn_media_redirect(&path->media);
+    /* Glass that lies on a table has a film of air under it, and traps none of the table's light.
+     */
+    if (cursor->layers.touched) path->media.ray_index = 1;
+}
+
 void bn_batch_add_vertex(bn_batch *batch, bn_path *path, const bn_ray_cursor *cursor) {
     const bn_bsdf *bsdf = &cursor->bsdf;
     bn_vertices *vertices = &batch->vertices;
@@ -59,8 +69,15 @@ void bn_batch_add_vertex(bn_batch *batch, bn_path *path, const bn_ray_cursor *cu
 
     path->receiver_normal = bn_bsdf_transmits(bsdf) ? bn_splat(0) : bsdf->normal;
     path->cone = bn_cone_at(cursor->cone, cursor->hit.distance);
+    bool may_dip = cursor->surface.point.part->mesh->normals && !bn_bsdf_transmits(bsdf);
+    path->smooth_part = may_dip ? cursor->surface.point.part : NULL;
+    path->smooth_normal = cursor->surface.normal;
+    set_media(path, cursor);
+    path->layered = NULL;
     if (!bsdf->layered) return;
-    const bn_material *behind = path->medium;
-    if (cursor->material->factors.solid) behind = cursor->surface.back ? NULL : cursor->material;
-    batch->layered[batch->layered_count++] = (bn_layered_vertex){lane, *bsdf, behind};
+    bn_layered_vertex *layered = &batch->layered[batch->layered_count++];
+    *layered =
+        (bn_layered_vertex){lane, *bsdf, bsdf->chances[BN_LOBE_GLASS] > 0, cursor->surface.back};
+    if (layered->solid) layered->beyond = cursor->beyond;
+    path->layered = layered;
 }

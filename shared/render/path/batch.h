@@ -8,6 +8,7 @@
 #include "shared/film/job.h"
 #include "shared/render/math/sampler.h"
 #include "shared/render/path/cursor.h"
+#include "shared/render/path/terminator.h"
 #include "shared/simd/simd.h"
 
 enum {
@@ -34,32 +35,46 @@ typedef struct {
     uint32_t sample;
 } bn_packet;
 
+/* A vertex whose BSDF has more lobes than the lanes hold. Scalar code redoes it after a kernel. */
+typedef struct {
+    uint32_t lane;
+    bn_bsdf bsdf;
+    bool solid, inside; /* Whether it is on the face of a solid, and the path within that. */
+    bn_media beyond;    /* Then, the media on its other side. */
+} bn_layered_vertex;
+
+/* A vertex whose light the cache will be given, once its path has ended. */
+typedef struct bn_cache_update {
+    bn_cache_entry *entry;
+    bn_vec3 weight;                  /* The path's, as it arrived. */
+    bn_vec3 light[BN_MAX_GROUPS];    /* What the path has found since. */
+    struct bn_cache_update *earlier; /* Of the same path. */
+} bn_cache_update;
+
 typedef struct {
     uint32_t slot;          /* Of its sample, in the batch's planes. */
     uint32_t halves;        /* Those that are wanted of it. */
     uint32_t pixel, sample; /* For the sampler. */
+    uint32_t bounces;       /* Scatterings so far, but for those on solid glass. */
     bn_vec3 throughput;
     bn_vec3 diffuse_share; /* Of the light that leaves its first surface. */
-
-    bn_vec3 receiver_normal; /* With which its last vertex chose a light. */
-    float pdf;    /* Of its last direction; 0 if no light sample could have given that. */
-    bool blurred; /* It has been scattered by a lobe that is not sharp. */
+    bool blurred;          /* It has been scattered by a lobe that is not sharp. */
+    bool diffused;         /* See cursor.h. */
     bn_cone cone;
-    const bn_material *medium; /* The volume that it is in, if any. */
+    bn_media media;
+
+    /* Of its last vertex. */
+    bn_vec3 receiver_normal; /* With which it chose a light. */
+    float pdf;               /* Of the direction; 0 if no light sample could have given that. */
+    const bn_layered_vertex *layered; /* NULL unless it is one. */
+    const bn_part *smooth_part;       /* NULL unless rays may dip into it: see terminator.h. */
+    bn_vec3 smooth_normal;
 
     /* For previews: see cache_lookup.h. */
     float first_distance;
-    bool updates_cache;
-    bool hidden_from_film; /* It has its light from the cache, and goes on only to update that. */
-    bn_vec3 gathered;      /* All its indirect light so far. */
+    bn_cache_update *update; /* Its latest, if any. */
+    bool hidden_from_film;   /* It has its light from the cache, and goes on only to update that. */
 } bn_path;
-
-/* A vertex whose light the cache will learn, once its path has ended. */
-typedef struct {
-    bn_cache_entry *entry;
-    const bn_path *path;
-    bn_vec3 gathered, weight; /* The path's, as it arrived. */
-} bn_cache_update;
 
 typedef float bn_floats[BN_BATCH_LANES];
 
@@ -87,13 +102,6 @@ typedef struct {
     bn_vectors throughput;
 } bn_vertices;
 
-/* A vertex whose BSDF has more lobes than the lanes hold. Scalar code redoes it after a kernel. */
-typedef struct {
-    uint32_t lane;
-    bn_bsdf bsdf;
-    const bn_material *behind; /* The volume on its other side, if any. */
-} bn_layered_vertex;
-
 typedef struct {
     /* First, so that every array starts on a cache line. */
     bn_vertices vertices;
@@ -101,8 +109,10 @@ typedef struct {
     bn_floats spare[2]; /* Two more, for the choices at a vertex. */
     /* What illuminate and scatter work out for each vertex. */
     bn_vectors direction, weight, reflected, diffuse_share;
-    bn_floats pdf, distance;
-    float planes[BN_PLANE_COUNT][BN_BATCH_SAMPLES + 16]; /* The result. */
+    bn_floats pdf;
+    bn_light_sample light_samples[BN_BATCH_LANES];
+    /* The result: the planes of group 0, and then the light's of each other group. */
+    float planes[BN_PLANE_COUNT + (BN_MAX_GROUPS - 1) * BN_GROUP_PLANES][BN_BATCH_SAMPLES + 16];
 
     const bn_trace_params *params;
     uint32_t depth; /* Scatterings before the vertices. */
@@ -135,10 +145,18 @@ bn_rng bn_batch_rng(const bn_batch *batch, const bn_path *path, bn_purpose purpo
 /* Queues the surface at the cursor as the path's next vertex. */
 void bn_batch_add_vertex(bn_batch *batch, bn_path *path, const bn_ray_cursor *cursor);
 
-static inline void bn_batch_add(bn_batch *batch, bn_channel channel, uint32_t slot, bn_vec3 value) {
-    batch->planes[channel][slot] += value.x;
-    batch->planes[channel + 1][slot] += value.y;
-    batch->planes[channel + 2][slot] += value.z;
+static inline uint32_t bn_batch_plane(bn_channel channel, uint32_t group) {
+    return channel + group * BN_GROUP_PLANES;
+}
+
+static inline uint32_t bn_batch_plane_count(const bn_batch *batch) {
+    return bn_batch_plane(BN_PLANE_COUNT, bn_job_groups(batch->params->job) - 1);
+}
+
+static inline void bn_batch_add(bn_batch *batch, uint32_t plane, uint32_t slot, bn_vec3 value) {
+    batch->planes[plane][slot] += value.x;
+    batch->planes[plane + 1][slot] += value.y;
+    batch->planes[plane + 2][slot] += value.z;
 }
 
 /* Whether light that reaches the camera after so many scatterings is wanted of the path. */
@@ -146,24 +164,47 @@ static inline bool bn_path_wants(const bn_path *path, uint32_t scatterings) {
     return path->halves & (scatterings <= 1 ? BN_DIRECT_HALF : BN_INDIRECT_HALF);
 }
 
-/* Adds such light, which must be wanted, to its channel. */
+/* Adds such light, which must be wanted, to its channel. A group that the job lacks counts as 0. */
 static inline void bn_batch_add_light(bn_batch *batch, bn_path *path, uint32_t scatterings,
-                                      bn_vec3 light) {
+                                      bn_vec3 light, uint32_t group) {
+    if (group >= batch->params->job->groups) group = 0;
     if (scatterings <= 1) {
-        bn_batch_add(batch, scatterings ? BN_DIRECT : BN_EMISSION, path->slot, light);
+        bn_channel channel = scatterings ? BN_DIRECT : BN_EMISSION;
+        bn_batch_add(batch, bn_batch_plane(channel, group), path->slot, light);
         return;
     }
-    path->gathered = bn_add(path->gathered, light);
+    for (bn_cache_update *update = path->update; update; update = update->earlier)
+        update->light[group] = bn_add(update->light[group], light);
     if (path->hidden_from_film) return;
-    bn_batch_add(batch, BN_DIFFUSE, path->slot, bn_mul(light, path->diffuse_share));
-    bn_batch_add(batch, BN_GLOSSY, path->slot,
+    bn_batch_add(batch, bn_batch_plane(BN_DIFFUSE, group), path->slot,
+                 bn_mul(light, path->diffuse_share));
+    bn_batch_add(batch, bn_batch_plane(BN_GLOSSY, group), path->slot,
                  bn_mul(light, bn_sub(bn_splat(1), path->diffuse_share)));
+}
+
+/* The state of a ray that leaves the path's vertex, `through` it or not, by a lobe that is rough.
+ */
+static inline void bn_path_leave(const bn_path *path, bool through, bn_media *media,
+                                 bool *diffused) {
+    const bn_layered_vertex *vertex = path->layered;
+    bool on_solid = vertex && vertex->solid;
+    *media = on_solid && through ? vertex->beyond : path->media;
+    /* A ray that one face of frosted glass has bent must be bent back by the next. */
+    *diffused = path->diffused || !on_solid || through == vertex->inside;
 }
 
 BN_INLINE bn_opaque bn_vertex_lobes(const bn_vertices *vertices, uint32_t lane) {
     return (bn_opaque){bn_get(&vertices->diffuse, lane), bn_get(&vertices->f0, lane),
                        bn_get(&vertices->f90, lane), vertices->alpha[lane],
                        vertices->gloss_chance[lane]};
+}
+
+/* For a ray that the shading normal sends under a vertex's triangle: as bn_terminator_emerge. */
+static inline float bn_vertex_dip(const bn_batch *batch, uint32_t lane, bn_ray *ray) {
+    const bn_path *path = &batch->paths[batch->vertices.path[lane]];
+    if (!path->smooth_part || bn_dot(path->smooth_normal, ray->direction) <= 0) return 0;
+    return bn_terminator_emerge(batch->params->world, path->smooth_part,
+                                bn_get(&batch->vertices.facing, lane), ray);
 }
 
 /* As bn_surface_exit. */

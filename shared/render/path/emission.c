@@ -7,15 +7,16 @@ static const float LAMP_REACH = 1.0001f;
 
 static bn_vec3 from_surface(const bn_lights *lights, const bn_path *path,
                             const bn_ray_cursor *cursor) {
-    const bn_material *material = cursor->material;
-    bn_vec3 nits = bn_shows_unlit(path, cursor) ? cursor->bsdf.base.diffuse : bn_splat(0);
-    if (!material->emits || (cursor->surface.back && !material->double_sided)) return nits;
+    const bn_surface *surface = &cursor->surface;
+    const bn_ray *ray = &cursor->span.ray;
     uint32_t first = lights->first_emitters[cursor->hit.part];
     float weight = first == BN_NO_LIGHT
                        ? 1
-                       : bn_emitter_mis_weight(lights, path, &cursor->span.ray,
-                                               first + cursor->hit.triangle, cursor->hit.distance);
-    return bn_add_scaled(nits, bn_material_emission(material, &cursor->surface.point), weight);
+                       : bn_emitter_mis_weight(lights, path, ray, first + cursor->hit.triangle,
+                                               cursor->hit.distance);
+    bn_vec3 nits = bn_material_emission(cursor->material, &surface->point,
+                                        -bn_dot(surface->facing, ray->direction));
+    return bn_scale(nits, weight * bn_media_surface_gain(&cursor->media));
 }
 
 /* Like any directional light, the sun lights blurred paths through light samples alone. */
@@ -26,17 +27,26 @@ static bn_vec3 from_afar(const bn_lights *lights, const bn_path *path, bn_vec3 d
     return bn_scale(far.radiance, path->pdf > 0 ? bn_mis_weight(path->pdf, far.pdf) : 1);
 }
 
+static void add(bn_batch *batch, bn_path *path, bn_vec3 nits, uint32_t group) {
+    bn_batch_add_light(batch, path, batch->depth, bn_mul(path->throughput, nits), group);
+}
+
 void bn_collect_emission(bn_batch *batch, bn_path *path, const bn_ray_cursor *cursor, float since) {
     const bn_lights *lights = &batch->params->world->lights;
-    bool found = bn_cursor_found(cursor);
-    if (found && !cursor->material->emits && !cursor->material->unlit && !lights->panels) return;
     if (!bn_path_wants(path, batch->depth)) return;
-    bn_vec3 nits = found ? from_surface(lights, path, cursor)
-                         : from_afar(lights, path, cursor->span.ray.direction);
+    bool found = bn_cursor_found(cursor);
     if (lights->panels) {
         float until = found ? cursor->hit.distance * LAMP_REACH : cursor->span.far;
-        nits = bn_add(nits, bn_lamps_along(lights, path,
-                                           (bn_span){cursor->span.ray, since * LAMP_REACH, until}));
+        bn_collect_lamps(batch, path, (bn_span){cursor->span.ray, since * LAMP_REACH, until},
+                         bn_scale(path->throughput, bn_media_lamp_gain(&cursor->media)));
     }
-    bn_batch_add_light(batch, path, batch->depth, bn_mul(path->throughput, nits));
+    if (!found) {
+        add(batch, path, from_afar(lights, path, cursor->span.ray.direction),
+            lights->environment.group);
+        return;
+    }
+    const bn_material *material = cursor->material;
+    if (bn_shows_unlit(path, cursor)) add(batch, path, cursor->bsdf.base.diffuse, 0);
+    if (material->emits && (!cursor->surface.back || material->double_sided))
+        add(batch, path, from_surface(lights, path, cursor), material->group);
 }

@@ -8,7 +8,7 @@ static const float REUSABLE_CHANCE = 1.0f / 1024;
 static void put_sample(bn_batch *batch, uint32_t lane, bn_light_sample sample) {
     bn_put(&batch->direction, lane, sample.direction);
     bn_put(&batch->weight, lane, sample.light);
-    batch->distance[lane] = sample.distance;
+    batch->light_samples[lane] = sample;
     batch->pdf[lane] = sample.pdf;
 }
 
@@ -50,17 +50,13 @@ static void sample_family(bn_batch *batch, bn_purpose family) {
     }
 }
 
-/* What the sample in a lane would add to its pixel. Light must come from the same side of the
- * triangle as of the shading normal, or smooth shading would let it through walls. */
+/* What the sample in a lane would add to its pixel. */
 BN_INLINE bn_vec3 contribution(const bn_batch *batch, uint32_t lane, bn_response response) {
     const bn_vertices *vertices = &batch->vertices;
-    bn_vec3 in = bn_get(&batch->direction, lane);
-    float sides =
-        bn_dot(in, bn_get(&vertices->facing, lane)) * bn_dot(in, bn_get(&vertices->normal, lane));
     float rival_pdf = response.pdf * vertices->continues[lane];
     float mis = batch->pdf[lane] > 0 ? bn_mis_weight(batch->pdf[lane], rival_pdf) : 1;
     bn_vec3 light = bn_mul(bn_get(&batch->weight, lane), bn_get(&vertices->throughput, lane));
-    return bn_scale(bn_mul(light, bn_add(response.diffuse, response.glossy)), sides > 0 ? mis : 0);
+    return bn_scale(bn_mul(light, bn_add(response.diffuse, response.glossy)), mis);
 }
 
 BN_KERNEL(reflect_opaque, bn_batch *batch, batch) {
@@ -84,16 +80,36 @@ static void reflect_layered(bn_batch *batch) {
     }
 }
 
-static void cast_shadows(bn_batch *batch) {
+/* The share of a sample's light that reaches its vertex. It must come from the same side of the
+ * triangle as of the shading normal, or smooth shading would let it through walls. */
+static bn_vec3 arriving(const bn_batch *batch, uint32_t lane, const bn_light_sample *sample) {
     const bn_vertices *vertices = &batch->vertices;
+    bn_vec3 in = sample->direction;
+    bn_shadow_ray ray;
+    ray.span = (bn_span){{bn_vertex_exit(vertices, lane, in), in}, 0, sample->distance};
+    ray.adds_reflections = sample->pdf == 0;
+    bool through = bn_dot(in, bn_get(&vertices->normal, lane)) < 0;
+    if (through != (bn_dot(in, bn_get(&vertices->facing, lane)) < 0)) {
+        float skipped = bn_vertex_dip(batch, lane, &ray.span.ray);
+        if (skipped == 0 || skipped >= ray.span.far) return bn_splat(0);
+        ray.span.far -= skipped;
+    }
+    bn_path_leave(&batch->paths[vertices->path[lane]], through, &ray.media, &ray.diffused);
+    bn_vec3 share = bn_shadow_transmittance(batch->params->world, &ray);
+    if (sample->distance == INFINITY) return share;
+    return bn_scale(share, sample->of_mesh ? bn_media_surface_gain(&ray.media)
+                                           : bn_media_lamp_gain(&ray.media));
+}
+
+static void cast_shadows(bn_batch *batch) {
     for (uint32_t i = 0; i < batch->vertex_count; i++) {
-        bn_vec3 light = bn_get(&batch->reflected, i), direction = bn_get(&batch->direction, i);
+        const bn_light_sample *sample = &batch->light_samples[i];
+        bn_vec3 light = bn_get(&batch->reflected, i);
         if (bn_is_black(light)) continue;
-        bn_span span = {{bn_vertex_exit(vertices, i, direction), direction}, 0, batch->distance[i]};
-        bn_vec3 arriving = bn_transmittance(batch->params->world, &span);
-        if (bn_is_black(arriving)) continue;
-        bn_batch_add_light(batch, &batch->paths[vertices->path[i]], batch->depth + 1,
-                           bn_mul(light, arriving));
+        light = bn_mul(light, arriving(batch, i, sample));
+        if (bn_is_black(light)) continue;
+        bn_batch_add_light(batch, &batch->paths[batch->vertices.path[i]], batch->depth + 1, light,
+                           sample->group);
     }
 }
 

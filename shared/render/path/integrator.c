@@ -11,22 +11,30 @@
 /* No sample is brighter, so that a sum of squares stays finite. */
 static const float BRIGHTEST = 1e15f;
 
-BN_INLINE float clamp_light(bn_batch *batch, bn_channel channel, uint32_t slot) {
-    float *red = &batch->planes[channel][slot], *green = &batch->planes[channel + 1][slot];
-    float *blue = &batch->planes[channel + 2][slot];
+typedef float plane[BN_BATCH_SAMPLES + 16];
+
+/* Returns the square of the luminance. */
+BN_INLINE float clamp_light(plane *planes, bn_channel channel, uint32_t slot) {
+    float *red = &planes[channel][slot], *green = &planes[channel + 1][slot];
+    float *blue = &planes[channel + 2][slot];
     *red = bn_clamp(*red, 0, BRIGHTEST); /* This also turns NaN into 0. */
     *green = bn_clamp(*green, 0, BRIGHTEST);
     *blue = bn_clamp(*blue, 0, BRIGHTEST);
     return bn_square(bn_luminance(bn_v3(*red, *green, *blue)));
 }
 
-BN_KERNEL(finish_samples, bn_batch *batch, batch) {
+BN_KERNEL(finish_group, plane *planes, planes) {
     for (uint32_t slot = 0; slot < BN_BATCH_SAMPLES; slot++) {
-        clamp_light(batch, BN_EMISSION, slot);
-        batch->planes[BN_DIRECT_SQUARED][slot] = clamp_light(batch, BN_DIRECT, slot);
-        batch->planes[BN_DIFFUSE_SQUARED][slot] = clamp_light(batch, BN_DIFFUSE, slot);
-        batch->planes[BN_GLOSSY_SQUARED][slot] = clamp_light(batch, BN_GLOSSY, slot);
+        clamp_light(planes, BN_EMISSION, slot);
+        planes[BN_DIRECT_SQUARED][slot] = clamp_light(planes, BN_DIRECT, slot);
+        planes[BN_DIFFUSE_SQUARED][slot] = clamp_light(planes, BN_DIFFUSE, slot);
+        planes[BN_GLOSSY_SQUARED][slot] = clamp_light(planes, BN_GLOSSY, slot);
     }
+}
+
+static void finish_samples(bn_batch *batch) {
+    for (uint32_t group = 0; group < bn_job_groups(batch->params->job); group++)
+        finish_group(&batch->planes[bn_batch_plane(0, group)]);
 }
 
 static void draw_choices(bn_batch *batch) {
@@ -50,7 +58,7 @@ static void begin(bn_batch *batch, const bn_trace_params *params) {
     batch->params = params;
     batch->depth = batch->path_count = batch->vertex_count = batch->layered_count =
         batch->update_count = 0;
-    memset(batch->planes, 0, sizeof batch->planes);
+    memset(batch->planes, 0, bn_batch_plane_count(batch) * sizeof(plane));
 }
 
 void bn_integrate_unscattered(bn_batch *batch, const bn_trace_params *params, const bn_span *spans,

@@ -6,5 +6,6 @@
 /* The weight of an emitter that the ray has found so far away, against sampling that emitter. */
 float bn_emitter_mis_weight(const bn_lights *lights, const bn_path *path, const bn_ray *ray,
                             uint32_t emitter, float distance);
-/* The weighted nits of all the lamps in the span. There must be some with a surface. */
-bn_vec3 bn_lamps_along(const bn_lights *lights, const bn_path *path, bn_span span);
+/* Adds the light of all the lamps in the span, times `weight`. There must be some with a surface.
+ */
+void bn_collect_lamps(bn_batch *batch, bn_path *path, bn_span span, bn_vec3 weight);

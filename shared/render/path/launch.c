@@ -32,6 +32,10 @@ static void record_surface(bn_batch *batch, const bn_path *path, const bn_ray_cu
     float share = bn_mean(path->throughput) * (1 - bsdf->openness);
     bn_batch_add(batch, BN_NORMAL, path->slot, bn_scale(bsdf->normal, share));
     bn_batch_add(batch, BN_ALBEDO, path->slot, bn_mul(path->throughput, bsdf->base.diffuse));
+    float stopped = bn_mean(bn_mul(path->throughput, bn_sub(bn_splat(1), bsdf->clear)));
+    batch->planes[BN_COVERAGE][path->slot] += stopped;
+    if (cursor->material->unlit && !batch->params->meter)
+        batch->planes[BN_UNLIT][path->slot] += stopped;
     bn_vec3 glossy = bn_mul(path->throughput, bsdf->glossy_albedo);
     if (bn_cursor_is_mirror(cursor)) {
         bn_ray_cursor beyond = *cursor;
@@ -114,7 +118,7 @@ static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t fir
         spans[i] = bn_camera_lens_span(&params->camera,
                                        (bn_vec2){(float)x + within.x, (float)y + within.y},
                                        lens_point(batch, slot));
-        /* Which of two coincident faces a ray hits may depend on the rest of its packet, so only a
+        /* The last bits of a hit may depend on the rest of its packet, so only a
          * preview leaves out the rays that it does not want. */
         if (!halves[i] && params->job->preview) spans[i].far = -1;
     }

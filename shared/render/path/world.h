@@ -8,8 +8,8 @@
 typedef struct {
     bn_geometry *geometry;
     bn_material *materials;
-    bool any_see_through;
     bn_lights lights;
+    uint32_t groups; /* Of lights: from 1 to BN_MAX_GROUPS. */
     bn_light_cache *cache;
 } bn_world;
 

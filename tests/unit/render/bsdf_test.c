@@ -8,8 +8,8 @@ enum { BANDS = 8, SECTORS = 8, CELLS = BANDS * SECTORS, STEPS = 40, SAMPLES = 40
 
 typedef struct {
     const char *name;
-    float metallic, specular, transmission, coat, sheen;
-    bool solid, inside;
+    float metallic, specular, transmission, coat, sheen, translucency;
+    bool solid, inside, unbent;
 } kind;
 
 static const kind KINDS[] = {
@@ -20,6 +20,9 @@ static const kind KINDS[] = {
     {"thin glass", .specular = 1, .transmission = 1},
     {"solid glass", .specular = 1, .transmission = 1, .solid = true},
     {"solid glass from inside", .specular = 1, .transmission = 1, .solid = true, .inside = true},
+    {"solid glass to a diffused ray", .specular = 1, .transmission = 1, .solid = true,
+     .unbent = true},
+    {"curtain", .specular = 1, .translucency = 0.6f},
     {"lacquer", .specular = 1, .coat = 1},
     {"velvet", .specular = 1, .sheen = 1},
 };
@@ -35,6 +38,8 @@ static bn_bsdf white(const kind *k, float roughness, float cosine) {
                                  .specular_color = bn_splat(1),
                                  .transmission = k->transmission,
                                  .solid = k->solid,
+                                 .translucency = k->translucency,
+                                 .translucent_color = bn_splat(1),
                                  .coat = k->coat,
                                  .coat_roughness = roughness,
                                  .sheen_color = bn_splat(k->sheen),
@@ -42,7 +47,8 @@ static bn_bsdf white(const kind *k, float roughness, float cosine) {
                                  .normal = {0, 0, 1},
                                  .coat_normal = {0, 0, 1}};
     bn_bsdf bsdf;
-    bn_bsdf_make(&bsdf, &values, bn_v3(bn_sine_from_cosine(cosine), 0, cosine), k->inside);
+    bn_bsdf_make(&bsdf, &values, bn_v3(bn_sine_from_cosine(cosine), 0, cosine),
+                 &(bn_boundary){k->inside ? 1 / 1.5f : 1.5f, k->unbent, cosine, 1});
     return bsdf;
 }
 

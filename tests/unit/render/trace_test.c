@@ -74,7 +74,7 @@ static void assert_same(bn_film *got, bn_film *want, double tolerance) {
             assert_near(got->sums[plane][i], sum, tolerance * (1 + fabsf(sum)));
             total += fabsf(sum);
         }
-        assert_true(total > 0);
+        assert_true(total > 0 || plane == BN_UNLIT); /* The demo has no unlit material. */
     }
     bn_film_destroy(got);
     bn_film_destroy(want);
