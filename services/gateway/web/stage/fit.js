@@ -4,7 +4,7 @@
 /** @import { Size } from '../panels/size.js' */
 import { derived, effect, signal, untracked } from '../core/reactive.js';
 import { visible } from '../core/session.js';
-import { changeSettings, editable, settings, status } from '../core/state.js';
+import { act, changeSettings, editable, settings, status } from '../core/state.js';
 import { clamp } from '../core/vec.js';
 
 const SETTLE_MS = 300;
@@ -46,7 +46,11 @@ export function fitOnRequest(area) {
   }
 
   function giveBack() {
-    if (loan && isInUse(loan.fitted)) changeSettings(loan.before);
+    if (loan && isInUse(loan.fitted)) {
+      // A closing tab would not live to take its turn in the queue of changes.
+      if (visible.get()) changeSettings(loan.before);
+      else act('PATCH', 'settings', loan.before);
+    }
     loan = null;
   }
 
