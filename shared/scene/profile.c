@@ -23,11 +23,8 @@ bool bn_profile_check(const Bn__Profile *profile, bn_error *err) {
     return ok || bn_fail(err, "an intensity of the lamp's profile is out of range");
 }
 
-Bn__Profile *bn_profile_load(const Bn__BlobRef *ref, bn_blob_source source, bn_error *err) {
-    bn_blob *blob = source.get(source.context, ref, err);
-    if (!blob) return NULL;
+Bn__Profile *bn_profile_open(const bn_blob *blob, bn_error *err) {
     Bn__Profile *profile = bn_message_unpack(&bn__profile__descriptor, blob->data, blob->size);
-    bn_blob_release(blob);
     if (profile ? bn_profile_check(profile, err) : bn_fail(err, "the lamp's profile is damaged"))
         return profile;
     bn_message_free(profile);

@@ -8,7 +8,7 @@ enum { BN_MAX_PROFILE_ANGLES = 3601 }; /* Of each kind, in a file. */
 
 bool bn_profile_check(const Bn__Profile *profile, bn_error *err);
 /* Returns the checked profile, for bn_message_free. */
-Bn__Profile *bn_profile_load(const Bn__BlobRef *ref, bn_blob_source source, bn_error *err);
+Bn__Profile *bn_profile_open(const bn_blob *blob, bn_error *err);
 
 /* `c_deg` runs from 0 to 360. */
 float bn_profile_candela(const Bn__Profile *profile, float c_deg, float gamma_deg);

@@ -9,6 +9,8 @@
 
 enum {
     BN_MAX_SENSORS = 20000,
+    /* Where walls reflect 95%, a picture's limit would cut off nearly 4% of the light. */
+    BN_MAX_SENSOR_BOUNCES = 1024,
     BN_SENSOR_SIDE = 4,
     BN_SENSOR_PIXELS = BN_SENSOR_SIDE * BN_SENSOR_SIDE,
 };

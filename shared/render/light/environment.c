@@ -6,8 +6,9 @@
 #include "shared/base/message.h"
 #include "shared/render/light/sky.h"
 #include "shared/scene/texture.h"
+#include "shared/scene/values.h"
 
-enum { MAX_COLUMNS = 1024, MAX_ROWS = 512 };
+enum { MAX_COLUMNS = 1024, MAX_ROWS = 512, MAX_HAZE = 100 };
 
 struct bn_dome {
     atomic_uint references;
@@ -16,6 +17,7 @@ struct bn_dome {
     bn_painted_map *painted;
     bn_texture_level map;
     bn_vec3 sun_lux;
+    float ground_lux; /* What the map gives open, level ground. */
     /* A grid of cells over the map. Cumulative chances run from 0 to 1, so each list has one more
      * entry than it has cells: one list of the rows, and one for each row. */
     uint32_t columns, rows;
@@ -108,10 +110,33 @@ static bool load_map(bn_dome *dome, bn_blob_source source, bn_error *err) {
 static void paint_map(bn_dome *dome) {
     dome->painted = bn_alloc(1, sizeof *dome->painted);
     dome->map = (bn_texture_level){BN_PAINTED_WIDTH, BN_PAINTED_HEIGHT, dome->painted->texels};
-    if (dome->recipe->kind == BN__ENVIRONMENT__KIND__SKY)
-        dome->sun_lux = bn_paint_sky(dome->painted, dome->recipe->sun_elevation_deg);
-    else
+    const Bn__Environment *recipe = dome->recipe;
+    if (recipe->kind == BN__ENVIRONMENT__KIND__STUDIO)
         bn_paint_studio(dome->painted);
+    else
+        dome->sun_lux = bn_paint_sky(
+            dome->painted, (bn_weather){recipe->sun_elevation_deg, recipe->haze, recipe->cloud});
+}
+
+static double row_nits(const bn_texture_level *map, int y) {
+    double sum = 0;
+    for (int x = 0; x < (int)map->width; x++) sum += bn_luminance(texel(map, x, y));
+    return sum / map->width;
+}
+
+/* Of the map as it is filtered: between the middles of two rows, their means are blended. */
+static float ground_lux(const bn_texture_level *map) {
+    double sum = 0, step = M_PI / map->height, below = row_nits(map, 0);
+    for (int y = 0; (y - 0.5) * step < M_PI / 2; y++) {
+        double above = below, start = (y - 0.5) * step;
+        below = row_nits(map, y);
+        /* The integral of (at_a + slope (x - a)) sin 2x. */
+        double a = fmax(start, 0), b = fmin(start + step, M_PI / 2);
+        double slope = (below - above) / step, at_a = above + slope * (a - start);
+        sum += at_a * (cos(2 * a) - cos(2 * b)) / 2 +
+               slope * ((sin(2 * b) - sin(2 * a)) / 4 - (b - a) * cos(2 * b) / 2);
+    }
+    return (float)(M_PI * sum);
 }
 
 /* Leaves *out NULL for a black map. */
@@ -125,11 +150,26 @@ static bool create_dome(const Bn__Environment *recipe, bn_blob_source source, bn
         ok = load_map(dome, source, err);
     else
         paint_map(dome);
-    if (ok && distribute(dome))
+    if (ok && distribute(dome)) {
+        dome->ground_lux = ground_lux(&dome->map);
         *out = dome;
-    else
+    } else {
         release(dome);
+    }
     return ok;
+}
+
+/* The settings that decide the map. They point into `settings`. */
+static Bn__Environment recipe_of(const Bn__Environment *settings) {
+    Bn__Environment recipe = BN__ENVIRONMENT__INIT;
+    recipe.kind = settings->kind;
+    recipe.map = settings->map;
+    bool overcast = settings->kind == BN__ENVIRONMENT__KIND__OVERCAST;
+    if (!overcast && settings->kind != BN__ENVIRONMENT__KIND__SKY) return recipe;
+    BN_SET(&recipe, sun_elevation_deg, bn_clamp(settings->sun_elevation_deg, -90, 90));
+    BN_SET(&recipe, haze, bn_clamp(settings->haze, 0, MAX_HAZE));
+    BN_SET(&recipe, cloud, overcast ? 1 : bn_clamp(settings->cloud, 0, 1));
+    return recipe;
 }
 
 static float wrapped(float turns) { return bn_clamp(turns - floorf(turns), 0, BN_BELOW_ONE); }
@@ -142,11 +182,7 @@ bool bn_environment_open(bn_environment *out, const Bn__Environment *settings,
         .strength = settings->strength, .group = settings->group, .turns = wrapped(degrees / 360)};
     if (settings->kind == BN__ENVIRONMENT__KIND__NONE || !(settings->strength > 0)) return true;
 
-    Bn__Environment recipe = BN__ENVIRONMENT__INIT;
-    recipe.kind = settings->kind;
-    recipe.map = settings->map;
-    recipe.has_sun_elevation_deg = sky;
-    recipe.sun_elevation_deg = bn_clamp(settings->sun_elevation_deg, -90, 90);
+    Bn__Environment recipe = recipe_of(settings);
     if (previous && previous->dome && bn_message_equal(previous->dome->recipe, &recipe)) {
         out->dome = previous->dome;
         atomic_fetch_add(&out->dome->references, 1);
@@ -155,7 +191,14 @@ bool bn_environment_open(bn_environment *out, const Bn__Environment *settings,
     }
     out->towards_sun = bn_map_direction(
         (bn_vec2){wrapped(0.5f + out->turns), 0.5f - recipe.sun_elevation_deg / 180});
-    if (out->dome) out->sun_lux = bn_scale(out->dome->sun_lux, out->strength);
+    if (!out->dome) return true;
+    if (settings->has_lux && !sky) {
+        if (!(out->dome->ground_lux > 0))
+            return bn_fail(err, "the map is black above the horizon, so it cannot be scaled to a "
+                                "level on the ground: remove the environment's lux");
+        out->strength *= bn_max(settings->lux, 0) / out->dome->ground_lux;
+    }
+    out->sun_lux = bn_scale(out->dome->sun_lux, out->strength);
     return true;
 }
 

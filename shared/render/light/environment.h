@@ -5,6 +5,8 @@
 #include "shared/render/math/directions.h"
 #include "shared/scene/blob.h"
 
+#define BN_SUN_RADIUS 0.00465f /* Radians. */
+
 /* A map and its distribution, which turning or dimming an environment does not make again. */
 typedef struct bn_dome bn_dome;
 

@@ -6,63 +6,31 @@
 #pragma once
 
 #include "shared/render/light/environment.h"
-#include "shared/render/light/tree.h"
+#include "shared/render/light/lamps.h"
 #include "shared/render/material/material.h"
 #include "shared/simd/simd.h"
 
-/* A point or spot lamp. */
-typedef struct {
-    bn_vec3 position, axis, candela;
-    float cone_scale, cone_offset; /* glTF's, on the cosine to the axis. */
-    float inverse_range;
-    uint32_t group;
-} bn_bulb;
-
-/* A glowing triangle: of a mesh, or half of a rectangular lamp. */
+/* A glowing triangle of a mesh. */
 typedef struct {
     bn_vec3 corner, edges[2]; /* Anticlockwise from the front. */
     bn_vec3 nits;             /* Before its material's maps. */
-    uint32_t part, triangle;  /* BN_NO_PART for a lamp. */
+    uint32_t part, triangle;
     uint32_t group;
 } bn_emitter;
-
-/* A directional lamp, or the sky's sun. */
-typedef struct {
-    bn_vec3 towards, lux;
-    float radius; /* Radians; a lamp has none. */
-    float chance; /* Among the suns. */
-    uint32_t group;
-} bn_sun;
 
 typedef struct {
     const bn_geometry *geometry;
     const bn_material *materials;
 
-    /* The tree's lights are the emitters, with those of lamps first, and then the bulbs. */
+    /* The tree's lights are the emitters, and then the lamps. */
     bn_light_tree tree;
     bn_emitter *emitters;
-    bn_bulb *bulbs;
-    uint32_t emitter_count, bulb_count;
+    uint32_t emitter_count;
     uint32_t *first_emitters; /* For each part; BN_NO_LIGHT unless its triangles are in the tree. */
-    /* The rectangular lamps, which rays see but pass through. NULL without any. */
-    bn_bvh *panels;
-    uint32_t *panel_indices;
-
-    bn_sun *suns;
-    uint32_t sun_count;
+    bn_lamps lamps;           /* Its suns end with the sky's. */
     bn_environment environment;
     bool can_be_hit; /* Some light is not a point or a direction. */
 } bn_lights;
-
-/* Light that would arrive if nothing were in the way. */
-typedef struct {
-    bn_vec3 direction;
-    float distance; /* How far the way must be free. */
-    bn_vec3 light;  /* Over the density of the sample. Black if it gives none. */
-    float pdf;      /* By solid angle; 0 if no scattered ray could find this light. */
-    uint32_t group;
-    bool of_mesh; /* It is an emissive surface, not a lamp. */
-} bn_light_sample;
 
 /* `previous` may be NULL. Whether it fails or not, *lights is then for bn_lights_close. */
 bool bn_lights_open(bn_lights *lights, const bn_geometry *geometry, const bn_material *materials,

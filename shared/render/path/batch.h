@@ -27,6 +27,7 @@ typedef struct {
     bn_camera camera;
     uint32_t bounces, seed;
     bool meter;
+    const Bn__Sampling *sensors; /* NULL, unless its grids take the camera's place. */
 } bn_trace_params;
 
 /* Blocks are aligned in the picture, so that a packet is the same whatever tile asks for it. */

@@ -35,7 +35,7 @@ void bn_collect_emission(bn_batch *batch, bn_path *path, const bn_ray_cursor *cu
     const bn_lights *lights = &batch->params->world->lights;
     if (!bn_path_wants(path, batch->depth)) return;
     bool found = bn_cursor_found(cursor);
-    if (lights->panels) {
+    if (bn_path_sees_lamps(lights, path)) {
         float until = found ? cursor->hit.distance * LAMP_REACH : cursor->span.far;
         bn_collect_lamps(batch, path, (bn_span){cursor->span.ray, since * LAMP_REACH, until},
                          bn_scale(path->throughput, bn_media_lamp_gain(&cursor->media)));

@@ -124,6 +124,6 @@ void bn_illuminate(bn_batch *batch) {
     const bn_lights *lights = &batch->params->world->lights;
     if (batch->depth == 0 && !(batch->params->job->halves & BN_DIRECT_HALF)) return;
     if (lights->tree.nodes) illuminate_by(batch, BN_FOR_NEARBY_LIGHT);
-    if (lights->sun_count > 0) illuminate_by(batch, BN_FOR_SUN);
+    if (lights->lamps.sun_count > 0) illuminate_by(batch, BN_FOR_SUN);
     if (lights->environment.dome) illuminate_by(batch, BN_FOR_DOME);
 }

@@ -4,6 +4,7 @@
 
 #include "shared/render/path/camera_rays.h"
 #include "shared/render/path/emission.h"
+#include "shared/render/path/sensor.h"
 #include "shared/render/path/stages.h"
 
 static uint32_t pixel_x(const bn_packet *packet, uint32_t i) {
@@ -137,6 +138,19 @@ static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t fir
     }
 }
 
+static void launch_sensors(bn_batch *batch, const bn_packet *packet, uint32_t first_slot) {
+    for (uint32_t i = 0; i < BN_PACKET; i++) {
+        uint32_t x = pixel_x(packet, i), y = pixel_y(packet, i);
+        /* Hashed, so that the pixels of a sensor err independently. */
+        bn_path path = {.slot = first_slot + i,
+                        .halves = halves_at(batch->params->job, x, y),
+                        .pixel = (uint32_t)bn_mix64((uint64_t)y << 32 | x),
+                        .sample = bn_sampler_sample(packet->sample),
+                        .throughput = bn_splat(1)};
+        if (path.halves) bn_sensor_launch(batch, &path, x, y);
+    }
+}
+
 void bn_launch_rays(bn_batch *batch, const bn_span *spans, uint32_t count) {
     const bn_trace_params *params = batch->params;
     for (uint32_t first = 0; first < count; first += BN_PACKET) {
@@ -166,5 +180,7 @@ void bn_launch(bn_batch *batch, const bn_packet *packets, uint32_t count) {
         memcpy(batch->spare[1], batch->v, sizeof(float) * count * BN_PACKET);
     }
     bn_batch_draw(batch, BN_FOR_PIXEL, count * BN_PACKET);
-    for (uint32_t p = 0; p < count; p++) launch_packet(batch, &packets[p], p * BN_PACKET);
+    for (uint32_t p = 0; p < count; p++)
+        (batch->params->sensors ? launch_sensors : launch_packet)(batch, &packets[p],
+                                                                  p * BN_PACKET);
 }
