@@ -109,13 +109,17 @@ bool bn_lamp_is_usable(const Bn__Lamp *lamp) {
            rgb_below(lamp->color, MAX_FACTOR) && within(lamp->intensity, 0, BN_MAX_LIGHT) &&
            within(lamp->outer_cone_deg, 0, 180) &&
            within(lamp->inner_cone_deg, 0, lamp->outer_cone_deg) && is_length(lamp->width) &&
-           is_length(lamp->height) && is_length(lamp->range);
+           is_length(lamp->height) && is_length(lamp->range) && is_length(lamp->radius) &&
+           within(lamp->angle_deg, 0, 180) && (!lamp->across || is_point(lamp->across)) &&
+           (!lamp->profile || is_ref(lamp->profile)) &&
+           within(lamp->profile_lumens, 0, BN_MAX_LIGHT) && lamp->group == 0;
 }
 
 static bool is_environment(const Bn__Environment *sky) {
     return is_enum(&bn__environment__kind__descriptor, sky->kind) &&
            (sky->map ? is_ref(sky->map) : sky->kind != BN__ENVIRONMENT__KIND__MAP) &&
            within(sky->strength, 0, MAX_SCALE) && fabsf(sky->rotation_deg) <= MAX_FACTOR &&
+           within(sky->haze, 0, MAX_FACTOR) && is_fraction(sky->cloud) &&
            fabsf(sky->sun_elevation_deg) <= 90 && fabsf(sky->sun_azimuth_deg) <= MAX_FACTOR;
 }
 

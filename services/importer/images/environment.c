@@ -5,6 +5,7 @@
 
 #include "services/importer/images/exr.h"
 #include "services/importer/images/radiance.h"
+#include "services/importer/photometry/daylight.h"
 #include "shared/base/memory.h"
 #include "shared/base/vec.h"
 #include "shared/scene/texture.h"
@@ -63,9 +64,10 @@ bool bn_environment_compile(const bn_blob *file, const bn_import_options *option
         bn_texture_level map =
             fit((bn_texture_level){image.width, image.height, image.rgb}, options, notes);
         *texture = bn_texture_pack(BN_TEXELS_FLOAT, map);
-        json_object_update_new(report, json_pack("{ss si si sb so}", "format", exr ? "EXR" : "HDR",
-                                                 "width", map.width, "height", map.height,
-                                                 "calibrated", image.nits > 0, "notes", notes));
+        json_object_update_new(report,
+                               json_pack("{ss si si so}", "format", exr ? "EXR" : "HDR", "width",
+                                         map.width, "height", map.height, "notes", notes));
+        bn_daylight_describe(map, image.nits > 0, report);
     }
     free(image.rgb);
     return ok;
