@@ -9,17 +9,10 @@
 static bool prepare_lighting(bn_prepared_scene *prepared, const bn_prepared_scene *previous,
                              bn_blob_source source, bn_error *err) {
     const bn_scene *scene = prepared->world.geometry->scene;
-    prepared->world.materials = bn_materials_create(scene, prepared->lighting);
+    if (!bn_materials_open(&prepared->world.materials, scene, prepared->lighting, source, err)) return false;
     return bn_lights_open(&prepared->world.lights, prepared->world.geometry,
                           prepared->world.materials, prepared->lighting,
                           previous ? &previous->world.lights : NULL, source, err);
-}
-
-static bool same_objects(const Bn__Lighting *a, const Bn__Lighting *b) {
-    bool same = a->n_objects == b->n_objects;
-    for (size_t i = 0; same && i < a->n_objects; i++)
-        same = bn_message_equal(a->objects[i], b->objects[i]);
-    return same;
 }
 
 bn_prepared_scene *bn_prepared_scene_create(const Bn__RenderSpec *spec, bn_prepared_scene *previous,
@@ -36,7 +29,7 @@ bn_prepared_scene *bn_prepared_scene_create(const Bn__RenderSpec *spec, bn_prepa
     prepared->scene = bn_message_clone(spec->scene);
     prepared->lighting = bn_message_clone(spec->lighting);
     bn_geometry *geometry = previous ? previous->world.geometry : NULL;
-    prepared->world.geometry = same_scene && same_objects(previous->lighting, spec->lighting)
+    prepared->world.geometry = same_scene && bn_geometry_same_edits(previous->lighting, spec->lighting)
                                    ? bn_geometry_retain(geometry)
                                    : bn_geometry_create(spec, geometry, source, threads, err);
     if (prepared->world.geometry && prepare_lighting(prepared, previous, source, err))
@@ -54,7 +47,7 @@ void bn_prepared_scene_release(bn_prepared_scene *prepared) {
     if (!prepared || atomic_fetch_sub(&prepared->references, 1) > 1) return;
     bn_lights_close(&prepared->world.lights);
     bn_light_cache_destroy(prepared->world.cache);
-    free(prepared->world.materials);
+    bn_materials_close(&prepared->world.materials);
     bn_geometry_release(prepared->world.geometry);
     bn_message_free(prepared->lighting);
     bn_message_free(prepared->scene);

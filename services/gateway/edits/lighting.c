@@ -6,6 +6,7 @@
 #include "services/gateway/edits/groups.h"
 #include "services/gateway/edits/lamp.h"
 #include "services/gateway/edits/material.h"
+#include "services/gateway/edits/objects.h"
 #include "services/gateway/edits/planes.h"
 #include "services/gateway/edits/values.h"
 #include "shared/base/memory.h"
@@ -100,6 +101,7 @@ Bn__Lighting *bn_edits_lighting(const json_t *edits, const Bn__Manifest *manifes
     Bn__Lighting *lighting = bn_message_clone(&bare); /* It frees the arrays put into it. */
     edit_lamps(&match, lighting);
     edit_materials(&match, lighting);
+    bn_objects_edit(edits, manifest, lighting);
     return lighting;
 }
 
@@ -163,10 +165,12 @@ bool bn_edits_are_calibrated(const json_t *edits, const Bn__Manifest *manifest,
 json_t *bn_edits_describe(const json_t *edits, const Bn__Manifest *manifest, bn_edits_files files) {
     matching match = {edits, manifest, files, bn_groups_of(edits, manifest)};
     json_t *unmatched_lamps = json_array(), *unmatched_materials = json_array();
+    json_t *unmatched_objects = json_array();
     // clang-format off
-    return json_pack("{so so so so so sb s{sf sf sf} s{so so}}",
+    return json_pack("{so so so so so so sb s{sf sf sf} s{so so so}}",
         "lamps", describe_lamps(&match, unmatched_lamps),
         "materials", describe_materials(&match, unmatched_materials),
+        "objects", bn_objects_describe(edits, manifest, unmatched_objects),
         "environment", bn_environment_describe(manifest->environment,
                                                json_object_get(edits, "environment"), files),
         "groups", bn_groups_describe(&match.groups),
@@ -174,6 +178,7 @@ json_t *bn_edits_describe(const json_t *edits, const Bn__Manifest *manifest, bn_
         "calibrated", is_calibrated(&match),
         "gains", "lamps", gain(&match, "lamps"), "emission", emission_gain(&match),
                  "environment", gain(&match, "environment"),
-        "unmatched", "lamps", unmatched_lamps, "materials", unmatched_materials);
+        "unmatched", "lamps", unmatched_lamps, "materials", unmatched_materials,
+                     "objects", unmatched_objects);
     // clang-format on
 }

@@ -3,6 +3,7 @@
 
 #include "services/gateway/edits/edits.h"
 #include "services/gateway/edits/groups.h"
+#include "services/gateway/edits/objects.h"
 #include "services/gateway/edits/planes.h"
 #include "services/gateway/edits/sun.h"
 #include "services/gateway/edits/values.h"
@@ -108,6 +109,12 @@ static const bn_field MATERIAL[] = {
     {0},
 };
 
+static const bn_field OBJECT[] = {
+    {"hidden", BN_FIELD_SWITCH},
+    {"matrix", BN_FIELD_VECTOR, -1e9, 1e9, .length = 16},
+    {0},
+};
+
 static const bn_field GROUP[] = {
     {"on", BN_FIELD_SWITCH}, DIMMER, COLOR("color"), KELVIN("kelvin"), {0},
 };
@@ -130,6 +137,7 @@ static const bn_field DOCUMENT[] = {
     {"environment", BN_FIELD_OBJECT, .members = ENVIRONMENT},
     {"lamps", BN_FIELD_NAMED, .max = MAX_NAMED, .members = LAMP, .label = "lamp"},
     {"materials", BN_FIELD_NAMED, .max = MAX_NAMED, .members = MATERIAL, .label = "material"},
+    {"objects", BN_FIELD_NAMED, .max = MAX_NAMED, .members = OBJECT, .label = "object"},
     {"groups", BN_FIELD_NAMED, .max = MAX_GROUP_EDITS, .members = GROUP, .label = "group"},
     {"planes", BN_FIELD_NAMED, .max = MAX_PLANES, .members = PLANE, .label = "plane"},
     {0},
@@ -158,5 +166,5 @@ bool bn_edits_check(const json_t *edits, bn_error *err) {
     return bn_fields_check(DOCUMENT, edits, err) &&
            check_environment(json_object_get(edits, "environment"), err) &&
            check_lamps(json_object_get(edits, "lamps"), err) && bn_groups_check(edits, err) &&
-           bn_planes_check(edits, err);
+           bn_planes_check(edits, err) && bn_objects_check(edits, err);
 }

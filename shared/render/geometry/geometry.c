@@ -60,16 +60,55 @@ static uint64_t choose_instanced(const bn_scene *scene, bool *instanced) {
     return originals + copies;
 }
 
-/* For each of the manifest's objects, its edit or NULL. */
-static const Bn__ObjectEdit **edits_by_object(const Bn__Manifest *manifest,
-                                              const Bn__Lighting *lighting) {
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+/* What the lighting says of one object. */
+typedef struct {
+    const Bn__ObjectEdit *placement; /* May be NULL. */
+    GHashTable *paints; /* From a material's name to the index that replaces it. May be NULL. */
+} object_edits;
+
+static void free_object_edits(void *data) {
+    object_edits *edits = data;
+    if (edits->paints) g_hash_table_unref(edits->paints);
+    free(edits);
+}
+
+static object_edits *edits_named(GHashTable *by_name, char *name) {
+    if (!g_hash_table_contains(by_name, name))
+        g_hash_table_insert(by_name, name, bn_alloc(1, sizeof(object_edits)));
+    return g_hash_table_lookup(by_name, name);
+}
+
+static GHashTable *edits_by_object(const Bn__Manifest *manifest, const Bn__Lighting *lighting) {
+    GHashTable *by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_object_edits);
     for (size_t i = 0; i < lighting->n_objects; i++)
-        g_hash_table_insert(by_name, lighting->objects[i]->name, lighting->objects[i]);
-    const Bn__ObjectEdit **edits = bn_alloc(manifest->n_objects, sizeof(Bn__ObjectEdit *));
-    for (size_t i = 0; lighting->n_objects > 0 && i < manifest->n_objects; i++)
-        edits[i] = g_hash_table_lookup(by_name, manifest->objects[i]);
-    return edits;
+        edits_named(by_name, lighting->objects[i]->name)->placement = lighting->objects[i];
+    for (size_t i = 0, index = manifest->n_materials; i < lighting->n_materials; i++) {
+        const Bn__MaterialEdit *paint = lighting->materials[i];
+        if (!paint->object) continue;
+        object_edits *edits = edits_named(by_name, paint->object);
+        if (!edits->paints) edits->paints = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+        g_hash_table_insert(edits->paints, paint->name, g_memdup2(&index, sizeof index));
+        index++;
+    }
+    return by_name;
+}
+
+static const Bn__MaterialEdit *next_paint(const Bn__Lighting *lighting, size_t *at) {
+    while (*at < lighting->n_materials)
+        if (lighting->materials[(*at)++]->object) return lighting->materials[*at - 1];
+    return NULL;
+}
+
+bool bn_geometry_same_edits(const Bn__Lighting *a, const Bn__Lighting *b) {
+    if (a->n_objects != b->n_objects) return false;
+    for (size_t i = 0; i < a->n_objects; i++)
+        if (!bn_message_equal(a->objects[i], b->objects[i])) return false;
+    for (size_t i = 0, j = 0;;) {
+        const Bn__MaterialEdit *first = next_paint(a, &i), *second = next_paint(b, &j);
+        if (!first || !second) return first == second;
+        if (strcmp(first->name, second->name) != 0 || strcmp(first->object, second->object) != 0)
+            return false;
+    }
 }
 
 /* `edit` may be NULL. */
@@ -108,14 +147,20 @@ static uint32_t list_parts(bn_geometry *geometry, const Bn__Lighting *lighting,
                            const bool *instanced, bn_bvh_item *items) {
     const bn_scene *scene = geometry->scene;
     const Bn__Manifest *manifest = scene->manifest;
-    const Bn__ObjectEdit **edits = edits_by_object(manifest, lighting);
+    g_autoptr(GHashTable) by_name = edits_by_object(manifest, lighting);
     bn_bvh_item *item = items;
     for (uint32_t i = 0; i < geometry->part_count; i++) {
         const Bn__Instance *instance = manifest->instances[i];
-        const Bn__ObjectEdit *edit =
-            instance->object < manifest->n_objects ? edits[instance->object] : NULL;
+        const object_edits *edits = instance->object < manifest->n_objects
+                                        ? g_hash_table_lookup(by_name, manifest->objects[instance->object])
+                                        : NULL;
+        const Bn__ObjectEdit *edit = edits ? edits->placement : NULL;
+        const size_t *paint =
+            edits && edits->paints
+                ? g_hash_table_lookup(edits->paints, manifest->materials[instance->material]->name)
+                : NULL;
         bn_part *part = &geometry->parts[i];
-        *part = (bn_part){.mesh = &NO_TRIANGLES, .material = instance->material};
+        *part = (bn_part){&NO_TRIANGLES, instance, paint ? (uint32_t)*paint : instance->material};
         if (edit && edit->hidden) continue;
         part->mesh = &scene->meshes[instance->mesh];
         *item = (bn_bvh_item){.blob = scene->blobs[instance->mesh], .mesh = part->mesh, .part = i};
@@ -125,7 +170,6 @@ static uint32_t list_parts(bn_geometry *geometry, const Bn__Lighting *lighting,
         item->key.instanced = instanced[instance->mesh] && invertible;
         item++;
     }
-    free(edits);
     return (uint32_t)(item - items);
 }
 

@@ -12,6 +12,8 @@
 /* One of the manifest's instances. */
 typedef struct {
     const bn_mesh *mesh; /* It has no triangles if the part is hidden. */
+    const Bn__Instance *instance;
+    /* The manifest's; or, counting on from those, the edit that paints only this object. */
     uint32_t material;
     float area;
     float handedness; /* -1 if its transform mirrors, otherwise 1. */
@@ -36,6 +38,8 @@ typedef struct {
     struct RTCDeviceTy *device;
 } bn_geometry;
 
+/* Whether the two give a scene the same geometry. */
+bool bn_geometry_same_edits(const Bn__Lighting *a, const Bn__Lighting *b);
 /* Of the spec's scene and its lighting's objects. `previous` may be NULL, or of another scene: only
  * meshes that it does not have in the same place are put into a tree. */
 bn_geometry *bn_geometry_create(const Bn__RenderSpec *spec, const bn_geometry *previous,

@@ -15,9 +15,13 @@ static void fill_decoded(void) {
     }
 }
 
-bn_lookup bn_lookup_make(const Bn__TextureUse *use, const bn_scene *scene) {
+static void prepare_decoded(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_decoded);
+}
+
+bn_lookup bn_lookup_make(const Bn__TextureUse *use, const bn_scene *scene) {
+    prepare_decoded();
     if (!use || scene->textures[use->texture].format == BN_TEXELS_FLOAT) return (bn_lookup){0};
     bn_lookup lookup = {&scene->textures[use->texture],
                         use->uv_set > 0,
@@ -29,10 +33,50 @@ bn_lookup bn_lookup_make(const Bn__TextureUse *use, const bn_scene *scene) {
     return lookup;
 }
 
+bn_lookup bn_lookup_make_sized(const bn_texture *texture, float width_m, float rotation_deg) {
+    prepare_decoded();
+    float across = 1 / bn_max(width_m, 1e-6f);
+    float down = across * (float)texture->levels[0].width / (float)texture->levels[0].height;
+    float cosine = cosf(bn_radians(rotation_deg)), sine = sinf(bn_radians(rotation_deg));
+    return (bn_lookup){texture, .in_metres = true,
+                       .transform = {across * cosine, -across * sine, 0, down * sine, down * cosine, 0}};
+}
+
+/* From where the file puts the mesh, so that the texture runs on over its neighbours, and goes
+ * with it when an edit moves it. */
+static void project_corners(const bn_mesh_point *point, bn_vec2 uvs[3]) {
+    const double *m = point->part->instance->transform;
+    bn_vec3 at[3];
+    for (int i = 0; i < 3; i++) {
+        bn_vec3 p = point->part->mesh->positions[point->corners[i]];
+        at[i] = bn_v3((float)(m[0] * p.x + m[1] * p.y + m[2] * p.z + m[3]),
+                      (float)(m[4] * p.x + m[5] * p.y + m[6] * p.z + m[7]),
+                      (float)(m[8] * p.x + m[9] * p.y + m[10] * p.z + m[11]));
+    }
+    bn_vec3 normal = bn_cross(bn_sub(at[1], at[0]), bn_sub(at[2], at[0])), size = bn_abs(normal);
+    /* The weights keep rounding from choosing between the axes of a face at 45 degrees. */
+    bool level = size.y * 1.02f >= bn_max(size.x, size.z), faces_z = size.z * 1.01f >= size.x;
+    for (int i = 0; i < 3; i++) {
+        if (level)
+            uvs[i] = (bn_vec2){at[i].x, at[i].z};
+        else if (faces_z)
+            uvs[i] = (bn_vec2){normal.z < 0 ? -at[i].x : at[i].x, -at[i].y};
+        else
+            uvs[i] = (bn_vec2){normal.x < 0 ? at[i].z : -at[i].z, -at[i].y};
+    }
+}
+
 void bn_lookup_corners(const bn_lookup *lookup, const bn_mesh_point *point, bn_vec2 uvs[3]) {
+    if (bn_lookup_is_projected(lookup, point->part)) {
+        project_corners(point, uvs);
+        return;
+    }
     const bn_mesh *mesh = point->part->mesh;
     const bn_vec2 *set = mesh->uvs[lookup->uv_set] ? mesh->uvs[lookup->uv_set] : mesh->uvs[0];
     for (int i = 0; i < 3; i++) uvs[i] = set ? set[point->corners[i]] : (bn_vec2){0, 0};
+    if (!lookup->in_metres) return;
+    float metres = point->part->instance->uv_metres;
+    for (int i = 0; i < 3; i++) uvs[i] = (bn_vec2){uvs[i].x * metres, uvs[i].y * metres};
 }
 
 /* A slope goes by the transform's transpose. Green is up, where v shrinks. */

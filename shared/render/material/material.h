@@ -1,6 +1,8 @@
 /* material.h: a scene's materials with the designer's edits, and their values on a surface. */
 #pragma once
 
+#include <glib.h>
+
 #include "proto/spec.pb-c.h"
 #include "shared/render/material/bsdf.h"
 #include "shared/render/material/lookup.h"
@@ -36,6 +38,8 @@ typedef struct {
     bool scatters_through; /* As frosted glass and curtains do. */
     bool emits, absorbs, unlit, double_sided;
     bool hides_back; /* Unscattered camera rays pass through its back. */
+    bool hidden_from_camera;
+    bool casts_no_shadow; /* Diffused rays find only its emission. */
     bool detailed;   /* It has other maps than of colour and emission. */
     Bn__Material__AlphaMode alpha_mode;
     float alpha_cutoff;
@@ -47,8 +51,16 @@ typedef struct {
     bn_lookup maps[BN_MAP_COUNT];
 } bn_material;
 
-/* One for each of the manifest's, for free(). They point into the scene. */
-bn_material *bn_materials_create(const bn_scene *scene, const Bn__Lighting *lighting);
+/* As bn_part.material counts them. They point into the scene. */
+typedef struct {
+    bn_material *items;
+    GHashTable *finish_textures; /* Those that edits name. */
+} bn_materials;
+
+/* Whether it fails or not, *out is then for bn_materials_close. */
+bool bn_materials_open(bn_materials *out, const bn_scene *scene, const Bn__Lighting *lighting,
+                       bn_blob_source source, bn_error *err);
+void bn_materials_close(bn_materials *materials);
 
 /* The base colour, and the alpha that its mode makes of it. */
 bn_rgba bn_material_color(const bn_material *material, const bn_mesh_point *point);

@@ -52,9 +52,13 @@ static bn_vec3 mapped_normal(const bn_lookup *map, float scale, const bn_surface
     if (!map->texture) return surface->normal;
     bn_vec3 texel = bn_lookup_filter(map, &surface->point).rgb;
     bn_vec3 bend = bn_v3((2 * texel.x - 1) * scale, (2 * texel.y - 1) * scale, 2 * texel.z - 1);
+    bend = bn_lookup_turn_normal(map, bend);
+    const bn_part *part = surface->point.part;
+    if (part->mesh->tangents && !bn_lookup_is_projected(map, part))
+        return bn_surface_bend_normal(surface, bend, NULL);
     bn_vec2 uvs[3];
     bn_lookup_corners(map, &surface->point, uvs);
-    return bn_surface_bend_normal(surface, bn_lookup_turn_normal(map, bend), uvs);
+    return bn_surface_bend_normal(surface, bend, uvs);
 }
 
 static void apply_maps(const bn_material *material, const bn_surface *surface,

@@ -17,8 +17,9 @@ typedef struct {
 static bool camera_sees(void *context, const bn_hit *hit) {
     const camera_search *search = context;
     const bn_part *part = &search->world->geometry->parts[hit->part];
-    return !bn_world_material(search->world, hit)->hides_back ||
-           bn_dot(bn_part_front(part, hit), search->direction) <= 0;
+    const bn_material *material = bn_world_material(search->world, hit);
+    if (material->hidden_from_camera) return false;
+    return !material->hides_back || bn_dot(bn_part_front(part, hit), search->direction) <= 0;
 }
 
 static bn_boundary meet_glass(bn_ray_cursor *cursor) {
@@ -40,6 +41,11 @@ static inline void move_to(bn_ray_cursor *cursor, const bn_world *world, const b
     if (cursor->material->factors.transmission > 0) boundary = meet_glass(cursor);
     bn_material_bsdf(cursor->material, &cursor->surface, bn_negate(cursor->span.ray.direction),
                      &boundary, &cursor->bsdf);
+    if (!cursor->material->casts_no_shadow || !cursor->diffused) return;
+    bn_bsdf_make_matte(&cursor->bsdf, bn_splat(0), cursor->surface.normal);
+    cursor->bsdf.clear = bn_splat(1);
+    cursor->bsdf.openness = 1;
+    cursor->beyond = cursor->media;
 }
 
 /* `nearest` is the first hit of the span that `filter`, which may be NULL, accepts. */

@@ -54,6 +54,7 @@ static bool stops_at_face(shadow *s, const bn_hit *hit) {
 static bool stops_shadow(void *context, const bn_hit *hit) {
     shadow *s = context;
     const bn_material *material = bn_world_material(s->world, hit);
+    if (material->casts_no_shadow && s->ray->diffused) return false;
     if (material->solid_glass) return stops_at_face(s, hit);
     bool may_pass = s->ray->diffused ? material->passes_diffused : material->see_through;
     return !may_pass || stops_at_sheet(s, material, hit);

@@ -7,12 +7,12 @@
 
 typedef struct {
     bn_geometry *geometry;
-    bn_material *materials;
+    bn_materials materials;
     bn_lights lights;
     uint32_t groups; /* Of lights: from 1 to BN_MAX_GROUPS. */
     bn_light_cache *cache;
 } bn_world;
 
 static inline const bn_material *bn_world_material(const bn_world *world, const bn_hit *hit) {
-    return &world->materials[world->geometry->parts[hit->part].material];
+    return &world->materials.items[world->geometry->parts[hit->part].material];
 }
