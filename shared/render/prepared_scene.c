@@ -9,9 +9,10 @@
 static bool prepare_lighting(bn_prepared_scene *prepared, const bn_prepared_scene *previous,
                              bn_blob_source source, bn_error *err) {
     const bn_scene *scene = prepared->world.geometry->scene;
-    if (!bn_materials_open(&prepared->world.materials, scene, prepared->lighting, source, err)) return false;
+    if (!bn_materials_open(&prepared->world.materials, scene, prepared->lighting, source, err))
+        return false;
     return bn_lights_open(&prepared->world.lights, prepared->world.geometry,
-                          prepared->world.materials, prepared->lighting,
+                          prepared->world.materials.items, prepared->lighting,
                           previous ? &previous->world.lights : NULL, source, err);
 }
 
@@ -29,9 +30,10 @@ bn_prepared_scene *bn_prepared_scene_create(const Bn__RenderSpec *spec, bn_prepa
     prepared->scene = bn_message_clone(spec->scene);
     prepared->lighting = bn_message_clone(spec->lighting);
     bn_geometry *geometry = previous ? previous->world.geometry : NULL;
-    prepared->world.geometry = same_scene && bn_geometry_same_edits(previous->lighting, spec->lighting)
-                                   ? bn_geometry_retain(geometry)
-                                   : bn_geometry_create(spec, geometry, source, threads, err);
+    prepared->world.geometry =
+        same_scene && bn_geometry_same_edits(previous->lighting, spec->lighting)
+            ? bn_geometry_retain(geometry)
+            : bn_geometry_create(spec, geometry, source, threads, err);
     if (prepared->world.geometry && prepare_lighting(prepared, previous, source, err))
         return prepared;
     bn_prepared_scene_release(prepared);

@@ -165,12 +165,13 @@ bool bn_edits_are_calibrated(const json_t *edits, const Bn__Manifest *manifest,
 json_t *bn_edits_describe(const json_t *edits, const Bn__Manifest *manifest, bn_edits_files files) {
     matching match = {edits, manifest, files, bn_groups_of(edits, manifest)};
     json_t *unmatched_lamps = json_array(), *unmatched_materials = json_array();
-    json_t *unmatched_objects = json_array();
+    json_t *unmatched_objects = NULL,
+           *objects = bn_objects_describe(edits, manifest, &unmatched_objects);
     // clang-format off
-    return json_pack("{so so so so so so sb s{sf sf sf} s{so so so}}",
+    return json_pack("{so so so so so so sb s{sf sf sf} s{so so so*}}",
         "lamps", describe_lamps(&match, unmatched_lamps),
         "materials", describe_materials(&match, unmatched_materials),
-        "objects", bn_objects_describe(edits, manifest, unmatched_objects),
+        "objects", objects,
         "environment", bn_environment_describe(manifest->environment,
                                                json_object_get(edits, "environment"), files),
         "groups", bn_groups_describe(&match.groups),

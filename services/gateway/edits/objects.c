@@ -21,7 +21,8 @@ static bool check_matrix(const char *name, const json_t *matrix, bn_error *err) 
     double rows[12];
     for (size_t i = 0; i < 12; i++) rows[i] = element(matrix, i / 4, i % 4);
     return bn_transform_is_usable(rows) ||
-           bn_fail(err, "the matrix of object \"%.200s\" flattens it: hide the object instead", name);
+           bn_fail(err, "the matrix of object \"%.200s\" flattens it: hide the object instead",
+                   name);
 }
 
 bool bn_objects_check(const json_t *edits, bn_error *err) {
@@ -63,7 +64,7 @@ void bn_objects_edit(const json_t *edits, const Bn__Manifest *manifest, Bn__Ligh
     }
 }
 
-json_t *bn_objects_describe(const json_t *edits, const Bn__Manifest *manifest, json_t *unmatched) {
+json_t *bn_objects_describe(const json_t *edits, const Bn__Manifest *manifest, json_t **unmatched) {
     json_t *described = json_array(), *edit = NULL;
     json_auto_t *pending = json_copy(json_object_get(edits, "objects"));
     for (size_t i = 0; json_object_size(pending) > 0 && i < manifest->n_objects; i++) {
@@ -75,6 +76,7 @@ json_t *bn_objects_describe(const json_t *edits, const Bn__Manifest *manifest, j
         json_object_del(pending, manifest->objects[i]);
     }
     const char *name = NULL;
-    json_object_foreach (pending, name, edit) json_array_append_new(unmatched, json_string(name));
+    if (json_object_size(pending) > 0) *unmatched = json_array();
+    json_object_foreach (pending, name, edit) json_array_append_new(*unmatched, json_string(name));
     return described;
 }

@@ -10,5 +10,5 @@
 bool bn_objects_check(const json_t *edits, bn_error *err);
 /* Fills the objects of a lighting that bn_message_free will free. */
 void bn_objects_edit(const json_t *edits, const Bn__Manifest *manifest, Bn__Lighting *lighting);
-/* The edited objects that the scene has. Adds the names of the others to `unmatched`. */
-json_t *bn_objects_describe(const json_t *edits, const Bn__Manifest *manifest, json_t *unmatched);
+/* The edited objects that the scene has. If there are others, *unmatched becomes their names. */
+json_t *bn_objects_describe(const json_t *edits, const Bn__Manifest *manifest, json_t **unmatched);

@@ -86,7 +86,8 @@ static GHashTable *edits_by_object(const Bn__Manifest *manifest, const Bn__Light
         const Bn__MaterialEdit *paint = lighting->materials[i];
         if (!paint->object) continue;
         object_edits *edits = edits_named(by_name, paint->object);
-        if (!edits->paints) edits->paints = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+        if (!edits->paints)
+            edits->paints = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
         g_hash_table_insert(edits->paints, paint->name, g_memdup2(&index, sizeof index));
         index++;
     }
@@ -151,9 +152,10 @@ static uint32_t list_parts(bn_geometry *geometry, const Bn__Lighting *lighting,
     bn_bvh_item *item = items;
     for (uint32_t i = 0; i < geometry->part_count; i++) {
         const Bn__Instance *instance = manifest->instances[i];
-        const object_edits *edits = instance->object < manifest->n_objects
-                                        ? g_hash_table_lookup(by_name, manifest->objects[instance->object])
-                                        : NULL;
+        const object_edits *edits =
+            instance->object < manifest->n_objects
+                ? g_hash_table_lookup(by_name, manifest->objects[instance->object])
+                : NULL;
         const Bn__ObjectEdit *edit = edits ? edits->placement : NULL;
         const size_t *paint =
             edits && edits->paints

@@ -68,7 +68,8 @@ static bn_frame derived_tangents(const bn_mesh_point *point, bn_vec3 normal, con
 bn_vec3 bn_surface_bend_normal(const bn_surface *surface, bn_vec3 bend, const bn_vec2 *uvs) {
     float side = surface->back ? -1 : 1;
     bn_vec3 front = bn_scale(surface->normal, side), none = {0};
-    bn_frame frame = uvs ? derived_tangents(&surface->point, front, uvs) : stored_tangents(&surface->point, front);
+    bn_frame frame = uvs ? derived_tangents(&surface->point, front, uvs)
+                         : stored_tangents(&surface->point, front);
     frame.x = bn_normalize_or(bn_add_scaled(frame.x, front, -bn_dot(frame.x, front)), none);
     bn_vec3 across = bn_cross(front, frame.x);
     frame.y = bn_scale(across, copysignf(1, bn_dot(across, frame.y)));

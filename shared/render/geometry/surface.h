@@ -54,7 +54,8 @@ bn_rgba bn_mesh_point_color(const bn_mesh_point *point);
 /* `width` is that of the ray's cone where it hits, in metres. */
 void bn_surface_at(bn_surface *out, const bn_geometry *geometry, const bn_ray *ray,
                    const bn_hit *hit, float width);
-/* Applies a normal map's vector. The tangents follow the corners' `uvs`; with NULL, the mesh has its own. */
+/* Applies a normal map's vector. The tangents follow the corners' `uvs`; with NULL, the mesh has
+ * its own. */
 bn_vec3 bn_surface_bend_normal(const bn_surface *surface, bn_vec3 bend, const bn_vec2 *uvs);
 
 /* Where rays start on the side of the surface that `direction` leaves by. */

@@ -75,7 +75,7 @@ static bn_light_bounds bounds_of_emitter(const bn_lights *lights, const bn_emitt
     };
 }
 
-static void build_tree(bn_lights *lights) {
+static void build_tree(bn_lights *lights, const bn_lights *previous) {
     uint32_t count = lights->emitter_count + lights->lamps.count;
     bn_light_bounds *bounds = bn_alloc(count, sizeof *bounds);
     for (uint32_t i = 0; i < lights->emitter_count; i++)
@@ -85,7 +85,7 @@ static void build_tree(bn_lights *lights) {
         *lamp = bn_lamp_bounds(&lights->lamps.items[i]);
         lamp->intensity = bn_max(lamp->intensity, LEAST_INTENSITY);
     }
-    lights->tree = bn_light_tree_build(bounds, count);
+    lights->tree = bn_light_tree_rebuild(previous ? &previous->tree : NULL, bounds, count);
     free(bounds);
 }
 
@@ -105,7 +105,7 @@ bool bn_lights_open(bn_lights *lights, const bn_geometry *geometry, const bn_mat
     lights->can_be_hit = lights->lamps.surfaces.nodes || lights->environment.dome;
     weigh_suns(&lights->lamps, &lights->environment);
     add_emissive_parts(lights);
-    build_tree(lights);
+    build_tree(lights, previous);
     return true;
 }
 

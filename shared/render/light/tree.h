@@ -34,6 +34,7 @@ typedef struct {
     bn_tree_node *nodes; /* The first is the root; NULL without lights. */
     /* A place is the parent node * BN_TREE_WIDTH + the index of the child. */
     uint32_t *light_places, *node_places;
+    struct bn_tree_input *input; /* What it was built from; counts the trees that share it all. */
 } bn_light_tree;
 
 /* A point that light is wanted at. A zero normal accepts it from all sides. */
@@ -50,6 +51,9 @@ typedef struct {
 } bn_light_choice;
 
 bn_light_tree bn_light_tree_build(const bn_light_bounds *lights, uint32_t count);
+/* The same, but shares `previous` if that has the same lights. It may be NULL. */
+bn_light_tree bn_light_tree_rebuild(const bn_light_tree *previous, const bn_light_bounds *lights,
+                                    uint32_t count);
 void bn_light_tree_free(bn_light_tree *tree);
 
 /* These two need a tree with lights. Choices descend together, which hides the wait for memory. */

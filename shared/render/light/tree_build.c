@@ -1,10 +1,18 @@
 /* Building the light tree from the top: a node halves its lights until it has eight groups. */
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "shared/base/memory.h"
 #include "shared/render/light/tree.h"
 
 enum { KEYS = 6 };
+
+struct bn_tree_input {
+    atomic_uint references;
+    uint32_t count;
+    bn_light_bounds lights[];
+};
 
 typedef struct {
     bn_light_bounds bounds;
@@ -161,10 +169,26 @@ bn_light_tree bn_light_tree_build(const bn_light_bounds *lights, uint32_t count)
     }
     add_node(&b, (group){items, count}, 0);
     free(items);
+    b.tree.input = bn_alloc(1, sizeof *b.tree.input + count * sizeof *lights);
+    b.tree.input->references = 1;
+    b.tree.input->count = count;
+    memcpy(b.tree.input->lights, lights, count * sizeof *lights);
     return b.tree;
 }
 
+bn_light_tree bn_light_tree_rebuild(const bn_light_tree *previous, const bn_light_bounds *lights,
+                                    uint32_t count) {
+    struct bn_tree_input *input = previous ? previous->input : NULL;
+    if (!input || input->count != count ||
+        memcmp((const void *)input->lights, (const void *)lights, count * sizeof *lights) != 0)
+        return bn_light_tree_build(lights, count);
+    atomic_fetch_add(&input->references, 1);
+    return *previous;
+}
+
 void bn_light_tree_free(bn_light_tree *tree) {
+    if (!tree->input || atomic_fetch_sub(&tree->input->references, 1) > 1) return;
+    free(tree->input);
     free(tree->nodes);
     free(tree->light_places);
     free(tree->node_places);

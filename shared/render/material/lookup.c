@@ -38,8 +38,9 @@ bn_lookup bn_lookup_make_sized(const bn_texture *texture, float width_m, float r
     float across = 1 / bn_max(width_m, 1e-6f);
     float down = across * (float)texture->levels[0].width / (float)texture->levels[0].height;
     float cosine = cosf(bn_radians(rotation_deg)), sine = sinf(bn_radians(rotation_deg));
-    return (bn_lookup){texture, .in_metres = true,
-                       .transform = {across * cosine, -across * sine, 0, down * sine, down * cosine, 0}};
+    return (bn_lookup){
+        texture, .in_metres = true,
+        .transform = {across * cosine, -across * sine, 0, down * sine, down * cosine, 0}};
 }
 
 /* From where the file puts the mesh, so that the texture runs on over its neighbours, and goes

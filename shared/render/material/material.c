@@ -94,7 +94,8 @@ static const bn_texture *load_texture(GHashTable *loaded, const Bn__BlobRef *ref
     found = bn_alloc(1, sizeof *found);
     g_hash_table_insert(loaded, g_bytes_ref(hash), found);
     found->blob = source.get(source.context, ref, err);
-    if (!found->blob || !bn_texture_open(found->blob->data, found->blob->size, &found->texture, err))
+    if (!found->blob ||
+        !bn_texture_open(found->blob->data, found->blob->size, &found->texture, err))
         return NULL;
     if (found->texture.format != BN_TEXELS_FLOAT) return &found->texture;
     bn_error_set(err, "an environment map cannot be the texture of a finish");
@@ -115,15 +116,14 @@ static bool set_finish(bn_material *material, const Bn__FinishTextures *finish, 
         if (!uses[i].ref) continue;
         const bn_texture *texture = load_texture(loaded, uses[i].ref, source, err);
         if (!texture) return false;
-        material->maps[uses[i].map] = bn_lookup_make_sized(texture, finish->size_m, finish->rotation_deg);
+        material->maps[uses[i].map] =
+            bn_lookup_make_sized(texture, finish->size_m, finish->rotation_deg);
     }
     return true;
 }
 
 static bn_material material_of(const Bn__Material *m, float emission_gain) {
     return (bn_material){
-        .hidden_from_camera = m->hidden_from_camera,
-        .casts_no_shadow = m->casts_no_shadow,
         .unlit = m->unlit,
         .double_sided = m->double_sided,
         .hides_back = !m->double_sided && !m->solid,
@@ -140,18 +140,21 @@ static bn_material material_of(const Bn__Material *m, float emission_gain) {
 /* Sets the flags that follow from its factors and maps. */
 static void classify(bn_material *material) {
     for (bn_map map = 0; map < BN_MAP_COUNT; map++)
-        material->detailed |= material->maps[map].texture && map != BN_MAP_COLOR && map != BN_MAP_EMISSION;
+        material->detailed |=
+            material->maps[map].texture && map != BN_MAP_COLOR && map != BN_MAP_EMISSION;
     const bn_material_values *f = &material->factors;
     bool has_alpha = material->alpha_mode != BN__MATERIAL__ALPHA_MODE__OPAQUE;
-    bool may_be_sharp = f->roughness < BN_SHARP_ROUGHNESS || material->maps[BN_MAP_METAL_ROUGHNESS].texture;
+    bool may_be_sharp =
+        f->roughness < BN_SHARP_ROUGHNESS || material->maps[BN_MAP_METAL_ROUGHNESS].texture;
     material->see_through = has_alpha || (f->transmission > 0 && !f->solid && may_be_sharp);
-    bool may_be_clear = f->roughness <= BN_CLEAR_ROUGHNESS || material->maps[BN_MAP_METAL_ROUGHNESS].texture;
+    bool may_be_clear =
+        f->roughness <= BN_CLEAR_ROUGHNESS || material->maps[BN_MAP_METAL_ROUGHNESS].texture;
     material->passes_diffused = has_alpha || (f->transmission > 0 && may_be_clear);
     material->solid_glass = f->solid && f->transmission > 0;
     material->scatters_through =
         f->translucency > 0 || (f->transmission > 0 && f->roughness > BN_CLEAR_ROUGHNESS);
     material->matte = !has_alpha && !material->detailed && bn_is_black(f->sheen_color) &&
-                     f->metallic + f->specular + f->transmission + f->translucency + f->coat == 0;
+                      f->metallic + f->specular + f->transmission + f->translucency + f->coat == 0;
     material->emits = !bn_is_black(material->emission);
     material->absorbs = !bn_is_black(material->absorption);
 }

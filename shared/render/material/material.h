@@ -40,7 +40,7 @@ typedef struct {
     bool hides_back; /* Unscattered camera rays pass through its back. */
     bool hidden_from_camera;
     bool casts_no_shadow; /* Diffused rays find only its emission. */
-    bool detailed;   /* It has other maps than of colour and emission. */
+    bool detailed;        /* It has other maps than of colour and emission. */
     Bn__Material__AlphaMode alpha_mode;
     float alpha_cutoff;
     bn_material_values factors;
