@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "services/importer/assimp/readers.h"
+#include "services/importer/document/document.h"
 #include "services/importer/gltf/gltf.h"
 #include "services/importer/input/path.h"
 #include "services/importer/input/text.h"
@@ -45,6 +46,7 @@ static const file_format FORMATS[] = {
     {"obj", "OBJ", bn_obj_read},
     {"ply", "PLY", bn_ply_read},
     {"stl", "STL", bn_stl_read},
+    {"bounce", "Bounce", bn_document_read},
     {"blend", .advice = FROM_BLENDER},
     {"skp", .advice = FROM_SKETCHUP},
     {"max", .advice = FROM_MAX},

@@ -91,14 +91,23 @@ static json_t *describe(const bn_raw_scene *raw, const Bn__Manifest *m, const ch
     return report;
 }
 
+static json_t *list_parts(const bn_raw_scene *raw) {
+    json_t *hashes = json_array();
+    for (size_t i = 0; i < raw->parts.count; i++)
+        json_array_append_new(hashes, json_string(raw->parts.items[i]));
+    return hashes;
+}
+
 /* `files` is NULL for the demo. */
 static bool import_scene(const bn_import_options *options, bn_files *files, bn_store_batch *store,
                          json_t *report, bn_error *err) {
     bn_raw_scene *raw = bn_raw_scene_create(options, files);
+    raw->store = store;
     const char *format = "demo";
     bool ok = files ? bn_formats_read(raw, &format, err) : bn_demo_build(raw, err);
     const Bn__Manifest *manifest = ok ? bn_compile(raw, store, err) : NULL;
     if (manifest) json_object_update_new(report, describe(raw, manifest, format));
+    if (manifest && raw->parts.count) json_object_set_new(report, "parts", list_parts(raw));
     ok = manifest && put_root(store, bn_message_pack(manifest), report, err);
     bn_raw_scene_destroy(raw);
     return ok;

@@ -32,6 +32,8 @@ static void parse_flags(bn_import_options *options, int argc, char **argv) {
         {"environment", NULL, "FILE is a .hdr or .exr map", .on = &options->environment},
         {"profile", NULL, "FILE is a lamp's .ies or .ldt profile", .on = &options->profile},
         {"isolated", NULL, "Read no file beside FILE", .on = &options->isolated},
+        {"parts", "DIR", "Look here for the parts that a .bounce file names",
+         .text = &options->parts},
         {"bundle", "OUT.zip", "If other files were read, pack them with FILE",
          .text = &options->bundle},
         {"files", "DIR", "Look here for files that the scene lacks", .text = &options->added_files},

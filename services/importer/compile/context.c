@@ -22,7 +22,8 @@ typedef struct {
 static void store_blob(void *context, size_t index, uint32_t thread) {
     storing *s = context;
     if (atomic_load(&s->failed)) return;
-    bn_bytes blob = s->make(s->context, index);
+    bn_bytes blob = s->make(s->context, index, &s->refs[index]);
+    if (!blob.data) return;
     s->refs[index] = bn_blob_ref(&s->hashes[index], blob.size);
     bn_error err;
     if (!bn_compile_put(s->store, blob, &s->hashes[index], &err) &&

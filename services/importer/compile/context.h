@@ -19,8 +19,8 @@ typedef struct {
 bool bn_compile_put(bn_store_batch *store, bn_bytes blob, bn_hash *out, bn_error *err);
 
 /* Stores `count` blobs, made on all threads. Returns references to them, which the raw scene owns.
- */
-typedef bn_bytes bn_blob_maker(void *context, size_t index);
+ * For a blob that is in the store already, a maker gives no bytes, and fills in *stored. */
+typedef bn_bytes bn_blob_maker(void *context, size_t index, Bn__BlobRef *stored);
 Bn__BlobRef **bn_compile_blobs(bn_compiling *c, size_t count, bn_blob_maker *make, void *context,
                                bn_error *err);
 

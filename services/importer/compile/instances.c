@@ -11,11 +11,12 @@ typedef struct {
 static uint32_t use_mesh(placing *p, uint32_t index) {
     Bn__Manifest *manifest = p->c->manifest;
     bn_raw_mesh *mesh = &p->c->raw->meshes.items[index];
-    manifest->triangles += mesh->triangle_count;
+    uint32_t triangles = mesh->compiled ? mesh->compiled->triangle_count : mesh->triangle_count;
+    manifest->triangles += triangles;
     if (!p->mesh_numbers[index]) {
         p->meshes[manifest->n_meshes++] = mesh;
         p->mesh_numbers[index] = (uint32_t)manifest->n_meshes;
-        BN_SET(manifest, distinct_triangles, manifest->distinct_triangles + mesh->triangle_count);
+        BN_SET(manifest, distinct_triangles, manifest->distinct_triangles + triangles);
     }
     return p->mesh_numbers[index] - 1;
 }
@@ -64,8 +65,12 @@ static void place(placing *p, bn_placement *placement, Bn__Instance *out) {
 }
 
 /* The raw scene's copy goes at once, so that a large scene is not held twice. */
-static bn_bytes pack_mesh(void *context, size_t index) {
+static bn_bytes pack_mesh(void *context, size_t index, Bn__BlobRef *stored) {
     bn_raw_mesh *geometry = ((placing *)context)->meshes[index];
+    if (geometry->compiled) {
+        *stored = bn_blob_ref(&geometry->compiled->hash, geometry->compiled->size);
+        return (bn_bytes){0};
+    }
     bn_mesh mesh = bn_raw_mesh_view(geometry);
     bn_bytes blob = bn_mesh_pack(&mesh);
     bn_raw_mesh_free(geometry);

@@ -7,7 +7,12 @@
 static bool settle(const bn_compiling *c, Bn__Lamp *lamp) {
     bn_compile_move_point(c, lamp->position);
     bn_compile_turn_direction(c, lamp->direction);
-    if (lamp->kind == BN__LAMP__KIND__POINT) *lamp->direction = bn_vec3_message(0, -1, 0);
+    if (lamp->across) bn_compile_turn_direction(c, lamp->across);
+    float *lengths[] = {&lamp->radius, &lamp->width, &lamp->height};
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++)
+        *lengths[i] *= (float)c->raw->convention.unit_metres;
+    if (lamp->kind == BN__LAMP__KIND__POINT && !lamp->profile)
+        *lamp->direction = bn_vec3_message(0, -1, 0);
     bn_clamp_rgb(lamp->color, 1000);
     lamp->intensity = bn_clamp_or(lamp->intensity, 0, BN_MAX_LIGHT, 0);
     lamp->outer_cone_deg = bn_clamp_or(lamp->outer_cone_deg, 0, 180, 45);

@@ -1,4 +1,5 @@
 /* The textures that the materials use, at the largest size that leaves the scene room to render. */
+#include "services/importer/compile/memo.h"
 #include "services/importer/compile/steps.h"
 #include "services/importer/images/follow_recipe.h"
 #include "shared/scene/check.h"
@@ -19,8 +20,9 @@ typedef struct {
 typedef struct {
     bn_compiling *c;
     image_state *images;
-    bn_recipe *recipes; /* As the manifest's textures. */
-    bool *all_opaque;   /* Likewise: a cut-out that turned out to have no alpha. */
+    bn_recipe *recipes;  /* As the manifest's textures. */
+    bool *all_opaque;    /* Likewise: a cut-out that turned out to have no alpha. */
+    bn_memo *remembered; /* Likewise: zero unless an earlier import has made it. */
     size_t count;
     uint32_t max_side;
 } texturing;
@@ -106,9 +108,48 @@ static bool choose_max_side(texturing *t, bn_error *err) {
     return true;
 }
 
-static bn_bytes make_texture(void *context, size_t index) {
+/* False if the texture is not to be remembered. One with a damaged image needs its note again. */
+static bool memo_key(const texturing *t, const bn_recipe *recipe, bn_hash *key) {
+    bn_image_source sources[2] = {{""}, {""}};
+    for (int i = 0; i < 2; i++) {
+        if (recipe->images[i] == BN_NO_IMAGE) continue;
+        const image_state *image = &t->images[recipe->images[i]];
+        if (!image->source.named_by_hash || atomic_load(&image->damaged)) return false;
+        sources[i] = image->source;
+    }
+    *key = bn_memo_key("texture %d %u %s %d %s %d", recipe->kind, t->max_side, sources[0].name,
+                       sources[0].only_channel, sources[1].name, sources[1].only_channel);
+    return true;
+}
+
+static void remember_textures(const texturing *t, Bn__BlobRef **blobs) {
+    for (size_t i = 0; blobs && i < t->count; i++) {
+        bn_hash key;
+        bn_memo memo = {.size = blobs[i]->size};
+        if (!t->remembered[i].size && memo_key(t, &t->recipes[i], &key) &&
+            bn_hash_from_ref(blobs[i], &memo.hash))
+            bn_memo_keep(t->c->raw->options->store, &key, &memo);
+    }
+}
+
+static void keep_one_channel(bn_image *image, int channel) {
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+        uint8_t *texel = image->texels[i];
+        texel[0] = texel[1] = texel[2] = texel[channel];
+        texel[3] = UINT8_MAX;
+    }
+}
+
+static bn_bytes make_texture(void *context, size_t index, Bn__BlobRef *stored) {
     texturing *t = context;
     const bn_recipe *recipe = &t->recipes[index];
+    bn_hash key;
+    bn_memo memo;
+    if (memo_key(t, recipe, &key) && bn_memo_find(t->c->raw->options->store, &key, &memo)) {
+        t->remembered[index] = memo;
+        *stored = bn_blob_ref(&t->remembered[index].hash, memo.size);
+        return (bn_bytes){0};
+    }
     bn_image images[2] = {0};
     for (int i = 0; i < 2; i++) {
         image_state *image =
@@ -117,6 +158,8 @@ static bn_bytes make_texture(void *context, size_t index) {
             !bn_image_decode(&image->source, i == 0 && bn_recipe_is_color(recipe->kind),
                              &images[i]))
             atomic_store(&image->damaged, true);
+        if (images[i].texels && image && image->source.only_channel)
+            keep_one_channel(&images[i], image->source.only_channel - 1);
     }
     t->all_opaque[index] = recipe->kind == BN_RECIPE_CUT_OUT && !bn_image_has_alpha(&images[0]);
     return bn_recipe_follow(recipe, images, t->max_side);
@@ -126,7 +169,8 @@ bool bn_compile_textures(bn_compiling *c, bn_error *err) {
     bn_raw_scene *raw = c->raw;
     texturing t = {c, bn_raw_alloc(raw, raw->images.count, sizeof(image_state)),
                    bn_raw_alloc(raw, raw->recipes.count, sizeof(bn_recipe)),
-                   bn_raw_alloc(raw, raw->recipes.count, sizeof(bool))};
+                   bn_raw_alloc(raw, raw->recipes.count, sizeof(bool)),
+                   bn_raw_alloc(raw, raw->recipes.count, sizeof(bn_memo))};
     renumber_uses(&t);
     for (const bn_recipe *recipe = t.recipes; recipe < t.recipes + t.count; recipe++) {
         if (!look_for(&t, recipe->images[0], err) || !look_for(&t, recipe->images[1], err))
@@ -136,6 +180,7 @@ bool bn_compile_textures(bn_compiling *c, bn_error *err) {
     if (!choose_max_side(&t, err)) return false;
     c->manifest->textures = bn_compile_blobs(c, t.count, make_texture, &t, err);
     c->manifest->n_textures = t.count;
+    remember_textures(&t, c->manifest->textures);
     for (size_t i = 0; i < c->manifest->n_materials; i++) {
         Bn__Material *m = c->manifest->materials[i];
         if (m->color_texture && t.all_opaque[m->color_texture->texture] && m->alpha == 1)

@@ -50,6 +50,7 @@ typedef struct {
     const char *path;
     const char *name;        /* Of the file, for its extension and for messages. */
     const char *store;       /* NULL writes nothing. */
+    const char *parts;       /* A folder of the parts that a scene document may name, or NULL. */
     const char *bundle;      /* NULL writes none. */
     const char *added_files; /* A folder of files that the scene lacks, or NULL. */
     const char *model;       /* Which of a zip's scenes. NULL takes the likeliest. */

@@ -2,9 +2,17 @@
 #pragma once
 
 #include "services/importer/raw/affine.h"
+#include "shared/scene/blob.h"
 #include "shared/scene/mesh.h"
 
 enum { BN_RAW_MESH_ATTRIBUTES = 6 };
+
+/* A mesh that is in the store already. */
+typedef struct {
+    bn_hash hash;
+    uint64_t size;
+    uint32_t triangle_count;
+} bn_compiled_mesh;
 
 /* As bn_mesh, but until it is cleaned any index or number may be wrong. */
 typedef struct {
@@ -23,6 +31,7 @@ typedef struct {
     bn_point origin;    /* What was taken off the positions, so that floats could hold them. */
     float uv_length; /* Once it is cleaned: what a unit of its first UVs spans; 0 if that varies. */
     bn_mesh_box box; /* Once it is cleaned. */
+    bn_compiled_mesh *compiled; /* Borrowed. If it is set, the rest is only a box around that. */
 } bn_raw_mesh;
 
 void bn_raw_mesh_free(bn_raw_mesh *geometry);

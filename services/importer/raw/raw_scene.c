@@ -28,11 +28,12 @@ bn_raw_scene *bn_raw_scene_create(const bn_import_options *options, bn_files *fi
 void bn_raw_scene_destroy(bn_raw_scene *raw) {
     for (size_t i = 0; i < raw->meshes.count; i++) bn_raw_mesh_free(&raw->meshes.items[i]);
     for (size_t i = 0; i < raw->owned.count; i++) free(raw->owned.items[i]);
-    void *lists[] = {raw->meshes.items,  raw->placements.items, raw->materials.items,
-                     raw->recipes.items, raw->images.items,     raw->lamps.items,
-                     raw->cameras.items, raw->notes.items,      raw->missing.items,
-                     raw->models.items,  raw->variants.items,   raw->objects.items,
-                     raw->owned.items};
+    for (size_t i = 0; i < raw->blobs.count; i++) bn_blob_release(raw->blobs.items[i]);
+    void *lists[] = {raw->blobs.items,      raw->parts.items,     raw->meshes.items,
+                     raw->placements.items, raw->materials.items, raw->recipes.items,
+                     raw->images.items,     raw->lamps.items,     raw->cameras.items,
+                     raw->notes.items,      raw->missing.items,   raw->models.items,
+                     raw->variants.items,   raw->objects.items,   raw->owned.items};
     for (size_t i = 0; i < BN_COUNT(lists); i++) free(lists[i]);
     bn_name_index_destroy(raw->index);
     free(raw);
@@ -212,7 +213,8 @@ Bn__Camera *bn_raw_add_camera(bn_raw_scene *raw, const char *name, const bn_affi
 }
 
 int32_t bn_raw_add_image(bn_raw_scene *raw, bn_image_source source) {
-    char *key = source.data ? bn_format("data %p %zu", (const void *)source.data, source.size)
+    char *key = source.data ? bn_format("data %p %zu %d", (const void *)source.data, source.size,
+                                        source.only_channel)
                             : bn_format("file %s", source.name);
     uint32_t index = number_for(raw, key, raw->images.count);
     if (index == raw->images.count) {

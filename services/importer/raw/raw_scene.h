@@ -8,6 +8,7 @@
 #include "services/importer/input/name_index.h"
 #include "services/importer/raw/raw_mesh.h"
 #include "services/importer/raw/recipe.h"
+#include "shared/scene/store.h"
 #include "shared/scene/values.h"
 
 typedef struct {
@@ -26,7 +27,8 @@ typedef struct {
 
 typedef struct {
     const bn_import_options *options;
-    bn_files *files; /* NULL for the demo. */
+    bn_files *files;       /* NULL for the demo. */
+    bn_store_batch *store; /* For a reader that compiles blobs itself. NULL writes nothing. */
 
     /* The reader sets these two as the file says, and bn_compile to what it used. */
     bn_convention convention;
@@ -48,6 +50,7 @@ typedef struct {
     Bn__Environment environment;
     float emission_gain;
     BN_LIST(char *) notes;
+    BN_LIST(char *) parts;    /* The hashes of those that a scene document names. */
     BN_LIST(char *) missing;  /* The names of files that it uses and lacks. */
     BN_LIST(char *) models;   /* The paths of the scenes in its zip. */
     BN_LIST(char *) variants; /* Of its materials. */
@@ -58,6 +61,7 @@ typedef struct {
     size_t textures_read; /* Set by bn_compile: those that do not stand in for a missing image. */
     bn_name_index *index; /* What has been named or added, by a key that starts with its kind. */
     BN_LIST(void *) owned;
+    BN_LIST(bn_blob *) blobs; /* Released with it. */
 } bn_raw_scene;
 
 bn_raw_scene *bn_raw_scene_create(const bn_import_options *options, bn_files *files);

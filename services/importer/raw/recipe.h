@@ -13,6 +13,8 @@ typedef struct {
     const uint8_t *data; /* An image file or, given a width, rows of RGBA. */
     size_t size;
     uint32_t width, height;
+    uint8_t only_channel; /* 1 to 4 makes it an opaque grey of its red, green, blue or alpha. */
+    bool named_by_hash;   /* Then what is made of it can be remembered. */
 } bn_image_source;
 
 typedef enum {
