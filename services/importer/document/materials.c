@@ -51,7 +51,8 @@ static const texture_slot SLOTS[] = {
 static bool read_image(bn_document *doc, const json_t *texture, bool is_number, int32_t *index,
                        bn_error *err) {
     int channel = 1;
-    if (!bn_document_allow(texture, "image|channel|uv_set|transform|wrap|nearest", err) ||
+    if (!bn_document_allow(texture, "image|channel|uv_set|transform|wrap|nearest|keeps_normals",
+                           err) ||
         !bn_document_word(texture, "channel", "r|g|b|a", &channel, err))
         return false;
     const json_t *hash = json_object_get(texture, "image");
@@ -71,7 +72,7 @@ static bool read_placement(bn_document *doc, const json_t *texture, Bn__TextureU
                            bn_error *err) {
     int wrap = BN__TEXTURE_USE__WRAP__REPEAT;
     if (!bn_document_word(texture, "wrap", "repeat|clamp|mirror", &wrap, err) ||
-        !bn_document_copy(doc, texture, "nearest", use, err))
+        !bn_document_copy(doc, texture, "nearest|keeps_normals", use, err))
         return false;
     use->wrap_u = use->wrap_v = wrap;
     const json_t *set = json_object_get(texture, "uv_set");

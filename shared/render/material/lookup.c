@@ -28,7 +28,8 @@ bn_lookup bn_lookup_make(const Bn__TextureUse *use, const bn_scene *scene) {
                         use->wrap_u,
                         use->wrap_v,
                         use->nearest,
-                        {1, 0, 0, 0, 1, 0}};
+                        {1, 0, 0, 0, 1, 0},
+                        .keeps_normals = use->keeps_normals};
     if (use->n_transform == 6) memcpy(lookup.transform, use->transform, sizeof lookup.transform);
     return lookup;
 }
@@ -82,6 +83,7 @@ void bn_lookup_corners(const bn_lookup *lookup, const bn_mesh_point *point, bn_v
 
 /* A slope goes by the transform's transpose. Green is up, where v shrinks. */
 bn_vec3 bn_lookup_turn_normal(const bn_lookup *lookup, bn_vec3 normal) {
+    if (lookup->keeps_normals) return normal;
     const float *m = lookup->transform;
     bn_vec3 right = bn_normalize_or(bn_v3(m[0], -m[1], 0), bn_v3(1, 0, 0));
     bn_vec3 up = bn_normalize_or(bn_v3(-m[3], m[4], 0), bn_v3(0, 1, 0));

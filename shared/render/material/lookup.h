@@ -11,6 +11,7 @@ typedef struct {
     bool nearest;
     float transform[6];
     bool in_metres; /* It transforms lengths on the surface, not the mesh's own coordinates. */
+    bool keeps_normals;
 } bn_lookup;
 
 /* `use` may be NULL. The result points into the scene. */

@@ -127,6 +127,8 @@ static bn_material material_of(const Bn__Material *m, float emission_gain) {
         .unlit = m->unlit,
         .double_sided = m->double_sided,
         .hides_back = !m->double_sided && !m->solid,
+        .hidden_from_camera = m->hidden_from_camera,
+        .casts_no_shadow = m->casts_no_shadow,
         .alpha_mode = m->alpha_mode,
         .alpha_cutoff = m->alpha_cutoff,
         .factors = factors_of(m),
