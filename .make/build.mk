@@ -42,6 +42,8 @@ PROTOS := $(wildcard proto/*.proto)
 PROTO_HEADERS := $(PROTOS:%.proto=$(BUILD)/gen/%.pb-c.h)
 WEB := services/gateway/web
 WEB_FILES := $(sort $(shell find $(WEB) -type f ! -name '.*' 2>/dev/null))
+ADD_ON := $(BUILD)/gen/blender.zip
+ADD_ON_FILES := $(sort $(shell find services/blender -name '*.py' -o -name '*.toml' 2>/dev/null))
 PROGRAMS := $(addprefix $(BUILD)/bin/,bounce bounce-direct bounce-indirect bounce-gateway bounce-import)
 SHARED_LIBRARY := $(BUILD)/lib/shared.a
 
@@ -94,8 +96,12 @@ $(BUILD)/gen/proto/%.pb-c.c $(BUILD)/gen/proto/%.pb-c.h: proto/%.proto
 	@mkdir -p $(@D) && echo "protoc  $<"
 	@protoc --proto_path=proto --c_out=$(@D) $<
 
-$(BUILD)/gen/web_files.c: .make/embed-web $(WEB_FILES) $(sort $(dir $(WEB_FILES)))
+$(ADD_ON): .make/pack-add-on shared/base/version.h $(ADD_ON_FILES) $(sort $(dir $(ADD_ON_FILES)))
+	@mkdir -p $(@D) && echo "pack    $@"
+	@.make/pack-add-on $@
+
+$(BUILD)/gen/web_files.c: .make/embed-web $(ADD_ON) $(WEB_FILES) $(sort $(dir $(WEB_FILES)))
 	@mkdir -p $(@D)
-	@.make/embed-web $(WEB) $(WEB_FILES) >$@
+	@.make/embed-web $(WEB) $(WEB_FILES) $(ADD_ON) >$@
 
 -include $(shell find $(BUILD)/obj $(BUILD)/gen -name '*.d' 2>/dev/null)

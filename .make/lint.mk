@@ -23,7 +23,8 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(PROTO_HEADERS)
 		>$@ 2>&1 || { cat $@; false; }
 
 lint-python:
-	flake8 tests
+	flake8 services tests
+	mypy --config-file .make/mypy.ini --cache-dir $(BUILD)/mypy services/blender
 
 lint-shell:
 	shellcheck $(SHELL_FILES)

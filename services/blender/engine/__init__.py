@@ -1,0 +1,1 @@
+"""The render engine: the rendered viewport, F12, and opening the scene in a browser."""

@@ -1,0 +1,1 @@
+"""Node trees as plain values, and what they mean as a surface."""

@@ -1,0 +1,1 @@
+"""Preferences, settings and panels."""
