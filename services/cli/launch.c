@@ -69,6 +69,7 @@ pid_t bn_launch_direct(const bn_launch *launch, bn_error *err) {
     add(&line, bn_format("%s/cache", config->data));
     add_number(&line, "--link-mbit", config->link_mbit ?: LOOPBACK_MBIT);
     add_text(&line, "--roles", config->roles == BN_ROLES_STRICT ? "strict" : "shared");
+    if (config->memory_mb) add_number(&line, "--memory-mb", config->memory_mb);
     if (config->threads) add_number(&line, "--threads", config->threads);
     return start(&line, NULL, 0, err);
 }

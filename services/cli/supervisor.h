@@ -17,7 +17,7 @@
      .whole = &(config).threads, .min = 1, .max = BN_MAX_THREADS},                                 \
     {"roles", "shared|strict", "strict leaves all indirect light to the workers (shared)",         \
      .choice = &(config).roles},                                                                   \
-    {"memory-mb", "MB", "Fit scenes into this much a renderer (this machine's memory)",            \
+    {"memory-mb", "MB", "Memory for each renderer's scenes and pictures (all there is)",            \
      .whole = &(config).memory_mb, .min = 1, .max = 1 << 24},                                      \
     {"verbose", NULL, "Log routine events too", .on = &(config).verbose}
 // clang-format on

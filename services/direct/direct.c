@@ -1,103 +1,114 @@
 #include "services/direct/direct.h"
 
+#include <malloc.h>
 #include <nng/nng.h>
 #include <nng/protocol/pubsub0/pub.h>
 #include <nng/protocol/reqrep0/req.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <unistd.h>
 
 #include "services/direct/control/commands.h"
 #include "services/direct/control/status.h"
+#include "services/direct/workers/intake.h"
 #include "shared/base/clock.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
+#include "shared/base/rng.h"
 
 enum { BUSY_TURN_MS = 10, IDLE_TURN_MS = 250, CALLS_PER_CONNECTION = 256, PROBE_TIMEOUT_S = 10 };
+enum { QUEUED_UPDATES = 256 };
 static const double BUSY_STATUS_S = 0.1, IDLE_STATUS_S = 1;
+/* News goes out at once, but a long status not so often that it would take the loop's time. */
+static const double STATUS_GAP_PER_ENTRY_S = 2e-4;
+static const double TRIM_GAP_S = 1;
+
+static const struct {
+    const char *name;
+    bool parallel;
+    bn_runner_manner manner;
+} RUNNERS[BN_RUNNER_COUNT] = {
+    [BN_RUN_TRACING] = {"trace", true, BN_RUNNER_YIELDING},
+    [BN_RUN_DRAFT_FRAMES] = {"draft", true, BN_RUNNER_PROMPT},
+    [BN_RUN_RESTING_FRAMES] = {"frame", true, BN_RUNNER_PROMPT},
+    [BN_RUN_IMAGES] = {"image", true, BN_RUNNER_YIELDING},
+    [BN_RUN_DISK] = {"disk", false, BN_RUNNER_PROMPT},
+    [BN_RUN_QUICK_LOADS] = {"relight", false, BN_RUNNER_PROMPT},
+    [BN_RUN_SLOW_LOADS] = {"load", false, BN_RUNNER_PROMPT},
+};
 
 typedef struct {
     bn_direct_context context;
-    bn_workspaces workspaces;
+    bn_direct_workspaces workspaces;
     bn_worker_server server;
     bn_local_executor local;
     bn_rpc_server *commands;
+    bn_open_work work;
 
-    bool busy, recalled_leftovers;
+    bool busy, has_news;
     uint64_t summary; /* Of what the gateway should hear of at once. */
-    double status_s;
+    double status_s, trimmed_s;
 } direct;
 
-static bn_address loopback_of(const bn_address *address) {
-    return (bn_address){"127.0.0.1", address->first_port};
-}
-
 static bool open_sockets(direct *d, bn_error *err) {
-    bn_address loopback = loopback_of(&d->context.config.listen);
-    bn_socket_config updates = {nng_pub0_open, &loopback, BN_PORT_UPDATES, BN_MAX_REQUEST_BYTES};
-    return bn_worker_server_open(&d->server, &d->context, err) &&
-           bn_socket_listen(&updates, &d->workspaces.streamer.updates, err) &&
-           (d->commands = bn_rpc_server_open(&loopback, BN_PORT_COMMANDS, BN_MAX_VIEW_BYTES,
-                                             CALLS_PER_CONNECTION, d->context.wake_fd, err));
+    bn_direct_context *context = &d->context;
+    const bn_address *address = &context->config.listen;
+    bn_socket_config updates = {nng_pub0_open, address, BN_PORT_UPDATES, BN_MAX_REQUEST_BYTES,
+                                .queued_sends = QUEUED_UPDATES};
+    if (!bn_worker_server_open(&d->server, context, err) ||
+        !bn_socket_listen(&updates, &context->updates, err))
+        return false;
+    d->commands = bn_rpc_server_open(address, BN_PORT_COMMANDS, BN_MAX_SPEC_BYTES,
+                                     CALLS_PER_CONNECTION, context->wake_fd, err);
+    return d->commands != NULL;
 }
 
-static bool take_in(direct *d, double now_s) {
-    bn_runner_collect(d->context.loader);
-    bn_runner_collect(d->context.tracer);
-    bn_runner_collect(d->context.frame_maker);
-    bn_runner_collect(d->context.file_maker);
-    bool commanded = false;
+static void take_in(direct *d, double now_s) {
+    for (size_t i = 0; i < BN_RUNNER_COUNT; i++) bn_runner_collect(d->context.runners[i]);
     for (bn_rpc_server_event event; bn_rpc_server_next(d->commands, &event);)
-        if (event.call) commanded |= bn_command_obey(&d->workspaces, event.call, now_s);
-    bn_worker_server_receive(&d->server, now_s);
+        if (event.call) d->has_news |= bn_command_obey(&d->workspaces, event.call, now_s);
+    bn_intake_receive(&d->server, now_s);
+    bn_worker_list_count(&d->server.list, &d->workspaces.scenes);
     bn_scheduler_expire(&d->context.scheduler, now_s);
-    return commanded;
 }
 
 static void advance(direct *d, double now_s) {
-    for (size_t i = 0; i < d->workspaces.count; i++) {
-        bn_workspace *workspace = d->workspaces.all[i];
-        bn_workspace_advance(workspace, bn_worker_list_workforce(&d->server.list, workspace->spec),
-                             bn_workspaces_donor_for(&d->workspaces, workspace), now_s);
-    }
-    bn_frame_streamer_advance(&d->workspaces.streamer, now_s);
+    bn_scene_cache *scenes = &d->workspaces.scenes;
+    bn_direct_workspaces_advance(&d->workspaces, now_s, &d->work);
+    bn_local_executor_deal(&d->local, &d->work, now_s);
+    bn_worker_server_deal(&d->server, scenes, &d->work, now_s);
+    bn_worker_list_count(&d->server.list, scenes);
 }
 
-/* Also when only the losers of races are still being traced. */
-static void recall_if_due(direct *d) {
-    const bn_scheduler *scheduler = &d->context.scheduler;
-    bool any_live = bn_scheduler_has_leases(scheduler, false);
-    bool any_void = bn_scheduler_has_leases(scheduler, true);
-    bool leftovers = any_void && !any_live;
-    if (d->context.recall_wanted) bn_runner_cancel(d->context.tracer);
-    if (d->context.recall_wanted ? any_live || any_void : leftovers && !d->recalled_leftovers)
-        bn_worker_server_recall(&d->server);
-    d->recalled_leftovers = leftovers;
-    d->context.recall_wanted = false;
-}
-
-static void deal(direct *d, double now_s) {
-    bn_accumulation *accumulations[BN_MAX_OPEN_ACCUMULATIONS];
-    size_t count = bn_workspaces_open_accumulations(&d->workspaces, accumulations);
-    bn_local_executor_deal(&d->local, accumulations, count, now_s);
-    bn_worker_server_deal(&d->server, &d->workspaces, accumulations, count, now_s);
-}
-
-static void report_if_due(direct *d, bool commanded, double now_s) {
+static void report_if_due(direct *d, double now_s) {
+    GPtrArray *all = d->workspaces.all;
     uint64_t summary = d->server.list.count > 0;
     d->busy = false;
-    for (size_t i = 0; i < d->workspaces.count; i++) {
-        const bn_workspace *workspace = d->workspaces.all[i];
-        Bn__WorkspaceStatus__State state = bn_state_of(workspace);
-        summary = summary << 8 | (state + 1);
+    for (guint i = 0; i < all->len; i++) {
+        Bn__WorkspaceStatus__State state = bn_state_of(all->pdata[i]);
+        summary = bn_mix64(summary + state + 1);
         d->busy |= state <= BN__WORKSPACE_STATUS__STATE__RENDERING;
     }
-    if (!commanded && summary == d->summary &&
-        now_s < d->status_s + (d->busy ? BUSY_STATUS_S : IDLE_STATUS_S))
-        return;
-    bn_status_publish(&d->workspaces, &d->server, &d->local, now_s);
+    d->has_news |= summary != d->summary;
     d->summary = summary;
+    double gap_s = d->busy ? BUSY_STATUS_S : IDLE_STATUS_S;
+    if (d->has_news)
+        gap_s = fmin(gap_s, STATUS_GAP_PER_ENTRY_S * (double)(all->len + d->server.list.count));
+    if (now_s < d->status_s + gap_s) return;
+    bn_status_publish(&d->workspaces, &d->server, &d->local, now_s);
+    d->has_news = false;
     d->status_s = now_s;
+}
+
+static void trim(bn_async_call *async, bn_pool *pool) { malloc_trim(0); }
+static void end_trim(bn_async_call *async) { g_free(async); }
+
+/* The allocator would keep what a sleeping workspace has freed. */
+static void trim_if_due(direct *d, double now_s) {
+    if (!d->context.freed_memory || now_s < d->trimmed_s + TRIM_GAP_S) return;
+    bn_direct_submit(&d->context, BN_RUN_DISK,
+                     g_memdup2(&(bn_async_call){trim, end_trim}, sizeof(bn_async_call)));
+    d->context.freed_memory = false;
+    d->trimmed_s = now_s;
 }
 
 static void turn_until_stopped(direct *d, int stop_fd) {
@@ -106,52 +117,43 @@ static void turn_until_stopped(direct *d, int stop_fd) {
                              {bn_socket_fd(d->server.deliveries), POLLIN}};
     while (!waits[0].revents) {
         eventfd_read(d->context.wake_fd, &(eventfd_t){0});
-        bool commanded = take_in(d, bn_now_s());
+        take_in(d, bn_now_s());
         double now_s = bn_now_s();
         advance(d, now_s);
-        recall_if_due(d);
-        deal(d, now_s);
-        report_if_due(d, commanded, now_s);
-        poll(waits, BN_COUNT(waits), d->busy ? BUSY_TURN_MS : IDLE_TURN_MS);
+        report_if_due(d, now_s);
+        trim_if_due(d, now_s);
+        poll(waits, BN_COUNT(waits), d->busy || d->has_news ? BUSY_TURN_MS : IDLE_TURN_MS);
     }
 }
 
 bool bn_direct_run(const bn_direct_config *config, int stop_fd, bn_error *err) {
-    int wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    direct d = {.context = {.config = *config,
-                            .wake_fd = wake_fd,
-                            .loader = bn_runner_create("load", 1, BN_RUNNER_PROMPT, wake_fd),
-                            .tracer = bn_runner_create("trace", config->threads, BN_RUNNER_YIELDING,
-                                                       wake_fd),
-                            .frame_maker = bn_runner_create("frame", config->threads,
-                                                            BN_RUNNER_PROMPT, wake_fd),
-                            .file_maker = bn_runner_create("image", config->threads,
-                                                           BN_RUNNER_YIELDING, wake_fd)},
-                .workspaces = {.context = &d.context, .streamer.context = &d.context}};
-    bn_local_executor_join(&d.local, &d.context);
+    static direct d; /* Its sockets last as long as the process. */
+    bn_direct_context *context = &d.context;
+    *context =
+        (bn_direct_context){.config = *config, .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+    for (size_t i = 0; i < BN_RUNNER_COUNT; i++)
+        context->runners[i] =
+            bn_runner_create(RUNNERS[i].name, RUNNERS[i].parallel ? config->threads : 1,
+                             RUNNERS[i].manner, context->wake_fd);
+    bn_direct_workspaces_init(&d.workspaces, context);
+    bn_local_executor_join(&d.local, context);
     bool ok = open_sockets(&d, err);
+    if (ok) bn_render_clear_scratch(context);
     if (ok) turn_until_stopped(&d, stop_fd);
 
-    while (d.workspaces.count > 0)
-        bn_workspaces_drop(&d.workspaces, d.workspaces.all[0]->spec->workspace);
-    bn_runner_destroy(d.context.tracer);
-    bn_runner_destroy(d.context.frame_maker);
-    bn_runner_destroy(d.context.file_maker);
-    bn_runner_destroy(d.context.loader);
-    bn_rpc_server_close(d.commands);
-    bn_socket_close(d.workspaces.streamer.updates);
-    bn_worker_server_close(&d.server);
-    bn_frame_streamer_free(&d.workspaces.streamer);
-    bn_scheduler_free(&d.context.scheduler);
-    close(wake_fd);
+    context->stopping = true;
+    bn_direct_workspaces_stop(&d.workspaces);
+    for (size_t i = 0; i < BN_RUNNER_COUNT; i++) bn_runner_destroy(context->runners[i]);
+    bn_worker_list_free(&d.server.list);
+    bn_direct_workspaces_free(&d.workspaces);
+    bn_scheduler_free(&context->scheduler);
     return ok;
 }
 
 bool bn_direct_probe(const bn_address *address, bn_error *err) {
-    bn_address loopback = loopback_of(address);
     nng_socket socket;
     if (!bn_socket_dial(
-            &(bn_socket_config){nng_req0_open, &loopback, BN_PORT_COMMANDS, BN_MAX_REQUEST_BYTES},
+            &(bn_socket_config){nng_req0_open, address, BN_PORT_COMMANDS, BN_MAX_REQUEST_BYTES},
             &socket, err))
         return false;
     Bn__Command nothing = BN__COMMAND__INIT;
@@ -160,6 +162,5 @@ bool bn_direct_probe(const bn_address *address, bn_error *err) {
         bn_socket_ask(socket, &nothing, &bn__answer__descriptor, PROBE_TIMEOUT_S, NULL, err);
     bool answered = answer != NULL;
     bn_message_free(answer);
-    bn_socket_close(socket);
     return answered;
 }

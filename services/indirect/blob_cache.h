@@ -1,26 +1,30 @@
 /* blob_cache.h: the blobs that a worker holds in memory, and the fetching of those that it lacks.
- * Threads: one at a time. Fetching blocks. */
+ * Threads: any. Fetching blocks. */
 #pragma once
 
+#include "services/indirect/connection.h"
 #include "shared/scene/blob.h"
-#include "shared/wire/address.h"
 
 typedef struct bn_blob_cache bn_blob_cache;
 
-/* Borrows `address`. No blob above `max_bytes` is fetched. */
-bn_blob_cache *bn_blob_cache_create(const bn_address *address, uint64_t max_bytes);
-void bn_blob_cache_destroy(bn_blob_cache *blobs);
+/* One load's use of the cache. */
+typedef struct {
+    bn_blob_cache *cache;
+    uint64_t session;
+    const atomic_bool *cancel; /* May be NULL. */
 
-/* Until bn_blob_cache_close, the source gives what is cached and fetches the rest, under the
- * session and for as long as `cancel` is false. */
-bn_blob_source bn_blob_cache_open(bn_blob_cache *blobs, uint64_t session,
-                                  const atomic_bool *cancel);
-void bn_blob_cache_close(bn_blob_cache *blobs);
-/* Since it was opened: whether anything was fetched, and whether a fetch was cut off, by silence
- * or by the end of its session. */
-uint64_t bn_blob_cache_fetched_bytes(const bn_blob_cache *blobs);
-bool bn_blob_cache_was_cut_off(const bn_blob_cache *blobs);
+    uint64_t fetched_bytes;
+    bool cut_off; /* By silence, a lost connection, or the end of the session: no fault of the
+                     scene. */
+} bn_fetch;
 
-/* A sweep frees the blobs that nobody else holds, but for those spared since the last one. */
-void bn_blob_cache_spare(bn_blob_cache *blobs, const Bn__BlobRef *ref);
-void bn_blob_cache_sweep(bn_blob_cache *blobs);
+/* Borrows the connection. No blob above `max_bytes` is fetched. */
+bn_blob_cache *bn_blob_cache_create(bn_connection *connection, uint64_t max_bytes);
+void bn_blob_cache_destroy(bn_blob_cache *cache);
+
+/* Gives what is cached, and fetches the rest. It borrows `fetch`. */
+bn_blob_source bn_fetch_source(bn_fetch *fetch);
+/* A reference to the blob if it is cached, which a sweep then spares; or else NULL. */
+bn_blob *bn_blob_cache_find(bn_blob_cache *cache, const Bn__BlobRef *ref);
+/* Frees the blobs that nobody else holds. */
+void bn_blob_cache_sweep(bn_blob_cache *cache);

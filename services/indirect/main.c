@@ -5,6 +5,7 @@
 #include "services/indirect/worker.h"
 #include "shared/base/flags.h"
 #include "shared/base/limits.h"
+#include "shared/base/log.h"
 #include "shared/base/machine.h"
 #include "shared/base/memory.h"
 #include "shared/base/process.h"
@@ -23,7 +24,7 @@ int main(int argc, char **argv) {
          .whole = &config.threads, .min = 1, .max = BN_MAX_THREADS},
         {"name", "NAME", "how it appears in the status (host name and process id)",
          .text = &config.name},
-        {"memory-mb", "MB", "decline scenes that need more (the memory that it may use)",
+        {"memory-mb", "MB", "hold only the scenes that fit into this (the memory that it may use)",
          .whole = &memory_mb, .min = 1, .max = UINT32_MAX},
     };
     bn_flags_parse(&(bn_command_line){"bounce-indirect [OPTION...]",
@@ -38,6 +39,7 @@ int main(int argc, char **argv) {
     config.name = name;
     config.memory_bytes = memory_mb ? memory_mb * 1000000ull : bn_machine_memory_bytes();
 
-    bn_worker_run(&config, bn_process_become_service());
-    return 0;
+    if (bn_worker_run(&config, bn_process_become_service(), &err)) return 0;
+    bn_log("%s", err.text);
+    return BN_EXIT_FAILURE;
 }

@@ -1,15 +1,9 @@
-/* worker.h: the worker's poll loop. Agendas and jobs go to one runner in the order in which they
- * came, so a job always finds its view loaded; what the runner made of them is delivered. */
+/* worker.h: the worker's poll loop. It hands jobs to one runner in the order in which they came,
+ * and delivers what that made of them. */
 #pragma once
 
-#include "shared/wire/address.h"
+#include "services/indirect/session.h"
 
-typedef struct {
-    bn_address direct;
-    const char *name;
-    uint32_t threads;
-    uint64_t memory_bytes;
-} bn_worker_config;
-
-/* Works until `stop_fd` is readable. Closing the connections then hands back every job. */
-void bn_worker_run(const bn_worker_config *config, int stop_fd);
+/* Works until `stop_fd` is readable; the end of the process then hands back every job. Fails only
+ * if it cannot dial. Call it once. */
+bool bn_worker_run(const bn_worker_config *config, int stop_fd, bn_error *err);

@@ -53,7 +53,7 @@ static void post_call(void *argument) {
 }
 
 static void post_hang_up(nng_pipe pipe, nng_pipe_ev kind, void *server) {
-    post(server, (bn_rpc_server_event){.connection = pipe.id});
+    if (kind == NNG_PIPE_EV_REM_POST) post(server, (bn_rpc_server_event){.connection = pipe.id});
 }
 
 static bn_call *find_spare(bn_rpc_server *server) {
@@ -76,14 +76,11 @@ static void add_listener(bn_rpc_server *server) {
 
 bn_rpc_server *bn_rpc_server_open(const bn_address *address, bn_port port, size_t max_bytes,
                                   uint32_t max_calls, int wake_fd, bn_error *err) {
-    nng_socket socket;
-    if (!bn_socket_listen(&(bn_socket_config){nng_rep0_open, address, port, max_bytes}, &socket,
-                          err))
-        return NULL;
     bn_rpc_server *server = bn_alloc(1, sizeof *server);
-    *server = (bn_rpc_server){.socket = socket, .max_calls = max_calls, .wake_fd = wake_fd};
-    pthread_mutex_init(&server->lock, NULL);
-    nng_pipe_notify(socket, NNG_PIPE_EV_REM_POST, post_hang_up, server);
+    *server = (bn_rpc_server){
+        .max_calls = max_calls, .wake_fd = wake_fd, .lock = PTHREAD_MUTEX_INITIALIZER};
+    bn_socket_config config = {nng_rep0_open, address, port, max_bytes, post_hang_up, server};
+    if (!bn_socket_listen(&config, &server->socket, err)) return NULL;
     for (int i = 0; i < LISTENERS; i++) add_listener(server);
     return server;
 }
@@ -143,27 +140,6 @@ bool bn_rpc_server_next(bn_rpc_server *server, bn_rpc_server_event *out) {
         return true;
     }
     return false;
-}
-
-void bn_rpc_server_close(bn_rpc_server *server) {
-    if (!server) return;
-    for (size_t i = 0; i < server->call_count; i++) {
-        bn_call *call = server->calls[i];
-        nng_aio_stop(call->aio);
-        bool failed = nng_aio_result(call->aio) != 0;
-        if (call->phase == (failed ? REPLYING : LISTENING))
-            nng_msg_free(nng_aio_get_msg(call->aio));
-        bn_call_drop(call);
-        nng_ctx_close(call->context);
-        nng_aio_free(call->aio);
-        free(call);
-    }
-    bn_socket_close(server->socket);
-    pthread_mutex_destroy(&server->lock);
-    free(server->calls);
-    free(server->taken.items);
-    free(server->posted.items);
-    free(server);
 }
 
 void *bn_call_unpack(bn_call *call, const ProtobufCMessageDescriptor *type, bn_error *err) {

@@ -1,5 +1,6 @@
 /* rpc_server.h: a listening REP socket whose requests may be answered late, and in any order.
- * Threads: every call is one poll loop's, and none blocks. */
+ * Ownership: like its socket, it lasts as long as the process, and so must its `wake_fd`.
+ * Threads:   every call is one poll loop's, and none blocks. */
 #pragma once
 
 #include "shared/wire/socket.h"
@@ -18,7 +19,6 @@ typedef struct {
 bn_rpc_server *bn_rpc_server_open(const bn_address *address, bn_port port, size_t max_bytes,
                                   uint32_t max_calls, int wake_fd, bn_error *err);
 bool bn_rpc_server_next(bn_rpc_server *server, bn_rpc_server_event *out);
-void bn_rpc_server_close(bn_rpc_server *server); /* Ends every call. Accepts NULL. */
 
 /* As bn_socket_unpack. */
 void *bn_call_unpack(bn_call *call, const ProtobufCMessageDescriptor *type, bn_error *err);

@@ -27,20 +27,42 @@ static int set_dial_options(const bn_socket_config *config, nng_socket socket) {
     return cause;
 }
 
+static int listen_at(nng_socket socket, const char *host, const bn_socket_config *config) {
+    char *url = bn_format("tcp://%s:%d", host, config->address->first_port + (int)config->port);
+    int cause = nng_listen(socket, url, NULL, 0);
+    free(url);
+    return cause;
+}
+
+/* A machine may lack either family, and IPv6's wildcard usually takes IPv4's port too. */
+static int listen_everywhere(nng_socket socket, const bn_socket_config *config) {
+    int v6_cause = listen_at(socket, "[::]", config);
+    if (v6_cause == NNG_EADDRINUSE) return v6_cause;
+    int v4_cause = listen_at(socket, "0.0.0.0", config);
+    return v6_cause ? v4_cause : 0;
+}
+
+static int configure(const bn_socket_config *config, nng_socket socket) {
+    if (config->on_connection) {
+        nng_pipe_notify(socket, NNG_PIPE_EV_ADD_POST, config->on_connection, config->context);
+        nng_pipe_notify(socket, NNG_PIPE_EV_REM_POST, config->on_connection, config->context);
+    }
+    if (config->queued_sends) nng_socket_set_int(socket, NNG_OPT_SENDBUF, config->queued_sends);
+    return nng_socket_set_size(socket, NNG_OPT_RECVMAXSZ, config->max_received_bytes);
+}
+
 static bool open_socket(const bn_socket_config *config, bool dial, nng_socket *out, bn_error *err) {
     char *url = bn_address_url(config->address, config->port);
-    nng_socket socket = NNG_SOCKET_INITIALIZER;
-    int cause = config->open(&socket);
-    if (!cause) cause = nng_socket_set_size(socket, NNG_OPT_RECVMAXSZ, config->max_received_bytes);
-    if (!cause && dial) cause = set_dial_options(config, socket);
-    if (!cause && dial) cause = nng_dial(socket, url, NULL, NNG_FLAG_NONBLOCK);
-    if (!cause && !dial) cause = nng_listen(socket, url, NULL, 0);
-    if (cause) {
+    int cause = config->open(out);
+    if (!cause) cause = configure(config, *out);
+    if (!cause && dial) cause = set_dial_options(config, *out);
+    if (!cause && dial) cause = nng_dial(*out, url, NULL, NNG_FLAG_NONBLOCK);
+    if (!cause && !dial)
+        cause = bn_address_is_everywhere(config->address, config->port)
+                    ? listen_everywhere(*out, config)
+                    : nng_listen(*out, url, NULL, 0);
+    if (cause)
         bn_error_set(err, "%s %s: %s", dial ? "dial" : "listen on", url, nng_strerror(cause));
-        bn_socket_close(socket);
-    } else {
-        *out = socket;
-    }
     free(url);
     return !cause;
 }
@@ -92,7 +114,10 @@ __attribute__((noinline)) nng_msg *bn_socket_pack(const void *message) {
 }
 
 bool bn_socket_send(nng_socket socket, const void *message) {
-    nng_msg *packed = bn_socket_pack(message);
+    return bn_socket_send_packed(socket, bn_socket_pack(message));
+}
+
+bool bn_socket_send_packed(nng_socket socket, nng_msg *packed) {
     bool sent = nng_sendmsg(socket, packed, NNG_FLAG_NONBLOCK) == 0;
     if (!sent) nng_msg_free(packed);
     return sent;
@@ -134,10 +159,18 @@ void *bn_socket_ask(nng_socket socket, const void *request, const ProtobufCMessa
         sent = sent || bn_socket_send(socket, request);
         struct pollfd wanted = {.fd = sent ? bn_socket_fd(socket) : bn_socket_send_fd(socket),
                                 .events = POLLIN};
-        bool ready = poll(&wanted, 1, CANCEL_CHECK_MS) > 0;
-        void *reply = NULL;
-        if (sent && ready && bn_socket_receive(socket, type, &reply, err)) return reply;
+        poll(&wanted, 1, CANCEL_CHECK_MS);
+        nng_msg *packed = NULL;
+        int cause = sent ? nng_recvmsg(socket, &packed, NNG_FLAG_NONBLOCK) : NNG_EAGAIN;
+        if (cause == NNG_EAGAIN) continue;
+        if (cause) {
+            bn_error_raise(err, BN_ERR_GONE, "the connection was lost");
+            return NULL;
+        }
+        void *reply = bn_socket_unpack(type, packed, err);
+        nng_msg_free(packed);
+        return reply;
     }
-    bn_error_set(err, "no answer within %g s", timeout_s);
+    bn_error_raise(err, BN_ERR_UNAVAILABLE, "no answer within %g s", timeout_s);
     return NULL;
 }

@@ -1,4 +1,6 @@
-/* socket.h: nng sockets that carry protobuf messages, for use from a poll loop. */
+/* socket.h: nng sockets that carry protobuf messages, for use from a poll loop.
+ * A socket lasts as long as the process, since nng 1.5 can hang in closing one while a message
+ * arrives. nng dials again by itself, and the kernel closes the connections at exit. */
 #pragma once
 
 #include <nng/nng.h>
@@ -12,6 +14,11 @@ typedef struct {
     const bn_address *address;
     bn_port port;
     size_t max_received_bytes; /* A larger message closes its connection. */
+    /* May be NULL. Called on nng's threads as each connection opens and closes, until exit. */
+    nng_pipe_cb on_connection;
+    void *context;
+    int queued_sends; /* PUSH and PUB: messages that may wait for a connection. 0 is nng's default.
+                       */
 } bn_socket_config;
 
 bool bn_socket_listen(const bn_socket_config *config, nng_socket *out, bn_error *err);
@@ -31,6 +38,8 @@ int bn_socket_send_fd(nng_socket socket);
 nng_msg *bn_socket_pack(const void *message);
 /* Never blocks. False when the message could not be queued. */
 bool bn_socket_send(nng_socket socket, const void *message);
+/* The same for a message that is packed already, which it takes over either way. */
+bool bn_socket_send_packed(nng_socket socket, nng_msg *packed);
 /* Every message on a socket starts with its sender's BN_PROTOCOL, as field 1. Returns it for
  * bn_message_free, or NULL, saying whether it is garbage or from another release. */
 void *bn_socket_unpack(const ProtobufCMessageDescriptor *type, nng_msg *from, bn_error *err);
@@ -39,6 +48,7 @@ bool bn_socket_receive(nng_socket socket, const ProtobufCMessageDescriptor *type
                        bn_error *err);
 
 /* Sends a request on a REQ socket and blocks until its reply, for bn_message_free. Returns NULL
- * after `timeout_s`, or soon after `cancel` (may be NULL) becomes true. */
+ * if the connection is lost (BN_ERR_GONE); or after `timeout_s`, or soon after `cancel` (may be
+ * NULL) becomes true (BN_ERR_UNAVAILABLE). */
 void *bn_socket_ask(nng_socket socket, const void *request, const ProtobufCMessageDescriptor *type,
                     double timeout_s, const atomic_bool *cancel, bn_error *err);

@@ -8,6 +8,14 @@
 
 /* Whether a renderer can trust its sizes, enums, hashes, numbers and camera. */
 bool bn_spec_check(const Bn__RenderSpec *spec, bn_error *err);
-bool bn_spec_same_scene(const Bn__RenderSpec *a, const Bn__RenderSpec *b);
-/* The same scene under the same lighting. */
-bool bn_spec_same_lit_scene(const Bn__RenderSpec *a, const Bn__RenderSpec *b);
+/* The same for its camera and sampling alone. */
+bool bn_spec_check_view(const Bn__RenderSpec *spec, bn_error *err);
+/* Digests, never 0: of its scene, and of its scene under its lighting. */
+uint64_t bn_spec_scene_id(const Bn__RenderSpec *spec);
+uint64_t bn_spec_lit_scene_id(const Bn__RenderSpec *spec);
+/* Of all that decides its samples. */
+uint64_t bn_spec_samples_id(const Bn__RenderSpec *spec);
+/* Its light groups, as in bn_job. */
+uint32_t bn_spec_groups(const Bn__RenderSpec *spec);
+/* Whether it names a file or folder right inside the scratch folder. */
+bool bn_is_scratch_name(const char *name);

@@ -28,6 +28,9 @@ Bn__Job bn_job_message(const bn_job *job) {
     message.has_preview = message.preview = job->preview;
     message.has_sparsity = job->sparsity > 1;
     message.sparsity = job->sparsity;
+    message.has_groups = job->groups > 1;
+    message.groups = job->groups;
+    message.planes = bn_job_planes(job);
     return message;
 }
 
@@ -45,14 +48,18 @@ bool bn_job_from_message(const Bn__Job *message, bn_job *out, bn_error *err) {
         .halves = message->halves,
         .preview = message->preview,
         .sparsity = message->sparsity,
+        .groups = message->groups,
     };
     if (job.width > BN_MAX_PICTURE_SIDE || job.height > BN_MAX_PICTURE_SIDE ||
         !is_range_within(job.tile.x, job.tile.width, job.width) ||
         !is_range_within(job.tile.y, job.tile.height, job.height))
         return bn_fail(err, "a job's tile is not inside a picture");
     if (!is_range_within(job.first_sample, job.samples, BN_MAX_SAMPLES) || job.halves == 0 ||
-        job.halves > BN_BOTH_HALVES || job.sparsity > MAX_SPARSITY)
+        job.halves > BN_BOTH_HALVES || job.sparsity > MAX_SPARSITY || job.groups > BN_MAX_GROUPS)
         return bn_fail(err, "a job's samples or channels are out of range");
+    if (message->planes != bn_job_planes(&job))
+        return bn_fail(err, "a job asks for %u planes, and this worker traces %u", message->planes,
+                       bn_job_planes(&job));
     if (bn_job_floats(&job) * sizeof(float) > BN_MAX_SUMS_BYTES)
         return bn_fail(err, "a job's result would be over %d bytes", BN_MAX_SUMS_BYTES);
     *out = job;

@@ -1,7 +1,7 @@
 /* What direct and the workers do with a message: the input is tried as each kind. */
 #include <stdlib.h>
 
-#include "services/direct/workers/worker_server.h"
+#include "services/direct/workers/intake.h"
 #include "shared/base/message.h"
 #include "shared/wire/spec.h"
 #include "tests/fuzz/fuzz.h"
@@ -15,14 +15,16 @@ static void deliver(const Bn__Delivery *delivery) {
     Bn__Join join = {.proof = {BN_KEY_BYTES, proof.bytes}, .name = "fuzz"};
     bn_worker *worker = bn_worker_list_admit(&server.list, &join, 1, 0, &(bn_error){0});
     worker->session = 1;
+    bn_worker_set_scenes(worker, &(uint64_t){1}, 1);
+    bn_share share = bn_share_make();
     bn_pass_plan plan = {1, 1, .draft = delivery->protocol == 2, .link_bytes_per_s = 1e9};
-    bn_accumulation accumulation = {.queue =
-                                        bn_pass_queue_make(plan, (bn_pass_target){1, INFINITY}),
-                                    .film = bn_film_create(1, 1),
-                                    .noises = &(float){0}};
+    bn_accumulation accumulation = {
+        .queue = bn_pass_queue_make(plan, (bn_pass_target){1, INFINITY}, &share),
+        .film = bn_film_create(1, 1),
+        .noises = &(float){0}};
     bn_scheduler_deal(&context.scheduler, &worker->executor, &accumulation.queue, 1, 0);
 
-    bn_worker_server_take_delivery(&server, delivery, 0.1);
+    bn_intake_take_delivery(&server, delivery, 0.1);
     for (size_t plane = 0; plane < BN_PLANE_COUNT; plane++)
         if (!isfinite(accumulation.film->sums[plane][0])) abort();
     if (accumulation.film->counts[0][0] != bn_pass_queue_is_complete(&accumulation.queue)) abort();
@@ -42,8 +44,8 @@ static void check_spec(const Bn__RenderSpec *spec) {
 }
 
 static void hear(const Bn__Reply *reply) {
-    for (size_t i = 0; reply->agenda && i < reply->agenda->n_specs; i++)
-        check_spec(reply->agenda->specs[i]);
+    for (size_t i = 0; reply->scenes && i < reply->scenes->n_added; i++)
+        check_spec(reply->scenes->added[i]->spec);
     for (size_t i = 0; i < reply->n_jobs; i++) {
         bn_job job;
         if (bn_job_from_message(reply->jobs[i], &job, &(bn_error){0}) && job.tile.x >= job.width)

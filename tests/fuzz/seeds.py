@@ -81,10 +81,13 @@ def work_messages():
         "display": {"gather": {"radius_px": 3}},
     }
     job = {field.name: 1 for field in work.Job.DESCRIPTOR.fields} | {"x": 0, "y": 0}
-    yield work.Reply(protocol=1, agenda={"specs": [spec]}, jobs=[job])
+    job |= {"planes": 18, "camera": spec["camera"], "sampling": spec["sampling"]}
+    scenes = {"ids": [1], "added": [{"id": 1, "spec": spec}]}
+    yield work.Reply(protocol=1, scenes=scenes, jobs=[job])
     yield work.Request(protocol=1, chunk={"blob": blob, "offset": 0})
-    yield work.Delivery(protocol=1, session=1, readiness={"scenes": [bytes(32)], "problem": "a"})
-    for protocol, size in (1, 96), (2, 48):
+    readiness = {"ready": [2], "failed": [{"id": 1, "problem": "a"}]}
+    yield work.Delivery(protocol=1, session=1, readiness=readiness)
+    for protocol, size in (1, 104), (2, 52):
         result = {"lease": 1, "sums": bytes(size), "traced_s": 0.01, "held_s": 0.02}
         yield work.Delivery(protocol=protocol, session=1, result=result)
 

@@ -1,6 +1,7 @@
 """A worker that speaks the real protocol and traces nothing: every sum that it sends is 1."""
 
 import asyncio
+import collections
 import contextlib
 import functools
 import hashlib
@@ -14,9 +15,8 @@ import time
 
 from support.programs import ROOT
 
-PROTOCOL, CHUNK_BYTES = 1, 256 << 10
+PROTOCOL, CHUNK_BYTES = 2, 256 << 10
 REQ, PUSH, SUB = 0x30, 0x50, 0x21  # nng's numbers for its protocols
-PLANES = {1: 18, 2: 8, 3: 26}  # by a job's halves
 
 
 @functools.cache
@@ -80,12 +80,13 @@ class StandIn:
         self.up, self.down = options.get("up", Link()), options.get("down", Link())
         self.protocol, self.fetches, self.delay_s = options.get("protocol", PROTOCOL), False, 0
         self.work, self.sockets = messages("work"), []
-        self.session, self.generation, self.wanted, self.scenes = 0, 0, set(), set()
+        self.session, self.void, self.wanted, self.scenes = 0, set(), set(), set()
+        self.fetched, self.orders, self.traced_s = set(), 0, collections.Counter()  # by seed
         self.refusal, self.answered = None, 0
 
     def results_for(self, job, **timing):
         one = struct.pack("<f", 1)[2 if job.compact else 0:]
-        sums = one * (PLANES[job.halves] * job.width * job.height)
+        sums = one * (job.planes * job.width * job.height)
         return [self.work.Result(lease=job.lease, sums=sums, **timing)]
 
     async def run(self):
@@ -98,7 +99,7 @@ class StandIn:
             proof = signed(challenge, signed(b"work", signed(self.secret.encode())))
             join = {"proof": proof, "name": self.name, "threads": self.threads}
             self.session = (await self._ask(requests, join=join)).session
-            for activity in self._trace(), self._beat(), self._hear(await self._dial(2, SUB)):
+            for activity in self._trace(), self._beat():
                 self._start(activity)
             while True:
                 self._follow(await self._ask(requests, next=True))
@@ -128,31 +129,31 @@ class StandIn:
             raise PermissionError(reply.refusal)
         return reply
 
-    def _recall(self, generation):
-        if generation > self.generation:
-            self.generation = generation
-            self.recalled.set()
-
     def _follow(self, reply):
-        self._recall(reply.generation)
-        for spec in reply.agenda.specs:
-            if spec.scene.hash not in self.wanted:
-                self.wanted.add(spec.scene.hash)
-                self._start(self._load(spec.scene))
+        if reply.recalled:
+            self.void.update(reply.recalled)
+            self.recalled.set()
+        if reply.HasField("scenes"):
+            self.wanted = set(reply.scenes.ids)
+        for order in reply.scenes.added:
+            self.orders += 1
+            self._start(self._load(order))
         for job in reply.jobs:
-            self.jobs.put_nowait((job, reply.generation, time.monotonic()))
+            self.jobs.put_nowait((job, time.monotonic()))
 
     async def _fetch(self, socket, blob):
         requests = ({"blob": blob, "offset": at} for at in range(0, blob.size, CHUNK_BYTES))
         return b"".join([(await self._ask(socket, chunk=chunk)).chunk for chunk in requests])
 
-    async def _load(self, scene):
-        if self.fetches:
+    async def _load(self, order):
+        scene = order.spec.scene
+        if self.fetches and scene.hash not in self.fetched:
             socket = await self._dial(0, REQ)
             manifest = messages("scene").Manifest.FromString(await self._fetch(socket, scene))
             for blob in [*manifest.meshes, *manifest.textures]:
                 await self._fetch(socket, blob)
-        self.scenes.add(scene.hash)
+            self.fetched.add(scene.hash)
+        self.scenes.add(order.id)
         await self._report()
 
     async def _deliver(self, **content):
@@ -162,32 +163,32 @@ class StandIn:
         self.deliveries.send(body)
 
     async def _report(self):
-        await self._deliver(readiness={"scenes": list(self.scenes)})
+        await self._deliver(readiness={"ready": list(self.scenes & self.wanted)})
 
     async def _beat(self):
         while True:
             await self._report()
             await asyncio.sleep(1)
 
-    async def _hear(self, recalls):
-        while True:
-            self._recall(self.work.Recall.FromString(await recalls.receive()).generation)
-
     async def _trace(self):
         """On a timeline of its own, so that this process being late does not slow the worker."""
         free_s = 0
         while True:
-            job, generation, arrived_s = await self.jobs.get()
-            traced_s = job.width * job.height * job.samples / self.paths_per_s
-            free_s = max(free_s, arrived_s) + traced_s
-            self.recalled.clear()
-            if generation == self.generation:
+            job, arrived_s = await self.jobs.get()
+            start_s = max(free_s, arrived_s)
+            free_s = start_s + job.width * job.height * job.samples / self.paths_per_s
+            while job.lease not in self.void and time.monotonic() < free_s:
+                self.recalled.clear()
                 with contextlib.suppress(asyncio.TimeoutError):
                     await asyncio.wait_for(self.recalled.wait(), free_s - time.monotonic())
-            if generation < self.generation:
-                results, free_s = [self.work.Result(lease=job.lease)], 0
+            if job.lease in self.void:
+                self.void.remove(job.lease)
+                free_s = max(start_s, min(free_s, time.monotonic()))
+                results = [self.work.Result(lease=job.lease, traced_s=free_s - start_s)]
             else:
-                results = self.results_for(job, traced_s=traced_s, held_s=free_s - arrived_s)
+                timing = {"traced_s": free_s - start_s, "held_s": free_s - arrived_s}
+                results = self.results_for(job, **timing)
+            self.traced_s[job.sampling.seed] += free_s - start_s
             for result in results:
                 self._start(self._deliver(result=result))
             self.answered += 1

@@ -133,30 +133,25 @@ def test_with_only_a_broken_worker_the_user_is_told(server):
 
 def test_strangers_and_other_releases_are_refused_with_the_reason(server):
     port = server.direct_port()
-    stranger, newer = StandIn(port, "a guess"), StandIn(port, farm.SECRET, protocol=2)
+    stranger, newer = StandIn(port, "a guess"), StandIn(port, farm.SECRET, protocol=3)
     with stand_in.running(newer):
-        assert "protocol 2" in wait_for(lambda: newer.refusal, "a refusal")
+        assert "protocol 3" in wait_for(lambda: newer.refusal, "a refusal")
     with stand_in.running(stranger):
         assert "secret" in wait_for(lambda: stranger.refusal, "a refusal")
     assert server.status()["workers"] == 1 and not stranger.scenes
-    assert "protocol 2" in server.log()
+    assert "protocol 3" in server.log()
 
 
-def test_a_refused_worker_says_why_and_leaves_its_handshakes_time_to_end(server, tmp_path):
-    """nng loses the descriptor of a connection that is closed in mid-handshake."""
-    log, looks = tmp_path / "worker.log", [set()]
-
-    def holds_its_connections():
-        looks.append(sockets_of(worker.pid))
-        return len(looks[-1] & looks[-2]) >= 3
-
+def test_a_refused_worker_says_why_and_keeps_its_connections(server, tmp_path):
+    log = tmp_path / "worker.log"
     command = "bounce-indirect", "--direct", f"127.0.0.1:{server.direct_port()}"
     stranger = os.environ | {"BOUNCE_SECRET": "a guess"}
     with log.open("w") as stderr, started(*command, env=stranger, stderr=stderr) as worker:
         wait_for(lambda: "secret" in log.read_text(), "the reason")
-        wait_for(holds_its_connections, "three lasting connections")
-        wait_for(lambda: len(sockets_of(worker.pid) - looks[-1]) >= 3, "it to dial again")
-        assert server.status()["workers"] == 1
+        wait_for(lambda: len(sockets_of(worker.pid)) == 3, "its three connections")
+        connections = sockets_of(worker.pid)
+        wait_for(lambda: server.log().count("secret is wrong") > 1, "it to ask again")
+        assert sockets_of(worker.pid) == connections and server.status()["workers"] == 1
 
 
 def test_workers_past_the_limit_are_refused(tmp_path, server):
@@ -173,21 +168,31 @@ def test_workers_past_the_limit_are_refused(tmp_path, server):
 
 def test_garbage_and_oversized_messages_on_every_socket(server):
     rng, port = random.Random(1), server.direct_port()
-    protocols = stand_in.REQ, stand_in.PUSH, stand_in.SUB, stand_in.REQ, stand_in.SUB
+    protocols = {0: stand_in.REQ, 1: stand_in.PUSH, 3: stand_in.REQ, 4: stand_in.SUB}
+    processes = sorted(server.pids(None))
     farm.begin(server)
-    for offset, protocol in enumerate(protocols):
+    for offset, protocol in protocols.items():
         hello = stand_in.greeting(protocol)
-        bodies = [b"\x80\0\0\1\x08\x01" + rng.randbytes(size) for size in range(0, 2000, 50)]
-        framed = b"".join(struct.pack(">Q", len(body)) + body for body in bodies)
+        request_id = b"\x80\0\0\1" if protocol == stand_in.REQ else b""
+        start = request_id + bytes([8, stand_in.PROTOCOL])
+        bodies = [start + rng.randbytes(size) for size in range(0, 2000, 50)]
+        framed = [struct.pack(">Q", len(body)) + body for body in bodies]
         huge, cut = struct.pack(">Q", 1 << 40) + bytes(1000), struct.pack(">Q", 900) + bytes(9)
-        for data in rng.randbytes(5000), hello + framed, hello + huge, hello + cut, hello[:3]:
-            with socket.create_connection(("127.0.0.1", port + offset)) as connection:
-                with contextlib.suppress(ConnectionError):
-                    connection.sendall(data)
-                    connection.recv(8)
-    pids = server.pids("bounce-direct")
+        for data in rng.randbytes(5000), hello[:3], *(hello + m for m in [*framed, huge, cut]):
+            send_and_wait_for_the_end(port + offset, data)
     farm.assert_finishes_undisturbed(server)
-    assert server.pids("bounce-direct") == pids and "restart" not in server.log()
+    assert sorted(server.pids(None)) == processes and "starting it again" not in server.log()
+    assert "refused a worker's message" in server.log()
+
+
+def send_and_wait_for_the_end(port, data):
+    """Closing at once could reset the connection before the other end has read anything."""
+    with socket.create_connection(("127.0.0.1", port), timeout=60) as connection:
+        with contextlib.suppress(OSError):
+            connection.sendall(data)
+            connection.shutdown(socket.SHUT_WR)
+            while connection.recv(1 << 16):
+                pass
 
 
 @pytest.mark.unsanitized

@@ -6,14 +6,15 @@
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
 #include "shared/film/noise.h"
+#include "shared/wire/spec.h"
 
 enum {
-    MAX_BACKLOG_BYTES = 192 << 20,
+    MAX_BACKLOG_BYTES = 64 << 20,
     TRUSTED_SAMPLES = 16, /* With fewer, rare bright paths may not have shown yet. */
 };
 
-/* A preview skips the cells that have less than this share of the picture's noise. */
-static const float QUIET_SHARE = 0.6f;
+/* A preview skips the cells that have less than this part of the picture's noise. */
+static const float QUIET_PART = 0.6f;
 
 struct bn_late_result {
     bn_late_result *next;
@@ -21,25 +22,57 @@ struct bn_late_result {
     float sums[];
 };
 
-static size_t cell_count(const bn_accumulation *accumulation) {
-    return (size_t)bn_cells_along(accumulation->film->width) *
-           bn_cells_along(accumulation->film->height);
+bn_pass_plan bn_plan_for(const bn_direct_config *config, const Bn__RenderSpec *spec, bool draft) {
+    Bn__Goal__Quality quality = spec->goal->quality;
+    return (bn_pass_plan){
+        .width = spec->sampling->width,
+        .height = spec->sampling->height,
+        .groups = bn_spec_groups(spec),
+        .preview =
+            draft ? quality != BN__GOAL__QUALITY__FINAL : quality == BN__GOAL__QUALITY__PREVIEW,
+        .strict = config->strict,
+        .link_bytes_per_s = config->link_bytes_per_s,
+    };
 }
 
-bn_accumulation *bn_accumulation_create(const Bn__RenderSpec *spec, bn_prepared_scene *prepared,
-                                        bn_pass_plan plan, double now_s) {
-    bn_accumulation *accumulation = bn_alloc(1, sizeof *accumulation);
-    *accumulation =
-        (bn_accumulation){.queue = bn_pass_queue_make(plan, (bn_pass_target){1, INFINITY}),
+bn_camera bn_camera_for(const Bn__RenderSpec *spec, const bn_prepared_scene *prepared,
+                        uint32_t width, uint32_t height) {
+    Bn__Vec3 origin = bn_manifest_origin(bn_prepared_scene_manifest(prepared));
+    return bn_camera_make(spec->camera, &origin, width, height);
+}
+
+static size_t cell_count(const bn_accumulation *self) {
+    return (size_t)bn_cells_along(self->film->width) * bn_cells_along(self->film->height);
+}
+
+bn_accumulation *bn_accumulation_create(const Bn__RenderSpec *spec, bn_cached_scene *scene,
+                                        bn_pass_plan plan, bn_share *share, double now_s) {
+    bn_accumulation *self = bn_alloc(1, sizeof *self);
+    *self =
+        (bn_accumulation){.queue = bn_pass_queue_make(plan, (bn_pass_target){1, INFINITY}, share),
                           .references = 1,
                           .spec = bn_message_clone(spec),
-                          .prepared = bn_prepared_scene_retain(prepared),
+                          .scene = scene,
+                          .prepared = bn_prepared_scene_retain(scene->prepared),
                           .started_s = now_s,
-                          .film = bn_film_create(plan.width, plan.height),
+                          .film = bn_film_create_groups(plan.width, plan.height, plan.groups),
                           .guides = bn_guides_create(plan.width, plan.height)};
-    accumulation->noises = bn_alloc(cell_count(accumulation), sizeof *accumulation->noises);
-    accumulation->quiet = bn_alloc(cell_count(accumulation), sizeof *accumulation->quiet);
-    for (size_t i = 0; i < cell_count(accumulation); i++) accumulation->noises[i] = INFINITY;
+    scene->users++;
+    bn_camera whole =
+        bn_camera_for(spec, self->prepared, plan.width, plan.top + plan.height + plan.rows_below);
+    self->guides->camera = bn_camera_rows(&whole, plan.top, plan.height);
+    self->noises = bn_alloc(cell_count(self), sizeof *self->noises);
+    self->quiet = bn_alloc(cell_count(self), sizeof *self->quiet);
+    for (size_t i = 0; i < cell_count(self); i++) self->noises[i] = INFINITY;
+    return self;
+}
+
+bn_accumulation *bn_accumulation_close(bn_accumulation *accumulation, bn_scheduler *scheduler) {
+    if (!accumulation) return NULL;
+    bn_scheduler_void(scheduler, &accumulation->queue);
+    bn_scene_release(accumulation->scene);
+    accumulation->scene = NULL;
+    accumulation->queue.share = NULL;
     return accumulation;
 }
 
@@ -61,44 +94,52 @@ void bn_accumulation_release(bn_accumulation *accumulation) {
 }
 
 static uint32_t cell_extent(uint32_t cell, uint32_t pixels) {
-    return pixels - cell * BN_CELL_SIDE < BN_CELL_SIDE ? pixels - cell * BN_CELL_SIDE
-                                                       : BN_CELL_SIDE;
+    return MIN(pixels - cell * BN_CELL_SIDE, (uint32_t)BN_CELL_SIDE);
 }
 
-static void pool(bn_accumulation *accumulation, const bn_job *job, const float *sums) {
-    bn_film *film = accumulation->film;
-    bn_film_add(film, job, sums);
-    accumulation->results++;
-    if (accumulation->queue.plan.draft) return;
-    bn_tile tile = job->tile;
+static void measure_noise_in(bn_accumulation *self, bn_tile tile) {
+    const bn_film *film = self->film;
     for (uint32_t y = tile.y / BN_CELL_SIDE; y < bn_cells_along(tile.y + tile.height); y++)
         for (uint32_t x = tile.x / BN_CELL_SIDE; x < bn_cells_along(tile.x + tile.width); x++)
-            accumulation->noises[(size_t)y * bn_cells_along(film->width) + x] = bn_noise_of(
+            self->noises[(size_t)y * bn_cells_along(film->width) + x] = bn_noise_of(
                 film, (bn_tile){x * BN_CELL_SIDE, y * BN_CELL_SIDE, cell_extent(x, film->width),
                                 cell_extent(y, film->height)});
 }
 
-static void count_samples(bn_accumulation *accumulation) {
-    for (bn_half half = 0; !accumulation->backlog && half < BN_HALF_COUNT; half++)
-        accumulation->samples[half] = bn_pass_queue_samples(&accumulation->queue, half);
+void bn_accumulation_measure_noise(bn_accumulation *accumulation) {
+    measure_noise_in(accumulation,
+                     (bn_tile){0, 0, accumulation->film->width, accumulation->film->height});
 }
 
-static void put_off(bn_accumulation *accumulation, const bn_job *job, const float *sums) {
+static void pool(bn_accumulation *self, const bn_job *job, const float *sums) {
+    bn_job in_film = *job;
+    in_film.height = self->film->height;
+    in_film.tile.y -= self->queue.plan.top;
+    bn_film_add(self->film, &in_film, sums);
+    self->results++;
+    if (!self->queue.plan.draft) measure_noise_in(self, in_film.tile);
+}
+
+static void count_samples(bn_accumulation *self) {
+    for (bn_half half = 0; !self->backlog && half < BN_HALF_COUNT; half++)
+        self->samples[half] = bn_pass_queue_samples(&self->queue, half);
+}
+
+static void put_off(bn_accumulation *self, const bn_job *job, const float *sums) {
     size_t bytes = bn_job_floats(job) * sizeof *sums;
     bn_late_result *late = bn_resize(NULL, 1, sizeof *late + bytes);
-    *late = (bn_late_result){accumulation->backlog, *job};
+    *late = (bn_late_result){self->backlog, *job};
     memcpy(late->sums, sums, bytes);
-    accumulation->backlog = late;
-    accumulation->backlog_bytes += bytes;
+    self->backlog = late;
+    self->backlog_bytes += bytes;
 }
 
 void bn_accumulation_settle(bn_scheduler *scheduler, bn_executor *executor, bn_lease *lease,
                             const float *sums, bn_timing timing, double now_s) {
-    bn_accumulation *accumulation = (bn_accumulation *)lease->queue;
-    if (accumulation)
-        (accumulation->borrowers > 0 ? put_off : pool)(accumulation, &lease->queued.job, sums);
+    bn_accumulation *self = bn_accumulation_of(lease->queue);
+    if (self) (self->borrowers > 0 ? put_off : pool)(self, &lease->queued.job, sums);
     bn_scheduler_finish(scheduler, executor, lease, timing, now_s);
-    if (accumulation) count_samples(accumulation);
+    if (self) count_samples(self);
 }
 
 float bn_accumulation_noise(const bn_accumulation *accumulation) {
@@ -108,24 +149,30 @@ float bn_accumulation_noise(const bn_accumulation *accumulation) {
     return (float)sqrt(total / (double)cell_count(accumulation));
 }
 
-void bn_accumulation_target(bn_accumulation *accumulation, const Bn__Goal *goal, bool watched) {
-    count_samples(accumulation);
-    bn_pass_target *target = &accumulation->queue.target;
-    *target = (bn_pass_target){
-        .samples = goal->samples,
-        .deadline_s = goal->seconds > 0 ? accumulation->started_s + goal->seconds : INFINITY,
-        .watched = watched || accumulation->queue.plan.preview,
-        .open_ended = goal->seconds > 0 || goal->noise > 0};
-    bool trusted = accumulation->samples[BN_HALF_DIRECT] >= TRUSTED_SAMPLES &&
-                   accumulation->samples[BN_HALF_INDIRECT] >= TRUSTED_SAMPLES;
-    if (!trusted || !(goal->noise > 0 || accumulation->queue.plan.preview)) return;
+static void skip_what_is_quiet(bn_accumulation *self, const Bn__Goal *goal) {
+    bool preview = self->queue.plan.preview;
+    bool trusted = self->samples[BN_HALF_DIRECT] >= TRUSTED_SAMPLES &&
+                   self->samples[BN_HALF_INDIRECT] >= TRUSTED_SAMPLES;
+    if (!trusted || !(goal->noise > 0 || preview)) return;
+    float noise = bn_accumulation_noise(self);
+    if (noise <= goal->noise)
+        self->queue.target.samples = bn_pass_queue_samples_begun(&self->queue);
+    if (!preview) return;
+    for (size_t i = 0; i < cell_count(self); i++)
+        self->quiet[i] = self->noises[i] < QUIET_PART * noise;
+    self->queue.target.quiet = self->quiet;
+}
 
-    float noise = bn_accumulation_noise(accumulation);
-    if (noise <= goal->noise) target->samples = bn_pass_queue_samples_begun(&accumulation->queue);
-    if (!accumulation->queue.plan.preview) return;
-    for (size_t i = 0; i < cell_count(accumulation); i++)
-        accumulation->quiet[i] = accumulation->noises[i] < QUIET_SHARE * noise;
-    target->quiet = accumulation->quiet;
+void bn_accumulation_aim(bn_accumulation *accumulation, bn_effort effort) {
+    const Bn__Goal *goal = effort.goal;
+    count_samples(accumulation);
+    accumulation->queue.target =
+        (bn_pass_target){.samples = goal->samples,
+                         .deadline_s = effort.deadline_s,
+                         .watched = effort.streamed || accumulation->queue.plan.preview,
+                         .open_ended = goal->seconds > 0 || goal->noise > 0,
+                         .longest_job_s = effort.longest_job_s};
+    skip_what_is_quiet(accumulation, goal);
 }
 
 bn_filter_input bn_accumulation_lend(bn_accumulation *accumulation) {
@@ -136,20 +183,22 @@ bn_filter_input bn_accumulation_lend(bn_accumulation *accumulation) {
 }
 
 void bn_accumulation_return(bn_accumulation *accumulation) {
-    accumulation->borrowers--;
-    while (accumulation->borrowers == 0 && accumulation->backlog) {
-        bn_late_result *late = accumulation->backlog;
-        if (accumulation->references > 1) pool(accumulation, &late->job, late->sums);
-        accumulation->backlog = late->next;
-        accumulation->backlog_bytes -= bn_job_floats(&late->job) * sizeof(float);
+    bn_accumulation *self = accumulation;
+    self->borrowers--;
+    while (self->borrowers == 0 && self->backlog) {
+        bn_late_result *late = self->backlog;
+        if (self->references > 1) pool(self, &late->job, late->sums);
+        self->backlog = late->next;
+        self->backlog_bytes -= bn_job_floats(&late->job) * sizeof(float);
         free(late);
     }
-    count_samples(accumulation);
-    bn_accumulation_release(accumulation);
+    count_samples(self);
+    bn_accumulation_release(self);
 }
 
-bool bn_accumulation_accepts_results(const bn_accumulation *accumulation) {
-    return accumulation->backlog_bytes < MAX_BACKLOG_BYTES;
+bool bn_accumulation_wants_work(const bn_accumulation *accumulation) {
+    return accumulation->backlog_bytes < MAX_BACKLOG_BYTES &&
+           !bn_accumulation_is_finished(accumulation);
 }
 
 bool bn_accumulation_is_finished(const bn_accumulation *accumulation) {

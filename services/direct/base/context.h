@@ -2,28 +2,48 @@
  * Threads: the poll loop's, which hands anything slow to one of the runners. */
 #pragma once
 
+#include <nng/nng.h>
+
 #include "services/direct/schedule/scheduler.h"
 #include "shared/base/runner.h"
 #include "shared/wire/address.h"
 
 typedef struct {
     bn_address listen;
-    const char *store;
+    const char *store, *scratch;
     uint32_t threads, max_workers;
     bool strict;
     double link_bytes_per_s;
-    uint64_t memory_bytes;
+    uint64_t budget_bytes; /* For all scenes and pictures together. */
 } bn_direct_config;
+
+/* Work that somebody is waiting for never queues behind work of a slower kind. */
+typedef enum {
+    BN_RUN_TRACING,
+    BN_RUN_DRAFT_FRAMES,
+    BN_RUN_RESTING_FRAMES,
+    BN_RUN_IMAGES, /* And frames by Open Image Denoise. */
+    BN_RUN_DISK,
+    BN_RUN_QUICK_LOADS, /* Manifests, and another lighting for a scene that is loaded. */
+    BN_RUN_SLOW_LOADS,
+    BN_RUNNER_COUNT,
+} bn_runner_role;
 
 typedef struct {
     bn_direct_config config;
     int wake_fd;
+    bn_runner *runners[BN_RUNNER_COUNT];
     bn_scheduler scheduler;
-    bool recall_wanted; /* Every job that is out should stop now. */
-    double load_cpu_s;
-
-    bn_runner *loader;
-    bn_runner *tracer;
-    bn_runner *frame_maker; /* Frames, which a moving camera waits for. */
-    bn_runner *file_maker;  /* Files, and Open Image Denoise. */
+    nng_socket updates;      /* To the gateway. */
+    uint32_t resting_frames; /* That are on their runner. */
+    uint32_t clearing;       /* Watched workspaces whose pictures are still changing. */
+    uint64_t used_bytes;     /* Of the budget, when it was last counted. */
+    uint64_t image_bytes;    /* Of those, for images that are being made. */
+    bool freed_memory;       /* Much of it, which the kernel should get back. */
+    bool stopping;           /* Nothing more may be submitted. */
 } bn_direct_context;
+
+static inline void bn_direct_submit(bn_direct_context *context, bn_runner_role role,
+                                    bn_async_call *async) {
+    bn_runner_submit(context->runners[role], async);
+}

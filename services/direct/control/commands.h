@@ -7,4 +7,4 @@
 #include "shared/wire/rpc_server.h"
 
 /* Returns whether it changed what the status says. */
-bool bn_command_obey(bn_workspaces *workspaces, bn_call *call, double now_s);
+bool bn_command_obey(bn_direct_workspaces *workspaces, bn_call *call, double now_s);

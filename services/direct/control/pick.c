@@ -34,12 +34,13 @@ static float read_lux(const bn_accumulation *accumulation, bn_vec2 point) {
     return BN_PI * total / count;
 }
 
-static void send_pick(const bn_workspace *workspace, const Bn__RenderSpec *spec, bn_vec2 point,
-                      bool metered, bn_call *call) {
-    const Bn__Manifest *manifest = bn_prepared_scene_manifest(workspace->loader.prepared);
+static void send_pick(const bn_direct_workspace *workspace, const Bn__RenderSpec *spec,
+                      bn_vec2 point, bool metered, bn_call *call) {
+    const Bn__Manifest *manifest =
+        bn_prepared_scene_manifest(bn_direct_workspace_scene(workspace)->prepared);
     bn_pick found = {0};
     Bn__Pick pick = BN__PICK__INIT;
-    pick.hit = bn_trace_pick(workspace->loader.prepared, spec, point, &found);
+    pick.hit = bn_trace_pick(bn_direct_workspace_scene(workspace)->prepared, spec, point, &found);
     Bn__Vec3 origin = bn_manifest_origin(manifest);
     Bn__Vec3 position = bn_vec3_message(origin.x + found.position.x, origin.y + found.position.y,
                                         origin.z + found.position.z);
@@ -48,26 +49,28 @@ static void send_pick(const bn_workspace *workspace, const Bn__RenderSpec *spec,
         pick.position = &position;
         pick.normal = &normal;
         pick.material = manifest->materials[found.material]->name;
-        if (metered) BN_SET(&pick, lux, read_lux(workspace->accumulation, point));
+        if (found.object < manifest->n_objects) pick.object = manifest->objects[found.object];
+        if (metered) BN_SET(&pick, lux, read_lux(bn_render_whole(workspace->render), point));
     }
     Bn__Answer answer = BN__ANSWER__INIT;
     answer.pick = &pick;
     bn_answer(call, &answer);
 }
 
-void bn_answer_pick(const bn_workspace *workspace, const Bn__PickRequest *request, bn_call *call) {
+void bn_answer_pick(const bn_direct_workspace *workspace, const Bn__PickRequest *request,
+                    bn_call *call) {
     Bn__RenderSpec spec = *workspace->spec;
     if (request->camera) spec.camera = request->camera;
     bool metered = spec.sampling->meter && !request->camera;
-    const bn_scene_loader *loader = &workspace->loader;
-    const bn_accumulation *accumulation = workspace->accumulation;
+    const bn_accumulation *accumulation = bn_render_whole(workspace->render);
     bn_error err;
     if (!(request->x >= 0 && request->x <= 1 && request->y >= 0 && request->y <= 1))
         bn_answer_error(call, "the point must be inside the picture", false);
     else if (!bn_camera_check(spec.camera, &err))
         bn_answer_error(call, err.text, false);
-    else if (!loader->prepared || !bn_spec_same_scene(loader->spec, &spec))
-        bn_answer_error(call, "the scene is still loading", true);
+    else if (!bn_direct_workspace_scene(workspace))
+        bn_answer_error(
+            call, bn_direct_workspace_hold_up(workspace) ?: "the scene is still loading", true);
     else if (metered && !(accumulation && bn_accumulation_has_picture(accumulation)))
         bn_answer_error(call, "the light has not been measured yet", true);
     else

@@ -6,4 +6,5 @@
 #include "services/direct/workspace/workspace.h"
 
 /* The workspace has not failed. */
-void bn_answer_pick(const bn_workspace *workspace, const Bn__PickRequest *request, bn_call *call);
+void bn_answer_pick(const bn_direct_workspace *workspace, const Bn__PickRequest *request,
+                    bn_call *call);

@@ -12,23 +12,26 @@ enum {
     MAX_DEPTH = 4096,
 };
 
-static const double JOB_S = 0.15, SHORTEST_JOB_S = 0.007, PASS_S = 2;
+static const double SHORTEST_JOB_S = 0.007, PASS_S = 2;
 
 static uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 static double pixels_of(const bn_pass_plan *plan) { return (double)plan->width * plan->height; }
-static uint32_t series_count(const bn_pass_queue *queue) { return queue->plan.strict ? 2 : 1; }
-
-static double bytes_a_pixel(const bn_pass_series *series) {
-    bn_planes planes = bn_planes_of(series->halves);
-    return (double)(planes.end - planes.first) * sizeof(float);
+static uint32_t series_count(const bn_pass_queue *queue) {
+    return bn_pass_plan_series(&queue->plan);
 }
 
-bn_pass_queue bn_pass_queue_make(bn_pass_plan plan, bn_pass_target target) {
+static double bytes_a_pixel(const bn_pass_queue *queue, const bn_pass_series *series) {
+    bn_job job = {.halves = series->halves, .groups = queue->plan.groups};
+    return (double)bn_job_planes(&job) * sizeof(float);
+}
+
+bn_pass_queue bn_pass_queue_make(bn_pass_plan plan, bn_pass_target target, bn_share *share) {
     return (bn_pass_queue){
-        plan,
-        target,
-        {{.halves = plan.strict ? BN_DIRECT_HALF : BN_BOTH_HALVES, .y = plan.height},
-         {.halves = BN_INDIRECT_HALF, .y = plan.height}}};
+        .plan = plan,
+        .target = target,
+        .share = share,
+        .series = {{.halves = plan.strict ? BN_DIRECT_HALF : BN_BOTH_HALVES, .y = plan.height},
+                   {.halves = BN_INDIRECT_HALF, .y = plan.height}}};
 }
 
 void bn_pass_queue_free(bn_pass_queue *queue) {
@@ -57,7 +60,8 @@ static uint32_t next_depth(const bn_pass_queue *queue, const bn_pass_series *ser
     double samples_per_s = pace.all / pixels_of(&queue->plan);
     double depth = fmin(series->begun, PASS_S * samples_per_s);
     if (!target->watched && !target->open_ended) depth = fmax(depth, UNWATCHED_DEPTH);
-    double shallowest = ceil(pace.workers * bytes_a_pixel(series) / queue->plan.link_bytes_per_s);
+    double shallowest =
+        ceil(pace.workers * bytes_a_pixel(queue, series) / queue->plan.link_bytes_per_s);
     shallowest = fmin(fmax(shallowest, 1), MAX_DEPTH);
     depth = fmin(fmax(floor(depth), shallowest), MAX_DEPTH);
     double wanted = target_of(queue, series) - series->begun;
@@ -96,9 +100,10 @@ static uint32_t pixels_for(const bn_pass_queue *queue, const bn_pass_series *ser
                    (double)series->x * least(BN_CELL_SIDE, plan->height - series->y);
     double later = fmax((double)target_of(queue, series) - series->begun, 0) * pixels_of(plan);
     double left_s = (uncut * series->depth + later) / pace.all;
-    double job_s = fmin(fmax(left_s / 3, SHORTEST_JOB_S), JOB_S);
+    double job_s =
+        fmin(fmax(left_s / 3, SHORTEST_JOB_S), queue->target.longest_job_s ?: BN_USUAL_JOB_S);
     return (uint32_t)fmin(job_s * pace.taker / series->depth,
-                          BN_MAX_SUMS_BYTES / bytes_a_pixel(series));
+                          BN_MAX_SUMS_BYTES / bytes_a_pixel(queue, series));
 }
 
 static bool is_quiet(const bn_pass_queue *queue, uint32_t x, uint32_t y) {
@@ -110,8 +115,8 @@ static bool is_quiet(const bn_pass_queue *queue, uint32_t x, uint32_t y) {
 static bn_tile next_tile(const bn_pass_queue *queue, const bn_pass_series *series,
                          uint32_t pixels) {
     uint32_t width = queue->plan.width, rows = queue->plan.height - series->y;
-    uint32_t bands = series->x == 0 && !queue->target.quiet ? pixels / BN_CELL_SIDE / width : 0;
-    if (bands > 0) return (bn_tile){0, series->y, width, least(bands * BN_CELL_SIDE, rows)};
+    uint32_t cell_rows = series->x == 0 && !queue->target.quiet ? pixels / BN_CELL_SIDE / width : 0;
+    if (cell_rows > 0) return (bn_tile){0, series->y, width, least(cell_rows * BN_CELL_SIDE, rows)};
     uint32_t steps = pixels / BN_CELL_SIDE / COLUMN_STEP ?: 1;
     uint32_t limit = least(series->x + steps * COLUMN_STEP, width), end = series->x;
     bool quiet = is_quiet(queue, series->x, series->y);
@@ -120,15 +125,29 @@ static bn_tile next_tile(const bn_pass_queue *queue, const bn_pass_series *serie
     return (bn_tile){series->x, series->y, end - series->x, least(BN_CELL_SIDE, rows)};
 }
 
+bn_job bn_pass_queue_job(const bn_pass_queue *queue, uint32_t series, bn_tile tile,
+                         uint32_t first_sample, uint32_t samples) {
+    const bn_pass_plan *plan = &queue->plan;
+    return (bn_job){.width = plan->width,
+                    .height = plan->top + plan->height + plan->rows_below,
+                    .tile = tile,
+                    .first_sample = plan->first_sample + first_sample,
+                    .samples = samples,
+                    .halves = queue->series[series].halves,
+                    .preview = plan->preview,
+                    .sparsity = plan->sparsity,
+                    .groups = plan->groups};
+}
+
 /* False if what it cut off was quiet. */
 static bool cut(bn_pass_queue *queue, bn_pass_series *series, bn_pace pace, bn_queued_job *out) {
     const bn_pass_plan *plan = &queue->plan;
+    uint32_t index = (uint32_t)(series - queue->series);
     bn_tile tile = next_tile(queue, series, pixels_for(queue, series, pace));
-    *out = (bn_queued_job){{plan->width, plan->height, tile,
-                            plan->first_sample + series->begun - series->depth, series->depth,
-                            series->halves, plan->preview, plan->sparsity},
-                           (uint32_t)(series - queue->series),
-                           (uint32_t)series->pass_count - 1};
+    bn_tile in_picture = {tile.x, plan->top + tile.y, tile.width, tile.height};
+    *out = (bn_queued_job){
+        bn_pass_queue_job(queue, index, in_picture, series->begun - series->depth, series->depth),
+        index, (uint32_t)series->pass_count - 1};
     bool quiet = is_quiet(queue, tile.x, tile.y);
     series->passes[out->pass].outstanding++;
     if (quiet) bn_pass_queue_finish(queue, out);

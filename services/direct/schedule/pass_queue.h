@@ -1,16 +1,20 @@
 /* pass_queue.h: which samples of one picture have been dealt out, and which have come back.
  * Samples go out in passes. A pass gives every pixel the same range of sample numbers, and is cut
- * into jobs along bands of rows, each as large as its taker can trace in a moment. So a deep pass
+ * into jobs along rows of cells, each as large as its taker can trace in a moment. So a deep pass
  * has small tiles, and sends few bytes for its paths.
  * It knows no socket and no clock. */
 #pragma once
 
-#include "shared/film/job.h"
+#include "services/direct/schedule/share.h"
 
-enum { BN_CELL_SIDE = 16 }; /* The height of a band, and the side of what a pass may skip. */
+enum { BN_CELL_SIDE = 16 }; /* Jobs are whole cells high, and a pass may skip a cell. */
+
+#define BN_USUAL_JOB_S 0.15
 
 typedef struct {
     uint32_t width, height;
+    uint32_t top, rows_below; /* Of the picture, when this is only a band of it. */
+    uint32_t groups;
     uint32_t first_sample;
     uint32_t sparsity;
     bool preview;
@@ -22,10 +26,11 @@ typedef struct {
 /* These may change at any time. */
 typedef struct {
     uint32_t samples;
-    double deadline_s; /* No pass begins that would end later. INFINITY is none. */
-    bool watched;      /* Passes stay short, so that the whole picture clears evenly. */
-    bool open_ended;   /* It may stop before `samples`. */
-    const bool *quiet; /* For each cell, row by row, whether passes skip it. May be NULL. */
+    double deadline_s;    /* No pass begins that would end later. INFINITY is none. */
+    bool watched;         /* Passes stay short, so that the whole picture clears evenly. */
+    bool open_ended;      /* It may stop before `samples`. */
+    double longest_job_s; /* 0 for the usual length. */
+    const bool *quiet;    /* For each cell, row by row, whether passes skip it. May be NULL. */
 } bn_pass_target;
 
 /* Paths a second. */
@@ -59,14 +64,21 @@ typedef struct {
 typedef struct {
     bn_pass_plan plan;
     bn_pass_target target;
+    bn_share *share;
     bn_pass_series series[BN_HALF_COUNT]; /* Unless strict, the first has both halves. */
 } bn_pass_queue;
 
-bn_pass_queue bn_pass_queue_make(bn_pass_plan plan, bn_pass_target target);
+bn_pass_queue bn_pass_queue_make(bn_pass_plan plan, bn_pass_target target, bn_share *share);
 void bn_pass_queue_free(bn_pass_queue *queue);
 
+static inline uint32_t bn_pass_plan_series(const bn_pass_plan *plan) {
+    return plan->strict ? 2 : 1;
+}
 /* The series that the direct process, or a worker, takes from. */
 uint32_t bn_pass_queue_series_for(const bn_pass_queue *queue, bool is_worker);
+/* The tile is in the whole picture's coordinates. */
+bn_job bn_pass_queue_job(const bn_pass_queue *queue, uint32_t series, bn_tile tile,
+                         uint32_t first_sample, uint32_t samples);
 /* False if there is nothing to deal now. Each job must come to one of the next two. */
 bool bn_pass_queue_take(bn_pass_queue *queue, uint32_t series, bn_pace pace, double now_s,
                         bn_queued_job *out);
@@ -82,8 +94,4 @@ double bn_pass_queue_progress(const bn_pass_queue *queue);
 
 static inline uint32_t bn_cells_along(uint32_t pixels) {
     return (pixels + BN_CELL_SIDE - 1) / BN_CELL_SIDE;
-}
-
-static inline uint64_t bn_job_paths(const bn_job *job) {
-    return (uint64_t)bn_tile_pixels(job->tile) * job->samples;
 }

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "services/direct/schedule/pass_queue.h"
+#include "shared/film/job.h"
 
 #define BN_PATH_COUNTER_MEMORY_S 1.0
 
@@ -11,6 +11,10 @@ typedef struct {
     uint64_t paths[BN_HALF_COUNT];
     double recent, last_s; /* Paths that fade away with time, and when they were last added to. */
 } bn_path_counter;
+
+static inline uint64_t bn_job_paths(const bn_job *job) {
+    return (uint64_t)bn_tile_pixels(job->tile) * job->samples;
+}
 
 static inline double bn_path_counter_recent(const bn_path_counter *counter, double now_s) {
     return counter->recent * exp((counter->last_s - now_s) / BN_PATH_COUNTER_MEMORY_S);

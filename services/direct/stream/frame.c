@@ -48,8 +48,8 @@ bool bn_frame_make(bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *po
                    const atomic_bool *cancel, bn_error *err) {
     if (!buffers->scratch) buffers->scratch = bn_filter_scratch_create();
     order->gather = bn_gather_resolve(&order->gather, &order->input);
-    if (!bn_develop(buffers->scratch, pool, &order->input, &order->gather, order->display->pass,
-                    cancel, &buffers->light, err))
+    if (!bn_gather(buffers->scratch, pool, &order->input, &order->gather, order->display->pass,
+                   cancel, &buffers->light, err))
         return false;
     paint(order, buffers, pool);
     bool fade = order->fade && buffers->earlier.width == order->width &&

@@ -5,7 +5,7 @@
 #include "services/direct/stream/exposure.h"
 #include "shared/base/file.h"
 #include "shared/display/display.h"
-#include "shared/gather/develop.h"
+#include "shared/gather/gather.h"
 
 enum { BN_FADE_STEPS = 3 };
 

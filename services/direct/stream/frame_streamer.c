@@ -11,11 +11,12 @@
 
 enum { MOVING_QUALITY = 75, CLEARING_QUALITY = 85, FINISHED_QUALITY = 94, MOVING_RADIUS_PX = 15 };
 
-static const float CARRIED_SAMPLES =
-    12; /* More would be cleaner, but smear as they are resampled. */
+/* Of the last picture's, in a draft. More would be cleaner, but smear as they are resampled. */
+static const float CARRIED_SAMPLES = 12;
 static const float MOVING_EXPOSURE_SHARE = 0.25f, RESTING_EXPOSURE_SHARE = 0.6f;
 static const double FADE_STEP_S = 0.05;
-/* At rest, frames take at most one part in this many of the time... */
+/* At rest, a workspace's frames take at most one part in this many of the time, and all
+ * workspaces' together two... */
 static const double FRAME_COST_RATIO = 6;
 /* ...and come more rarely as the picture ages and changes less. */
 static const double AGE_RATIO = 6, SHORTEST_PAUSE_S = 0.1, LONGEST_PAUSE_S = 2;
@@ -23,6 +24,7 @@ static const double AGE_RATIO = 6, SHORTEST_PAUSE_S = 0.1, LONGEST_PAUSE_S = 2;
 struct bn_frame_call {
     bn_async_call async;
     bn_frame_streamer *owner;
+    bn_runner_role runner;
     bn_frame_buffers *buffers;
     bn_accumulation *accumulation, *history;
     bn_filter_input past;
@@ -39,18 +41,39 @@ static void drop_steps(bn_frame_streamer *streamer) {
     streamer->next_step = streamer->step_count = 0;
 }
 
-void bn_frame_streamer_free(bn_frame_streamer *streamer) {
+bn_frame_streamer *bn_frame_streamer_open(bn_direct_context *context, const char *workspace,
+                                          bn_audience audience) {
+    bn_frame_streamer *streamer = bn_alloc(1, sizeof *streamer);
+    *streamer = (bn_frame_streamer){
+        .context = context, .workspace = bn_strdup(workspace), .audience = audience};
+    return streamer;
+}
+
+static void free_if_unused(bn_frame_streamer *streamer) {
+    if (!streamer->closed || streamer->calls.length > 0) return;
     drop_steps(streamer);
     bn_frame_buffers_free(&streamer->quick_buffers);
     bn_frame_buffers_free(&streamer->slow_buffers);
+    free(streamer->workspace);
+    free(streamer);
+}
+
+void bn_frame_streamer_close(bn_frame_streamer *streamer) {
+    if (!streamer) return;
+    for (GList *link = streamer->calls.head; link; link = link->next)
+        atomic_store(&((bn_frame_call *)link->data)->async.cancel, true);
+    streamer->closed = true;
+    free_if_unused(streamer);
 }
 
 /* The first viewer may be of a new gateway, which has no frame to start it with. */
-void bn_frame_streamer_set_audience(bn_frame_streamer *streamer, const Bn__Audience *audience) {
-    if (audience->missed_frame || (streamer->viewers == 0 && audience->viewers > 0))
+void bn_frame_streamer_set_audience(bn_frame_streamer *streamer, bn_audience audience,
+                                    bool missed_frame) {
+    const bn_audience *was = &streamer->audience;
+    if (missed_frame || (was->viewers == 0 && audience.viewers > 0) ||
+        (audience.linear && !was->linear))
         streamer->shown.display_revision = streamer->last_frame = 0;
-    streamer->viewers = audience->viewers;
-    streamer->slow_viewers = audience->slow;
+    streamer->audience = audience;
 }
 
 void bn_frame_streamer_follow_spec(bn_frame_streamer *streamer, const Bn__RenderSpec *before,
@@ -104,7 +127,7 @@ static void finish(bn_async_call *async) {
         streamer->shown = s->source;
         streamer->problem = s->made ? (bn_error){0} : s->problem;
         streamer->next_frame_s =
-            now_s + fmax(FRAME_COST_RATIO * s->cost_s,
+            now_s + fmax(FRAME_COST_RATIO * s->cost_s * fmax(streamer->context->clearing / 2.0, 1),
                          fmin(fmax(age_s / AGE_RATIO, SHORTEST_PAUSE_S), LONGEST_PAUSE_S));
         if (s->made) adopt(streamer, s, now_s);
         if (s->moving) bn_motion_learn(&streamer->motion, age_s);
@@ -113,7 +136,10 @@ static void finish(bn_async_call *async) {
     bn_accumulation_return(s->accumulation);
     if (s->history) bn_accumulation_return(s->history);
     bn_message_free(s->order.display);
+    streamer->context->resting_frames -= s->runner == BN_RUN_RESTING_FRAMES;
+    g_queue_remove(&streamer->calls, s);
     free(s);
+    free_if_unused(streamer);
 }
 
 static bn_frame_call *prepare(bn_frame_streamer *streamer, bn_accumulation *accumulation,
@@ -125,6 +151,7 @@ static bn_frame_call *prepare(bn_frame_streamer *streamer, bn_accumulation *accu
         accumulation->queue.plan.draft ? 0 : accumulation->samples[BN_HALF_INDIRECT],
         accumulation->film->width,
         accumulation->film->height,
+        spec->display->pass,
         last};
     bn_frame_call *s = bn_alloc(1, sizeof *s);
     *s = (bn_frame_call){
@@ -140,7 +167,7 @@ static bn_frame_call *prepare(bn_frame_streamer *streamer, bn_accumulation *accu
                   .width = accumulation->spec->sampling->width,
                   .height = accumulation->spec->sampling->height,
                   .quality = last ? FINISHED_QUALITY : CLEARING_QUALITY,
-                  .with_small = streamer->slow_viewers && !last,
+                  .with_small = streamer->audience.slow && !last,
                   .fade = source.epoch == streamer->ordered.epoch &&
                           source.rendered_height > streamer->ordered.rendered_height,
                   .exposure_share = last ? 1 : RESTING_EXPOSURE_SHARE,
@@ -150,11 +177,22 @@ static bn_frame_call *prepare(bn_frame_streamer *streamer, bn_accumulation *accu
     return s;
 }
 
+/* Calls that share buffers must share a runner. */
+static bn_runner_role choose_runner(const bn_frame_streamer *streamer, const bn_frame_call *s) {
+    if (s->buffers == &streamer->slow_buffers) return BN_RUN_IMAGES;
+    for (const GList *link = streamer->calls.head; link; link = link->next) {
+        const bn_frame_call *earlier = link->data;
+        if (earlier->buffers == s->buffers) return earlier->runner;
+    }
+    return s->accumulation->queue.plan.draft ? BN_RUN_DRAFT_FRAMES : BN_RUN_RESTING_FRAMES;
+}
+
 static void submit(bn_frame_streamer *streamer, bn_frame_call *s) {
-    bool denoised = s->order.gather.mode == BN__GATHER__MODE__OIDN;
-    if (denoised) s->buffers = &streamer->slow_buffers;
-    bn_direct_context *context = streamer->context;
-    bn_runner_submit(denoised ? context->file_maker : context->frame_maker, &s->async);
+    if (s->order.gather.mode == BN__GATHER__MODE__OIDN) s->buffers = &streamer->slow_buffers;
+    s->runner = choose_runner(streamer, s);
+    streamer->context->resting_frames += s->runner == BN_RUN_RESTING_FRAMES;
+    g_queue_push_tail(&streamer->calls, s);
+    bn_direct_submit(streamer->context, s->runner, &s->async);
 }
 
 void bn_frame_streamer_show_draft(bn_frame_streamer *streamer, bn_accumulation *draft,
@@ -183,11 +221,14 @@ void bn_frame_streamer_show_draft(bn_frame_streamer *streamer, bn_accumulation *
 
 void bn_frame_streamer_show_accumulation(bn_frame_streamer *streamer, bn_accumulation *accumulation,
                                          const Bn__RenderSpec *spec, double now_s) {
-    if (streamer->viewers == 0 || streamer->resting || streamer->moving_frames > 0 ||
+    /* One at a time, so that a frame that is cancelled never waits in a queue. */
+    if (streamer->context->resting_frames > 0 || streamer->resting || streamer->moving_frames > 0 ||
         !bn_accumulation_can_lend(accumulation) || accumulation->samples[BN_HALF_DIRECT] == 0)
         return;
     const bn_frame_source *shown = &streamer->shown;
     bool last = bn_accumulation_is_finished(accumulation);
+    bool watched = streamer->audience.viewers > 0;
+    if (!watched && !last) return;
     bool first = shown->epoch != spec->epoch ||
                  shown->rendered_height != accumulation->film->height ||
                  (shown->spp == 0 && accumulation->samples[BN_HALF_INDIRECT] > 0);
@@ -197,8 +238,10 @@ void bn_frame_streamer_show_accumulation(bn_frame_streamer *streamer, bn_accumul
     if (!first && !redisplayed && !newer && (!last || shown->last)) return;
 
     /* A change shows at once, by the smooth gather; the denoiser's frame follows. */
-    bool stand_in = spec->display->gather->mode == BN__GATHER__MODE__OIDN && (first || redisplayed);
-    bn_frame_call *s = streamer->resting = prepare(streamer, accumulation, spec, last && !stand_in);
+    bool stand_in =
+        spec->display->gather->mode == BN__GATHER__MODE__OIDN && (first || redisplayed || !watched);
+    bn_frame_call *s = streamer->resting =
+        prepare(streamer, accumulation, spec, last && (!stand_in || !watched));
     if (stand_in) s->order.gather.mode = BN__GATHER__MODE__SMOOTH;
     submit(streamer, s);
 }
@@ -218,6 +261,8 @@ void bn_frame_streamer_advance(bn_frame_streamer *streamer, double now_s) {
     Bn__Frame frame = BN__FRAME__INIT;
     bn_random_bytes(&streamer->last_frame, sizeof streamer->last_frame);
     BN_SET(&frame, id, streamer->last_frame);
+    frame.workspace = streamer->workspace;
+    BN_SET(&frame, pass, streamer->shown.pass);
     frame.epoch = streamer->shown.epoch;
     frame.spp = streamer->shown.spp;
     frame.jpeg = data_of(step->jpeg);
@@ -228,7 +273,7 @@ void bn_frame_streamer_advance(bn_frame_streamer *streamer, double now_s) {
     update.protocol = BN_PROTOCOL;
     update.news_case = BN__UPDATE__NEWS_FRAME;
     update.frame = &frame;
-    bn_socket_send(streamer->updates, &update);
+    bn_socket_send(streamer->context->updates, &update);
     bn_jpegs_free(step);
     streamer->recent_frames = bn_frame_streamer_frames_per_s(streamer, now_s) + 1;
     streamer->last_sent_s = now_s;
@@ -237,8 +282,7 @@ void bn_frame_streamer_advance(bn_frame_streamer *streamer, double now_s) {
 
 bool bn_frame_streamer_is_done(const bn_frame_streamer *streamer, const Bn__RenderSpec *spec) {
     const bn_frame_source *shown = &streamer->shown;
-    return streamer->viewers == 0 ||
-           (shown->last && shown->epoch == spec->epoch && !streamer->resting &&
+    return (shown->last && shown->epoch == spec->epoch && !streamer->resting &&
             shown->display_revision == spec->revisions->display &&
             streamer->next_step == streamer->step_count);
 }

@@ -1,8 +1,6 @@
-/* frame_streamer.h: the stream's frames: when to make one, and sending it to the gateway.
- * Threads: the poll loop's. It must outlive the context's runners. */
+/* frame_streamer.h: one workspace's frames: when to make one, and sending it to the gateway.
+ * Threads: the poll loop's. */
 #pragma once
-
-#include <nng/nng.h>
 
 #include "proto/control.pb-c.h"
 #include "services/direct/accumulate/accumulation.h"
@@ -12,18 +10,26 @@
 
 typedef struct bn_frame_call bn_frame_call;
 
+/* As the message Audience. */
+typedef struct {
+    uint32_t viewers;
+    bool slow, linear;
+} bn_audience;
+
 /* What a frame is of. */
 typedef struct {
     uint64_t epoch, display_revision, results;
     uint32_t spp, rendered_width, rendered_height;
+    Bn__Pass pass;
     bool last; /* Of a finished picture. */
 } bn_frame_source;
 
 typedef struct {
     bn_direct_context *context;
-    nng_socket updates;
-    uint32_t viewers;
-    bool slow_viewers;
+    char *workspace;
+    bn_audience audience;
+    GQueue calls; /* That are on runners. */
+    bool closed;  /* It lasts only until they are back. */
 
     bn_motion motion;
     bn_exposure exposure;
@@ -48,8 +54,11 @@ typedef struct {
     bn_error problem;
 } bn_frame_streamer;
 
-void bn_frame_streamer_free(bn_frame_streamer *streamer);
-void bn_frame_streamer_set_audience(bn_frame_streamer *streamer, const Bn__Audience *audience);
+bn_frame_streamer *bn_frame_streamer_open(bn_direct_context *context, const char *workspace,
+                                          bn_audience audience);
+void bn_frame_streamer_close(bn_frame_streamer *streamer); /* Accepts NULL. */
+void bn_frame_streamer_set_audience(bn_frame_streamer *streamer, bn_audience audience,
+                                    bool missed_frame);
 /* Call it for each new spec, with the one before. */
 void bn_frame_streamer_follow_spec(bn_frame_streamer *streamer, const Bn__RenderSpec *before,
                                    const Bn__RenderSpec *spec);
@@ -58,12 +67,13 @@ void bn_frame_streamer_follow_spec(bn_frame_streamer *streamer, const Bn__Render
 void bn_frame_streamer_show_draft(bn_frame_streamer *streamer, bn_accumulation *draft,
                                   bn_accumulation *history, const Bn__RenderSpec *spec,
                                   bool moving);
-/* Makes a frame of the full-sized accumulation, if one is due. */
+/* Makes a frame of the full-sized accumulation, if one is due. With no viewer only the last is
+ * made, which gives the status its exposure. */
 void bn_frame_streamer_show_accumulation(bn_frame_streamer *streamer, bn_accumulation *accumulation,
                                          const Bn__RenderSpec *spec, double now_s);
 /* Sends what is due. */
 void bn_frame_streamer_advance(bn_frame_streamer *streamer, double now_s);
 
-/* Whether viewers have the finished picture of this spec, or there are none. */
+/* Whether the last frame of this spec has been sent. */
 bool bn_frame_streamer_is_done(const bn_frame_streamer *streamer, const Bn__RenderSpec *spec);
 double bn_frame_streamer_frames_per_s(const bn_frame_streamer *streamer, double now_s);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "services/direct/accumulate/footprint.h"
+
 enum {
     USUAL_PIXELS = 320 * 180, /* Each step doubles or halves this. */
     FEWEST_STEPS = -2,
@@ -14,27 +16,35 @@ enum {
 /* Below the usual size a picture is hard to read, so that is for a machine that is far too slow. */
 static const double FRAME_S = 0.05, TOO_SLOW_S = 0.2;
 
-static double scale_of(const bn_motion *motion, const Bn__Sampling *view) {
-    return fmin(sqrt(ldexp(USUAL_PIXELS, motion->steps_larger) / view->width / view->height), 1);
+static const double ROOM_TO_GROW = 2.2;  /* Twice the pixels must still be quick enough. */
+static const double BRIDGED_SCALE = 0.4; /* From a larger draft, the full size is no jump. */
+
+static double scale_of(const bn_motion *motion, const Bn__Sampling *sampling) {
+    return fmin(
+        sqrt(ldexp(USUAL_PIXELS, motion->steps_larger) / sampling->width / sampling->height), 1);
 }
 
 /* Each draft has another sample number, so that light carried over from the last adds to it. */
-static void plan_at(bn_motion *motion, const Bn__Sampling *view, double scale, bn_pass_plan *plan) {
-    plan->width = (uint32_t)ceil(view->width * scale - 1e-6);
-    plan->height = (uint32_t)ceil(view->height * scale - 1e-6);
+static void plan_at(bn_motion *motion, const Bn__Sampling *sampling, double scale,
+                    bn_pass_plan *plan) {
+    plan->width = (uint32_t)ceil(sampling->width * scale - 1e-6);
+    plan->height = (uint32_t)ceil(sampling->height * scale - 1e-6);
     plan->first_sample = motion->drafts++ % DISTINCT_SAMPLES;
     plan->draft = true;
 }
 
-void bn_motion_plan(bn_motion *motion, const Bn__Sampling *view, bn_pass_plan *plan) {
-    plan_at(motion, view, scale_of(motion, view), plan);
+void bn_motion_plan(bn_motion *motion, const Bn__Sampling *sampling, bn_pass_plan *plan) {
+    plan_at(motion, sampling, scale_of(motion, sampling), plan);
     plan->sparsity = SPARSITY;
 }
 
-bool bn_motion_plan_bridge(bn_motion *motion, const Bn__Sampling *view, bn_pass_plan *plan) {
-    double scale = scale_of(motion, view);
-    if (scale > 0.4) return false;
-    plan_at(motion, view, sqrt(scale), plan);
+bool bn_motion_plan_bridge(bn_motion *motion, const Bn__Sampling *sampling, bn_pass_plan *plan) {
+    double scale = scale_of(motion, sampling);
+    if (scale > BRIDGED_SCALE) return false;
+    plan_at(motion, sampling,
+            fmin(sqrt(scale),
+                 sqrt((double)BN_LARGEST_DRAFT_PIXELS / sampling->width / sampling->height)),
+            plan);
     return true;
 }
 
@@ -45,7 +55,8 @@ void bn_motion_learn(bn_motion *motion, double seconds) {
     int steps = motion->steps_larger;
     if (steps > FEWEST_STEPS && motion->seconds > (steps > 0 ? FRAME_S : TOO_SLOW_S))
         motion->steps_larger--;
-    else if (steps < MOST_STEPS && 2.2 * motion->seconds < (steps < 0 ? TOO_SLOW_S : FRAME_S))
+    else if (steps < MOST_STEPS &&
+             ROOM_TO_GROW * motion->seconds < (steps < 0 ? TOO_SLOW_S : FRAME_S))
         motion->steps_larger++;
     if (motion->steps_larger != steps) motion->measured = 0;
 }

@@ -12,8 +12,8 @@ typedef struct {
 } bn_motion;
 
 /* Sets the size and the samples of a draft for a moving camera. */
-void bn_motion_plan(bn_motion *motion, const Bn__Sampling *view, bn_pass_plan *plan);
+void bn_motion_plan(bn_motion *motion, const Bn__Sampling *sampling, bn_pass_plan *plan);
 /* The same for the one that bridges from there to the full size. False if none is needed. */
-bool bn_motion_plan_bridge(bn_motion *motion, const Bn__Sampling *view, bn_pass_plan *plan);
+bool bn_motion_plan_bridge(bn_motion *motion, const Bn__Sampling *sampling, bn_pass_plan *plan);
 /* `seconds` is from the start of a moving camera's draft to its frame. */
 void bn_motion_learn(bn_motion *motion, double seconds);

@@ -1,7 +1,7 @@
-/* What comes in from workers, none of which is trusted before it is checked. */
+#include "services/direct/workers/intake.h"
+
 #include <stdlib.h>
 
-#include "services/direct/workers/worker_server.h"
 #include "shared/base/log.h"
 #include "shared/base/message.h"
 #include "shared/scene/store.h"
@@ -60,7 +60,7 @@ static bool serve(bn_worker_server *server, bn_rpc_server_event event, const Bn_
         return bn_fail(err, "the request asks for nothing");
     bn_call_drop(worker->waiting);
     worker->waiting = event.call;
-    worker->waiting_since_s = worker->told_agenda ? now_s : -INFINITY;
+    worker->waiting_since_s = now_s;
     return true;
 }
 
@@ -84,7 +84,8 @@ static void take_result(bn_worker_server *server, bn_worker *worker, const Bn__R
     bn_lease *lease = bn_executor_find(&worker->executor, result->lease);
     if (!lease) return;
     if (!result->has_sums || !lease->queue) {
-        bn_scheduler_give_back(scheduler, lease);
+        double traced_s = result->traced_s > 0 ? fmin(result->traced_s, now_s - lease->dealt_s) : 0;
+        bn_scheduler_give_back(scheduler, &worker->executor, lease, traced_s);
         return;
     }
     size_t width = lease->draft ? sizeof(uint16_t) : sizeof(float);
@@ -96,32 +97,35 @@ static void take_result(bn_worker_server *server, bn_worker *worker, const Bn__R
         bn_accumulation_settle(scheduler, &worker->executor, lease, sums,
                                (bn_timing){result->traced_s, result->held_s}, now_s);
     } else {
-        bn_worker_distrust(worker, err.text);
-        bn_scheduler_give_back(scheduler, lease);
+        bn_worker_list_distrust(&server->list, worker, err.text);
+        bn_scheduler_give_back(scheduler, &worker->executor, lease, 0);
     }
     free(expanded);
 }
 
-void bn_worker_server_take_delivery(bn_worker_server *server, const Bn__Delivery *delivery,
-                                    double now_s) {
+void bn_intake_take_delivery(bn_worker_server *server, const Bn__Delivery *delivery, double now_s) {
     bn_worker *worker = bn_worker_list_find(&server->list, delivery->session);
     if (!worker) return;
     worker->heard_s = now_s;
     if (delivery->content_case == BN__DELIVERY__CONTENT_RESULT)
         take_result(server, worker, delivery->result, now_s);
     if (delivery->content_case == BN__DELIVERY__CONTENT_READINESS)
-        bn_worker_note_readiness(worker, delivery->readiness);
+        bn_worker_list_note_readiness(&server->list, worker, delivery->readiness);
 }
 
 /* False when none waits. */
 static bool receive_delivery(bn_worker_server *server, double now_s) {
     nng_msg *packed = NULL;
     if (nng_recvmsg(server->deliveries, &packed, NNG_FLAG_NONBLOCK) != 0) return false;
+    if (nng_msg_len(packed) == 0) { /* What a worker sends after it has lost a connection. */
+        nng_msg_free(packed);
+        return true;
+    }
     bn_error err;
     server->bytes_in += nng_msg_len(packed);
     Bn__Delivery *delivery = bn_socket_unpack(&bn__delivery__descriptor, packed, &err);
     if (delivery)
-        bn_worker_server_take_delivery(server, delivery, now_s);
+        bn_intake_take_delivery(server, delivery, now_s);
     else
         complain(server, err.text, now_s);
     bn_message_free(delivery);
@@ -129,7 +133,7 @@ static bool receive_delivery(bn_worker_server *server, double now_s) {
     return true;
 }
 
-void bn_worker_server_receive(bn_worker_server *server, double now_s) {
+void bn_intake_receive(bn_worker_server *server, double now_s) {
     int taken = 0;
     while (taken < DELIVERIES_A_TURN && receive_delivery(server, now_s)) taken++;
     for (bn_rpc_server_event event; bn_rpc_server_next(server->requests, &event);) {

@@ -6,93 +6,160 @@
 #include "shared/base/memory.h"
 #include "shared/render/trace.h"
 
+/* Guides are traced a few rows at a time, so that a large picture's hold up no other's draft. */
+enum { GUIDE_PIXELS_A_THREAD = 1 << 18 }; /* In a call as long as a usual job. */
+
 typedef struct {
     bn_async_call async;
     bn_local_executor *local;
     bn_accumulation *accumulation;
+    bool is_long; /* It was cut while no camera moved. */
     bool traced;
-    /* The rest is for a job. */
-    uint64_t lease;
+    double traced_s;
+
+    uint32_t first_row, end_row; /* For guides. */
+    uint64_t lease;              /* For a job, like the rest. */
     bn_job job;
     float *sums;
-    double traced_s;
-} tracing;
+} trace_call;
 
 void bn_local_executor_join(bn_local_executor *local, bn_direct_context *context) {
     *local = (bn_local_executor){.context = context};
     bn_scheduler_join(&context->scheduler, &local->executor, false, context->config.threads);
 }
 
+static trace_call *make_call(bn_local_executor *local, bn_accumulation *accumulation) {
+    trace_call *call = bn_alloc(1, sizeof *call);
+    const bn_pass_queue *queue = &accumulation->queue;
+    *call = (trace_call){.local = local,
+                         .accumulation = bn_accumulation_retain(accumulation),
+                         .is_long = !queue->plan.draft && !queue->target.longest_job_s};
+    g_queue_push_tail(&local->calls, call);
+    return call;
+}
+
+static void end_call(trace_call *call) {
+    g_queue_remove(&call->local->calls, call);
+    bn_accumulation_release(call->accumulation);
+    free(call->sums);
+    free(call);
+}
+
 static void trace_guides(bn_async_call *async, bn_pool *pool) {
-    tracing *t = (tracing *)async;
-    bn_film_page_in(t->accumulation->film, pool,
-                    &async->cancel); /* Or the poll loop would wait for it. */
-    t->traced = bn_trace_guides(t->accumulation->prepared, pool, t->accumulation->spec,
-                                &async->cancel, t->accumulation->guides);
+    trace_call *call = (trace_call *)async;
+    bn_accumulation *accumulation = call->accumulation;
+    double start_s = bn_now_s();
+    if (call->first_row == 0) /* Or the poll loop would wait for the kernel. */
+        bn_film_page_in(accumulation->film, pool, &async->cancel);
+    bn_guides rows = bn_guides_rows(accumulation->guides, call->first_row, call->end_row);
+    call->traced = bn_trace_guide_rows(accumulation->prepared, pool, accumulation->spec,
+                                       &async->cancel, &rows);
+    call->traced_s = bn_now_s() - start_s;
 }
 
 static void finish_guides(bn_async_call *async) {
-    tracing *t = (tracing *)async;
-    t->accumulation->guides_state = t->traced ? BN_GUIDES_READY : BN_GUIDES_WANTED;
-    t->local->tracing_guides = false;
-    bn_accumulation_release(t->accumulation);
-    free(t);
+    trace_call *call = (trace_call *)async;
+    bn_accumulation *accumulation = call->accumulation;
+    accumulation->tracing_guides = false;
+    if (call->traced) accumulation->guide_rows = call->end_row;
+    if (accumulation->queue.share)
+        bn_share_charge(accumulation->queue.share, BN_LOCAL_THREADS,
+                        call->traced_s * call->local->executor.threads);
+    end_call(call);
+}
+
+static void submit_guides(bn_local_executor *local, bn_accumulation *accumulation) {
+    const bn_pass_queue *queue = &accumulation->queue;
+    double length = (queue->target.longest_job_s ?: BN_USUAL_JOB_S) / BN_USUAL_JOB_S;
+    double pixels = length * GUIDE_PIXELS_A_THREAD * local->executor.threads;
+    uint32_t rows = queue->plan.draft
+                        ? queue->plan.height
+                        : BN_CELL_SIDE * (uint32_t)ceil(pixels / queue->plan.width / BN_CELL_SIDE);
+    trace_call *call = make_call(local, accumulation);
+    call->async = (bn_async_call){trace_guides, finish_guides};
+    call->first_row = accumulation->guide_rows;
+    call->end_row = MIN(call->first_row + rows, queue->plan.height);
+    accumulation->tracing_guides = true;
+    bn_share_serve(queue->share, BN_LOCAL_THREADS, queue->plan.draft,
+                   &local->context->scheduler.clocks[BN_LOCAL_THREADS]);
+    bn_direct_submit(local->context, BN_RUN_TRACING, &call->async);
 }
 
 static void trace_job(bn_async_call *async, bn_pool *pool) {
-    tracing *t = (tracing *)async;
+    trace_call *call = (trace_call *)async;
+    const bn_accumulation *accumulation = call->accumulation;
     double start_s = bn_now_s();
-    t->sums = bn_resize(NULL, bn_job_floats(&t->job), sizeof *t->sums);
-    t->traced = bn_trace_job(t->accumulation->prepared, pool, t->accumulation->spec, &t->job,
-                             &async->cancel, t->sums);
-    t->traced_s = bn_now_s() - start_s;
+    call->sums = bn_resize(NULL, bn_job_floats(&call->job), sizeof *call->sums);
+    call->traced = bn_trace_job(accumulation->prepared, pool, accumulation->spec, &call->job,
+                                &async->cancel, call->sums);
+    call->traced_s = bn_now_s() - start_s;
 }
 
 static void finish_job(bn_async_call *async) {
-    tracing *t = (tracing *)async;
-    bn_scheduler *scheduler = &t->local->context->scheduler;
-    bn_lease *lease = bn_executor_find(&t->local->executor, t->lease);
-    if (t->traced)
-        bn_accumulation_settle(scheduler, &t->local->executor, lease, t->sums,
-                               (bn_timing){t->traced_s, INFINITY}, bn_now_s());
+    trace_call *call = (trace_call *)async;
+    bn_scheduler *scheduler = &call->local->context->scheduler;
+    bn_executor *executor = &call->local->executor;
+    bn_lease *lease = bn_executor_find(executor, call->lease);
+    if (call->traced)
+        bn_accumulation_settle(scheduler, executor, lease, call->sums,
+                               (bn_timing){call->traced_s, INFINITY}, bn_now_s());
     else
-        bn_scheduler_give_back(scheduler, lease);
-    bn_accumulation_release(t->accumulation);
-    free(t->sums);
-    free(t);
+        bn_scheduler_give_back(scheduler, executor, lease, call->traced_s);
+    end_call(call);
 }
 
-static void submit(bn_local_executor *local, bn_accumulation *accumulation, const bn_lease *lease) {
-    tracing *t = bn_alloc(1, sizeof *t);
-    *t = (tracing){{lease ? trace_job : trace_guides, lease ? finish_job : finish_guides},
-                   local,
-                   bn_accumulation_retain(accumulation)};
-    if (lease) {
-        t->lease = lease->id;
-        t->job = lease->queued.job;
-    }
-    bn_runner_submit(local->context->tracer, &t->async);
-}
-
-/* A draft's guides are brief, so its first job may queue behind them. */
-static bool deal_from(bn_local_executor *local, bn_accumulation *accumulation, double now_s) {
-    if (accumulation->guides_state == BN_GUIDES_WANTED && !local->tracing_guides) {
-        accumulation->guides_state = BN_GUIDES_TRACING;
-        local->tracing_guides = true;
-        submit(local, accumulation, NULL);
-        return true;
-    }
-    if (local->tracing_guides &&
-        (!accumulation->queue.plan.draft || bn_executor_load(&local->executor) > 0))
-        return false;
+static bool submit_job(bn_local_executor *local, bn_accumulation *accumulation, double now_s) {
     const bn_lease *lease = bn_scheduler_deal(&local->context->scheduler, &local->executor,
                                               &accumulation->queue, ++local->leases, now_s);
-    if (lease) submit(local, accumulation, lease);
-    return lease != NULL;
+    if (!lease) return false;
+    trace_call *call = make_call(local, accumulation);
+    call->async = (bn_async_call){trace_job, finish_job};
+    call->lease = lease->id;
+    call->job = lease->queued.job;
+    bn_direct_submit(local->context, BN_RUN_TRACING, &call->async);
+    return true;
 }
 
-void bn_local_executor_deal(bn_local_executor *local, bn_accumulation *const *accumulations,
-                            size_t count, double now_s) {
-    for (size_t i = 0; i < count; i++)
-        while (deal_from(local, accumulations[i], now_s)) continue;
+/* While a camera moves only one other call is queued, so that a draft's guides and its first job
+ * find room behind it. */
+static bool deal_from(bn_local_executor *local, bn_accumulation *accumulation, double now_s) {
+    const bn_pass_queue *queue = &accumulation->queue;
+    guint room = queue->plan.draft             ? BN_LEASES_PER_WORKER + 1
+                 : queue->target.longest_job_s ? 1
+                                               : BN_LEASES_PER_WORKER;
+    if (local->calls.length >= room) return false;
+    if (bn_accumulation_has_guides(accumulation)) return submit_job(local, accumulation, now_s);
+    if (accumulation->tracing_guides)
+        return queue->plan.draft && local->calls.length < BN_LEASES_PER_WORKER &&
+               submit_job(local, accumulation, now_s);
+    submit_guides(local, accumulation);
+    return true;
+}
+
+static void cancel_unwanted(bn_local_executor *local, const bn_open_work *work) {
+    bool drafting = false;
+    for (size_t i = 0; i < work->count; i++) drafting |= work->queues[i]->plan.draft;
+    for (GList *link = local->calls.head; link; link = link->next) {
+        trace_call *call = link->data;
+        const bn_accumulation *accumulation = call->accumulation;
+        bool is_void = !accumulation->scene ||
+                       (call->lease && !bn_executor_find(&local->executor, call->lease)->queue);
+        bool in_the_way = drafting && call->is_long && accumulation->queue.target.longest_job_s;
+        if (is_void || in_the_way) atomic_store(&call->async.cancel, true);
+    }
+}
+
+void bn_local_executor_deal(bn_local_executor *local, bn_open_work *work, double now_s) {
+    cancel_unwanted(local, work);
+    for (bool dealt = true; dealt;) {
+        dealt = false;
+        bn_scheduler_order(work->queues, work->count, BN_LOCAL_THREADS);
+        for (size_t i = 0; !dealt && i < work->count; i++) {
+            dealt = deal_from(local, bn_accumulation_of(work->queues[i]), now_s);
+            /* A draft that is over its share must not slip past those that wait for room. */
+            if (!work->queues[i]->plan.draft && work->queues[i]->target.longest_job_s && !dealt &&
+                local->calls.length > 0)
+                break;
+        }
+    }
 }

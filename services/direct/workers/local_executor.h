@@ -1,18 +1,16 @@
-/* local_executor.h: what the direct process traces itself: all guides, and jobs as a worker takes
- * them. Threads: the poll loop's. It must outlive the context's runners. */
+/* local_executor.h: what the direct process traces itself: all guides, and jobs as a worker would.
+ * Threads: the poll loop's. It must outlive the context's runners. */
 #pragma once
 
-#include "services/direct/accumulate/accumulation.h"
-#include "services/direct/base/context.h"
+#include "services/direct/workspace/workspaces.h"
 
 typedef struct {
     bn_direct_context *context;
     bn_executor executor;
     uint64_t leases;
-    bool tracing_guides; /* Guides are being traced. */
+    GQueue calls; /* That are on the runner. */
 } bn_local_executor;
 
 void bn_local_executor_join(bn_local_executor *local, bn_direct_context *context);
-/* Gives the context's tracer work from the accumulations, most urgent first, if it has room. */
-void bn_local_executor_deal(bn_local_executor *local, bn_accumulation *const *accumulations,
-                            size_t count, double now_s);
+/* Stops what has become void, and gives the tracing runner more work if it has room. */
+void bn_local_executor_deal(bn_local_executor *local, bn_open_work *work, double now_s);

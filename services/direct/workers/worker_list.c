@@ -14,12 +14,22 @@ bn_worker_list bn_worker_list_make(bn_direct_context *context) {
     return list;
 }
 
+static void clear_held_scene(void *held) { free(((bn_held_scene *)held)->problem); }
+
+static GArray *make_held_scenes(void) {
+    GArray *scenes = g_array_new(false, false, sizeof(bn_held_scene));
+    g_array_set_clear_func(scenes, clear_held_scene);
+    return scenes;
+}
+
 static void remove_at(bn_worker_list *list, size_t index, const char *cause) {
     bn_worker *worker = list->workers[index];
     if (cause) bn_log_info("worker %s left: %s", worker->name, cause);
     bn_scheduler_leave(&list->context->scheduler, &worker->executor);
     bn_call_drop(worker->waiting);
+    g_array_unref(worker->scenes);
     free(worker);
+    list->changed = true;
     memmove(&list->workers[index], &list->workers[index + 1],
             (--list->count - index) * sizeof(bn_worker *));
 }
@@ -55,16 +65,19 @@ bn_worker *bn_worker_list_admit(bn_worker_list *list, const Bn__Join *join, uint
         return NULL;
     }
     bn_worker *worker = bn_alloc(1, sizeof *worker);
+    uint32_t threads = CLAMP(join->threads, 1, BN_MAX_THREADS);
     *worker = (bn_worker){.connection = connection,
-                          .threads = (uint32_t)bn_clamp((float)join->threads, 1, BN_MAX_THREADS),
+                          .memory_bytes = join->has_memory_bytes ? join->memory_bytes : UINT64_MAX,
+                          .scenes = make_held_scenes(),
                           .heard_s = now_s};
     while (!worker->session) bn_random_bytes(&worker->session, sizeof worker->session);
     copy_as_ascii(worker->name, sizeof worker->name, join->name);
-    bn_scheduler_join(&list->context->scheduler, &worker->executor, true, worker->threads);
+    bn_scheduler_join(&list->context->scheduler, &worker->executor, true, threads);
+    list->changed = true;
     worker->executor.unavailable = true;
     list->workers =
         bn_reserve(list->workers, &list->capacity, list->count + 1, sizeof(bn_worker *));
-    bn_log_info("worker %s joined with %u threads", worker->name, worker->threads);
+    bn_log_info("worker %s joined with %u threads", worker->name, threads);
     return list->workers[list->count++] = worker;
 }
 
@@ -84,40 +97,102 @@ void bn_worker_list_drop_silent(bn_worker_list *list, double now_s) {
         if (now_s > list->workers[i]->heard_s + BN_SILENCE_S) remove_at(list, i, "it fell silent");
 }
 
-void bn_worker_note_readiness(bn_worker *worker, const Bn__Readiness *readiness) {
-    if (worker->distrusted) return;
-    worker->scene_count = 0;
-    for (size_t i = 0; i < readiness->n_scenes && i < BN_MAX_WORKSPACES; i++)
-        if (readiness->scenes[i].len == BN_HASH_BYTES)
-            memcpy(&worker->scenes[worker->scene_count++], readiness->scenes[i].data,
-                   BN_HASH_BYTES);
-    copy_as_ascii(worker->problem.text, sizeof worker->problem.text, readiness->problem ?: "");
-    if (isfinite(readiness->load_cpu_s)) worker->load_cpu_s = readiness->load_cpu_s;
-    worker->executor.unavailable = worker->scene_count == 0;
+bn_held_scene *bn_worker_find_scene(const bn_worker *worker, uint64_t id) {
+    for (guint i = 0; i < worker->scenes->len; i++) {
+        bn_held_scene *held = &g_array_index(worker->scenes, bn_held_scene, i);
+        if (held->id == id) return held;
+    }
+    return NULL;
 }
 
-void bn_worker_distrust(bn_worker *worker, const char *cause) {
-    bn_error_set(&worker->problem, "worker %s gets no more jobs: %s", worker->name, cause);
-    if (!worker->distrusted) bn_log("%s", worker->problem.text);
-    worker->distrusted = worker->executor.unavailable = true;
-    worker->scene_count = 0;
+void bn_worker_set_scenes(bn_worker *worker, const uint64_t *ids, size_t count) {
+    GArray *scenes = make_held_scenes();
+    for (size_t i = 0; i < count; i++) {
+        bn_held_scene *old = bn_worker_find_scene(worker, ids[i]);
+        bn_held_scene held = old ? *old : (bn_held_scene){.id = ids[i]};
+        if (old) old->problem = NULL;
+        g_array_append_val(scenes, held);
+    }
+    g_array_unref(worker->scenes);
+    worker->scenes = scenes;
 }
 
-bool bn_worker_can_trace(const bn_worker *worker, const Bn__RenderSpec *spec) {
-    for (size_t i = 0; i < worker->scene_count; i++)
-        if (memcmp(&worker->scenes[i], spec->scene->hash.data, BN_HASH_BYTES) == 0) return true;
+static const char *find_problem(const Bn__Readiness *readiness, uint64_t id) {
+    for (size_t i = 0; i < readiness->n_failed; i++)
+        if (readiness->failed[i]->id == id) return readiness->failed[i]->problem;
+    return NULL;
+}
+
+static bool is_ready(const Bn__Readiness *readiness, uint64_t id) {
+    for (size_t i = 0; i < readiness->n_ready; i++)
+        if (readiness->ready[i] == id) return true;
     return false;
 }
 
-bn_workforce bn_worker_list_workforce(const bn_worker_list *list, const Bn__RenderSpec *spec) {
-    bn_workforce workforce = {.connected = (uint32_t)list->count};
-    for (size_t i = 0; i < list->count; i++) {
-        const bn_worker *worker = list->workers[i];
-        bool ready = bn_worker_can_trace(worker, spec);
-        workforce.ready += ready;
-        if (ready || !worker->problem.text[0]) continue;
-        workforce.unable++;
-        workforce.problem = worker->problem.text;
+void bn_worker_list_note_readiness(bn_worker_list *list, bn_worker *worker,
+                                   const Bn__Readiness *readiness) {
+    if (isfinite(readiness->load_cpu_s)) worker->load_cpu_s = readiness->load_cpu_s;
+    for (guint i = 0; i < worker->scenes->len; i++) {
+        bn_held_scene *held = &g_array_index(worker->scenes, bn_held_scene, i), was = *held;
+        const char *problem = find_problem(readiness, held->id);
+        held->state = problem                         ? BN_HELD_FAILED
+                      : is_ready(readiness, held->id) ? BN_HELD_READY
+                                                      : BN_HELD_LOADING;
+        list->changed |= held->state != was.state || problem;
+        g_clear_pointer(&held->problem, free);
+        if (!problem) continue;
+        bn_error plain;
+        copy_as_ascii(plain.text, sizeof plain.text, problem);
+        held->problem = bn_strdup(plain.text);
     }
-    return workforce;
+}
+
+void bn_worker_list_distrust(bn_worker_list *list, bn_worker *worker, const char *cause) {
+    if (worker->distrust.text[0]) return;
+    bn_error_set(&worker->distrust, "worker %s gets no more jobs: %s", worker->name, cause);
+    bn_log("%s", worker->distrust.text);
+    list->changed = true;
+}
+
+bool bn_worker_can_trace(const bn_worker *worker, uint64_t scene) {
+    const bn_held_scene *held = bn_worker_find_scene(worker, scene);
+    return held && held->state == BN_HELD_READY && !worker->distrust.text[0];
+}
+
+const char *bn_worker_problem(const bn_worker *worker) {
+    if (worker->distrust.text[0]) return worker->distrust.text;
+    for (guint i = 0; i < worker->scenes->len; i++) {
+        const char *problem = g_array_index(worker->scenes, bn_held_scene, i).problem;
+        if (problem) return problem;
+    }
+    return NULL;
+}
+
+static void count_worker(bn_worker *worker, bn_scene_cache *scenes) {
+    worker->executor.unavailable = true;
+    for (guint i = 0; i < worker->scenes->len; i++) {
+        const bn_held_scene *held = &g_array_index(worker->scenes, bn_held_scene, i);
+        bn_cached_scene *scene = bn_scene_cache_find(scenes, held->id);
+        if (!scene) continue;
+        const char *problem = worker->distrust.text[0] ? worker->distrust.text : held->problem;
+        if (problem) {
+            scene->workforce.unable++;
+            scene->workforce.problem = problem;
+        } else if (held->state == BN_HELD_READY) {
+            scene->workforce.ready++;
+            worker->executor.unavailable = false;
+        } else {
+            scene->workforce.loading++;
+        }
+    }
+}
+
+void bn_worker_list_count(bn_worker_list *list, bn_scene_cache *scenes) {
+    if (!list->changed) return;
+    list->changed = false;
+    for (guint i = 0; i < scenes->scenes->len; i++) {
+        bn_cached_scene *scene = scenes->scenes->pdata[i];
+        scene->workforce = (bn_workforce){.connected = (uint32_t)list->count};
+    }
+    for (size_t i = 0; i < list->count; i++) count_worker(list->workers[i], scenes);
 }

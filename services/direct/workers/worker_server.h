@@ -8,24 +8,13 @@
 typedef struct {
     bn_worker_list list;
     bn_rpc_server *requests;
-    nng_socket deliveries, recalls;
-    uint64_t generation;
+    nng_socket deliveries;
     uint64_t bytes_in;
     double complained_s;
 } bn_worker_server;
 
-/* Whether it fails or not, *server is then for bn_worker_server_close. */
+/* Whether it fails or not, its list is then for bn_worker_list_free. */
 bool bn_worker_server_open(bn_worker_server *server, bn_direct_context *context, bn_error *err);
-void bn_worker_server_close(bn_worker_server *server);
-
-/* Answers requests, pools results, and notices who has gone (intake.c). */
-void bn_worker_server_receive(bn_worker_server *server, double now_s);
-void bn_worker_server_take_delivery(bn_worker_server *server, const Bn__Delivery *delivery,
-                                    double now_s);
-
-/* Makes workers abandon every job that they hold. */
-void bn_worker_server_recall(bn_worker_server *server);
-/* Sends waiting workers jobs from the accumulations, most urgent first, and the views that they
- * need. */
-void bn_worker_server_deal(bn_worker_server *server, const bn_workspaces *workspaces,
-                           bn_accumulation *const *accumulations, size_t count, double now_s);
+/* Sends waiting workers their news: scenes to hold, leases that are void, and jobs. */
+void bn_worker_server_deal(bn_worker_server *server, const bn_scene_cache *scenes,
+                           bn_open_work *work, double now_s);

@@ -1,27 +1,38 @@
-/* workspaces.h: all the workspaces, and whose accumulations go first. */
+/* workspaces.h: all the workspaces, and the work that they have.
+ * Threads: the poll loop's. It must outlive the context's runners. */
 #pragma once
 
-#include "services/direct/workspace/workspace.h"
+#include "services/direct/workspace/admission.h"
 
-enum { BN_MAX_OPEN_ACCUMULATIONS = BN_MAX_WORKSPACES + 1 };
+/* A draft and a band of each. */
+enum { BN_MAX_OPEN_QUEUES = 2 * BN_MAX_WORKSPACES };
 
 typedef struct {
     bn_direct_context *context;
-    bn_frame_streamer streamer;
-    bn_workspace *all[BN_MAX_WORKSPACES]; /* Oldest first. */
-    size_t count;
-    uint64_t scene_changes; /* Rises when workers have something to load or to let go of. */
-} bn_workspaces;
+    bn_scene_cache scenes;
+    GPtrArray *all; /* Oldest first. */
+    bn_admission admission;
+    size_t turns;
+} bn_direct_workspaces;
 
-bn_workspace *bn_workspaces_find(const bn_workspaces *workspaces, const char *name); /* Or NULL. */
-/* Checks the spec, and creates its workspace if need be. */
-bool bn_workspaces_show(bn_workspaces *workspaces, const Bn__RenderSpec *spec, double now_s,
-                        bn_error *err);
-void bn_workspaces_drop(bn_workspaces *workspaces, const char *name);
-/* Another workspace's prepared scene of the same scene, or NULL. */
-bn_prepared_scene *bn_workspaces_donor_for(const bn_workspaces *workspaces,
-                                           const bn_workspace *workspace);
-/* Lists the accumulations that jobs may be dealt from now, most urgent first, and returns how many.
- */
-size_t bn_workspaces_open_accumulations(const bn_workspaces *workspaces,
-                                        bn_accumulation *accumulations[BN_MAX_OPEN_ACCUMULATIONS]);
+/* The pass queues of the accumulations that jobs may be dealt from now. */
+typedef struct {
+    bn_pass_queue *queues[BN_MAX_OPEN_QUEUES];
+    size_t count;
+} bn_open_work;
+
+void bn_direct_workspaces_init(bn_direct_workspaces *workspaces, bn_direct_context *context);
+/* Closes them all, and leaves their checkpoints. */
+void bn_direct_workspaces_stop(bn_direct_workspaces *workspaces);
+void bn_direct_workspaces_free(bn_direct_workspaces *workspaces); /* Once the runners have ended. */
+
+bn_direct_workspace *bn_direct_workspaces_find(const bn_direct_workspaces *workspaces,
+                                               const char *name); /* Or NULL. */
+/* Creates the spec's workspace if need be. */
+bool bn_direct_workspaces_show(bn_direct_workspaces *workspaces, const Bn__RenderSpec *spec,
+                               double now_s, bn_error *err);
+void bn_direct_workspaces_drop(bn_direct_workspaces *workspaces, const char *name, double now_s);
+
+/* Moves each on, and lists and weighs their work. */
+void bn_direct_workspaces_advance(bn_direct_workspaces *workspaces, double now_s,
+                                  bn_open_work *work);

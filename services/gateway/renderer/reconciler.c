@@ -6,6 +6,7 @@
 
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
+#include "shared/wire/spec.h"
 
 const Bn__WorkspaceStatus *bn_status_of_workspace(const Bn__Status *status, const char *workspace) {
     for (size_t i = 0; status && i < status->n_workspaces; i++)
@@ -31,7 +32,13 @@ void bn_reconciler_show(bn_reconciler *reconciler, const Bn__RenderSpec *spec) {
         if (!reconciler->slots[i].spec) slot = &reconciler->slots[i];
     assert(slot);
     bn_message_free(slot->spec);
-    *slot = (bn_reconciler_slot){bn_message_clone(spec), .untold = true};
+    Bn__Share share = BN__SHARE__INIT;
+    share.has_streamed = share.has_queued = true;
+    share.streamed = strcmp(spec->workspace, BN_LIVE_WORKSPACE) == 0;
+    share.queued = !share.streamed;
+    Bn__RenderSpec shared = *spec;
+    shared.share = spec->share ?: &share;
+    *slot = (bn_reconciler_slot){bn_message_clone(&shared), .untold = true};
 }
 
 void bn_reconciler_drop(bn_reconciler *reconciler, const char *workspace) {
@@ -59,10 +66,12 @@ void bn_reconciler_compare(bn_reconciler *reconciler, const Bn__Status *status) 
     for (size_t i = 0; i < status->n_workspaces; i++)
         if (!find_slot(reconciler, status->workspaces[i]->workspace))
             set_stray(reconciler, status->workspaces[i]->workspace);
-    reconciler->missed_frame = status->last_frame && status->last_frame != reconciler->heard_frame;
+    const Bn__WorkspaceStatus *live = bn_status_of_workspace(status, BN_LIVE_WORKSPACE);
+    if (!live) return;
+    reconciler->missed_frame = live->last_frame && live->last_frame != reconciler->heard_frame;
     reconciler->audience_untold |= reconciler->missed_frame ||
-                                   status->audience->viewers != reconciler->viewers ||
-                                   status->audience->slow != reconciler->slow;
+                                   live->audience->viewers != reconciler->viewers ||
+                                   live->audience->slow != reconciler->slow;
 }
 
 void bn_reconciler_start_over(bn_reconciler *reconciler) {
@@ -88,6 +97,7 @@ size_t bn_reconciler_take(bn_reconciler *reconciler, Bn__Command *commands[BN_MA
     set_stray(reconciler, NULL);
     if (reconciler->audience_untold) {
         Bn__Audience audience = BN__AUDIENCE__INIT;
+        audience.workspace = BN_LIVE_WORKSPACE;
         audience.viewers = reconciler->viewers;
         audience.has_slow = audience.slow = reconciler->slow;
         audience.has_missed_frame = audience.missed_frame = reconciler->missed_frame;

@@ -25,35 +25,38 @@ typedef struct {
     uint64_t leases;
     double now_s, bytes;
     uint8_t *seen; /* How often each half of each sample of each pixel was pooled. May be NULL. */
-} server;
+} simulation;
 
-static void join(server *f, size_t index, double rate, double delay_s) {
+static void join(simulation *f, size_t index, double rate, double delay_s) {
     tracer *t = &f->tracers[index];
     *t = (tracer){.present = true, .rate = rate, .delay_s = delay_s};
     bn_scheduler_join(&f->scheduler, &t->executor, index > 0, (uint32_t)ceil(rate / 1e6));
 }
 
-static server server_make(bn_pass_plan plan, uint32_t samples, size_t count) {
+static simulation simulation_make(bn_pass_plan plan, uint32_t samples, size_t count) {
+    bn_share *share = bn_alloc(1, sizeof *share);
+    *share = bn_share_make();
     plan.link_bytes_per_s = LINK_BYTES_PER_S;
-    return (server){
-        .queue = bn_pass_queue_make(plan, (bn_pass_target){samples, INFINITY, .watched = true}),
-        .tracers = bn_alloc(count, sizeof(tracer)),
-        .count = count};
+    return (simulation){.queue = bn_pass_queue_make(
+                            plan, (bn_pass_target){samples, INFINITY, .watched = true}, share),
+                        .tracers = bn_alloc(count, sizeof(tracer)),
+                        .count = count};
 }
 
-static void server_free(server *f) {
+static void simulation_free(simulation *f) {
+    free(f->queue.share);
     bn_pass_queue_free(&f->queue);
     bn_scheduler_free(&f->scheduler);
     free(f->tracers);
     free(f->seen);
 }
 
-static uint8_t *seen_at(const server *f, uint32_t half, uint32_t sample, size_t pixel) {
+static uint8_t *seen_at(const simulation *f, uint32_t half, uint32_t sample, size_t pixel) {
     size_t pixels = (size_t)f->queue.plan.width * f->queue.plan.height;
     return &f->seen[(sample * BN_HALF_COUNT + half) * pixels + pixel];
 }
 
-static void pool(server *f, const tracer *t, const bn_job *job) {
+static void pool(simulation *f, const tracer *t, const bn_job *job) {
     assert_true(bn_job_floats(job) * sizeof(float) <= BN_MAX_SUMS_BYTES);
     if (f->queue.plan.strict)
         assert_int_equal(job->halves, t->executor.is_worker ? BN_INDIRECT_HALF : BN_DIRECT_HALF);
@@ -67,7 +70,7 @@ static void pool(server *f, const tracer *t, const bn_job *job) {
     }
 }
 
-static void tend(server *f, tracer *t, size_t slot) {
+static void tend(simulation *f, tracer *t, size_t slot) {
     bn_lease *lease = bn_executor_find(&t->executor, t->ids[slot]);
     if (lease && f->now_s >= t->back_s[slot]) {
         if (lease->queue) pool(f, t, &lease->queued.job);
@@ -86,7 +89,7 @@ static void tend(server *f, tracer *t, size_t slot) {
     t->back_s[slot] = t->free_s + t->delay_s / 2;
 }
 
-static void tick(server *f) {
+static void tick(simulation *f) {
     f->now_s += TICK_S;
     assert_true(f->now_s < 3600);
     bn_scheduler_expire(&f->scheduler, f->now_s);
@@ -95,12 +98,12 @@ static void tick(server *f) {
             if (f->tracers[i].present) tend(f, &f->tracers[i], slot);
 }
 
-static double finish(server *f) {
+static double finish(simulation *f) {
     while (!bn_pass_queue_is_complete(&f->queue)) tick(f);
     return f->now_s;
 }
 
-static void meddle(server *f, bn_rng *rng) {
+static void meddle(simulation *f, bn_rng *rng) {
     size_t index = 1 + bn_rng_below(rng, (uint32_t)f->count - 1),
            slot = bn_rng_below(rng, BN_LEASES_PER_WORKER);
     tracer *t = &f->tracers[index];
@@ -115,7 +118,7 @@ static void meddle(server *f, bn_rng *rng) {
         if (!t->present) join(f, index, 1e4 + 1e5 * bn_rng_float(rng), 0.1 * bn_rng_float(rng));
         break;
     case 3:
-        if (lease) bn_scheduler_give_back(&f->scheduler, lease);
+        if (lease) bn_scheduler_give_back(&f->scheduler, &t->executor, lease, 0);
         break;
     case 4: t->back_s[slot] += 2; break;       /* It stalls. */
     case 5: t->back_s[slot] = INFINITY; break; /* Its result is lost. */
@@ -123,7 +126,7 @@ static void meddle(server *f, bn_rng *rng) {
     }
 }
 
-static void assert_pooled_once(const server *f, uint32_t half, uint32_t samples) {
+static void assert_pooled_once(const simulation *f, uint32_t half, uint32_t samples) {
     for (uint32_t sample = 0; sample < samples; sample++)
         for (size_t pixel = 0; pixel < (size_t)f->queue.plan.width * f->queue.plan.height; pixel++)
             if (*seen_at(f, half, sample, pixel) != 1)
@@ -137,7 +140,7 @@ static void test_every_sample_counts_once_in_random_histories(void **state) {
         bn_pass_plan plan = {1 + bn_rng_below(&rng, 70), 1 + bn_rng_below(&rng, 50),
                              .strict = seed % 2};
         uint32_t samples = 1 + bn_rng_below(&rng, 40);
-        server f = server_make(plan, samples / 2 + 1, 2 + bn_rng_below(&rng, 6));
+        simulation f = simulation_make(plan, samples / 2 + 1, 2 + bn_rng_below(&rng, 6));
         f.seen = bn_alloc((size_t)plan.width * plan.height * samples, BN_HALF_COUNT);
         join(&f, 0, 2e4, 0);
         for (int round = 0; round < 2;
@@ -151,19 +154,19 @@ static void test_every_sample_counts_once_in_random_histories(void **state) {
             }
         for (uint32_t half = 0; half < BN_HALF_COUNT; half++) assert_pooled_once(&f, half, samples);
         assert_near(bn_pass_queue_progress(&f.queue), 1, 0);
-        server_free(&f);
+        simulation_free(&f);
     }
 }
 
 static double seconds_with(double rate, double delay_s) {
-    server f = server_make((bn_pass_plan){1280, 720}, 64, 6);
+    simulation f = simulation_make((bn_pass_plan){1280, 720}, 64, 6);
     for (size_t i = 0; i < 5; i++) join(&f, i, 4e6, 0);
     if (rate > 0) {
         join(&f, 5, 4e6, delay_s);
         f.tracers[5].rate = rate;
     }
     double seconds = finish(&f);
-    server_free(&f);
+    simulation_free(&f);
     return seconds;
 }
 
@@ -177,29 +180,29 @@ static void test_a_slow_or_distant_worker_delays_nobody(void **state) {
 static void test_hundreds_of_workers_stay_busy_within_the_link(void **state) {
     enum { WORKERS = 256, SAMPLES = 4096 };
     const double rate = 4e6;
-    server f = server_make((bn_pass_plan){1920, 1080}, SAMPLES, WORKERS + 1);
+    simulation f = simulation_make((bn_pass_plan){1920, 1080}, SAMPLES, WORKERS + 1);
     for (size_t i = 1; i <= WORKERS; i++) join(&f, i, rate, 0.001);
     double seconds = finish(&f);
     assert_true(1920.0 * 1080 * SAMPLES / seconds > 0.95 * WORKERS * rate);
     assert_true(f.bytes / seconds < 125e6);
-    server_free(&f);
+    simulation_free(&f);
 }
 
 static void test_the_last_pass_is_as_deep_as_the_link_requires(void **state) {
     enum { LINK_DEPTH = 40, PIXEL_BYTES = 96 };
     const double rate = LINK_DEPTH * LINK_BYTES_PER_S / PIXEL_BYTES;
     for (uint32_t samples = LINK_DEPTH; samples < 5 * LINK_DEPTH; samples++) {
-        server f = server_make((bn_pass_plan){64, 64}, samples, 1);
+        simulation f = simulation_make((bn_pass_plan){64, 64}, samples, 1);
         for (bn_queued_job queued; bn_pass_queue_take(
                  &f.queue, 0, (bn_pace){.taker = rate, .all = rate, .workers = rate}, 0, &queued);)
             assert_true(queued.job.samples >= LINK_DEPTH);
         assert_int_equal(bn_pass_queue_samples_begun(&f.queue), samples);
-        server_free(&f);
+        simulation_free(&f);
     }
 }
 
 static void test_a_deadline_ends_with_equal_samples_everywhere(void **state) {
-    server f = server_make((bn_pass_plan){60, 40}, 1000, 3);
+    simulation f = simulation_make((bn_pass_plan){60, 40}, 1000, 3);
     f.seen = bn_alloc(60 * 40 * 1000, BN_HALF_COUNT);
     f.queue.target.deadline_s = 5;
     f.queue.target.open_ended = true;
@@ -208,12 +211,12 @@ static void test_a_deadline_ends_with_equal_samples_everywhere(void **state) {
     uint32_t samples = bn_pass_queue_samples(&f.queue, BN_HALF_INDIRECT);
     assert_near(samples, 5 * 3 * 5e4 / (60 * 40), 30);
     assert_pooled_once(&f, BN_HALF_INDIRECT, samples);
-    server_free(&f);
+    simulation_free(&f);
 }
 
 static void test_quiet_cells_are_skipped(void **state) {
     const bool quiet[] = {true, false, true, false, false, true};
-    server f = server_make((bn_pass_plan){40, 20}, 3, 1);
+    simulation f = simulation_make((bn_pass_plan){40, 20}, 3, 1);
     f.seen = bn_alloc(40 * 20 * 3, BN_HALF_COUNT);
     f.queue.target.quiet = quiet;
     join(&f, 0, 1e6, 0);
@@ -221,7 +224,7 @@ static void test_quiet_cells_are_skipped(void **state) {
     for (size_t pixel = 0; pixel < 40 * 20; pixel++)
         assert_int_equal(*seen_at(&f, 0, 2, pixel),
                          !quiet[pixel / 40 / BN_CELL_SIDE * 3 + pixel % 40 / BN_CELL_SIDE]);
-    server_free(&f);
+    simulation_free(&f);
 }
 
 int main(void) {

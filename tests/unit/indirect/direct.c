@@ -12,7 +12,7 @@ static void *serve(void *argument) {
     direct *self = argument;
     while (!atomic_load(&self->stopping)) {
         eventfd_read(self->context.wake_fd, &(eventfd_t){0});
-        bn_worker_server_receive(&self->server, 0);
+        bn_intake_receive(&self->server, 0);
         poll(&(struct pollfd){self->context.wake_fd, POLLIN}, 1, 20);
     }
     return NULL;
@@ -27,7 +27,7 @@ static uint64_t join(bn_worker_list *list) {
 }
 
 int start_direct(void **state) {
-    static direct self = {.context.config = {{"127.0.0.1"}, "/nonexistent", .max_workers = 2}};
+    static direct self = {.context.config = {{"127.0.0.1"}, "/nonexistent", .max_workers = 8}};
     bn_error err;
     self.context.wake_fd = eventfd(0, EFD_NONBLOCK);
     assert_true(bn_ports_pick_inner(&self.context.config.listen.first_port, &err));
@@ -41,7 +41,7 @@ int stop_direct(void **state) {
     direct *self = *state;
     atomic_store(&self->stopping, true);
     pthread_join(self->thread, NULL);
-    bn_worker_server_close(&self->server);
+    bn_worker_list_free(&self->server.list);
     bn_scheduler_free(&self->context.scheduler);
-    return close(self->context.wake_fd);
+    return 0;
 }

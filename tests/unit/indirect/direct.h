@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "services/direct/workers/worker_server.h"
+#include "services/direct/workers/intake.h"
 
 typedef struct {
     bn_direct_context context;

@@ -68,7 +68,6 @@ static void test_a_message_that_is_refused_is_freed(void **state) {
     nng_socket socket = open_unconnected();
     assert_false(bn_socket_send(socket, &test->message));
     assert_no_message_is_kept(test);
-    bn_socket_close(socket);
 }
 
 static void test_a_command_that_nobody_takes_is_freed(void **state) {
@@ -78,7 +77,6 @@ static void test_a_command_that_nobody_takes_is_freed(void **state) {
     assert_null(bn_renderer_call(socket, &(bn_key){0}, &test->message, PATIENCE_S, &err));
     assert_contains(err.text, "does not answer");
     assert_no_message_is_kept(test);
-    bn_socket_close(socket);
 }
 
 /* A REQ peer in plain TCP, since nng's would read the replies. */
@@ -105,7 +103,7 @@ static bn_call *await_call(bn_rpc_server *server, int wake_fd) {
     return event.call;
 }
 
-static void test_a_reply_that_waits_behind_another_is_freed_on_closing(void **state) {
+static void test_a_reply_that_waits_behind_another_is_freed_when_its_peer_goes(void **state) {
     scales *test = scales_or_skip(state);
     bn_address address = {"127.0.0.1"};
     bn_error err;
@@ -117,10 +115,8 @@ static void test_a_reply_that_waits_behind_another_is_freed_on_closing(void **st
     int peer = ask_without_reading(address.first_port + BN_PORT_REQUESTS);
     for (int i = 0; i < REQUESTS; i++) bn_call_reply(await_call(server, wake_fd), &test->message);
     assert_true(heap_bytes() > test->heap_before + (size_t)REQUESTS * MESSAGE_BYTES);
-    bn_rpc_server_close(server);
-    assert_no_message_is_kept(test);
     close(peer);
-    close(wake_fd);
+    assert_no_message_is_kept(test);
 }
 
 int main(void) {
@@ -128,8 +124,8 @@ int main(void) {
         cmocka_unit_test_setup_teardown(test_a_message_that_is_refused_is_freed, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_a_command_that_nobody_takes_is_freed, set_up,
                                         tear_down),
-        cmocka_unit_test_setup_teardown(test_a_reply_that_waits_behind_another_is_freed_on_closing,
-                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(
+            test_a_reply_that_waits_behind_another_is_freed_when_its_peer_goes, set_up, tear_down),
     };
     return cmocka_run_group_tests(unsent, NULL, NULL);
 }

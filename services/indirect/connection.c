@@ -1,0 +1,42 @@
+#include "services/indirect/connection.h"
+
+#include <nng/nng.h>
+#include <nng/protocol/pipeline0/push.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+
+enum { QUEUED_DELIVERIES = 16 };
+
+/* If a send ends just as its connection closes, PUSH lists that connection as idle and then frees
+ * it, and the next send would crash. nng calls us between the two, and a message sent now either
+ * takes the connection off that list or keeps it from getting there. */
+static void occupy_closing_pipe(nng_socket socket) {
+    nng_msg *empty = NULL;
+    if (nng_msg_alloc(&empty, 0) != 0) abort();
+    bn_socket_send_packed(socket, empty);
+}
+
+static void note_change(nng_pipe pipe, nng_pipe_ev event, void *context) {
+    bn_connection *connection = context;
+    atomic_store(&connection->pipe, event == NNG_PIPE_EV_ADD_POST ? pipe.id : 0);
+    if (event == NNG_PIPE_EV_REM_POST) {
+        if (connection->pushes) occupy_closing_pipe(connection->socket);
+        atomic_fetch_add(&connection->losses, 1);
+    }
+    eventfd_write(connection->wake_fd, 1);
+}
+
+bool bn_connection_open(bn_connection *connection, bn_socket_config config, int wake_fd,
+                        bn_error *err) {
+    connection->pushes = config.open == nng_push0_open;
+    connection->wake_fd = wake_fd;
+    config.on_connection = note_change;
+    config.context = connection;
+    config.queued_sends = connection->pushes ? QUEUED_DELIVERIES : 0;
+    return bn_socket_dial(&config, &connection->socket, err);
+}
+
+void bn_connection_hang_up(bn_connection *connection) {
+    nng_pipe pipe = {atomic_load(&connection->pipe)};
+    if (pipe.id) nng_pipe_close(pipe);
+}
