@@ -11,7 +11,7 @@ MATH := -ffp-contract=off -fno-math-errno -fno-trapping-math
 SANITIZER := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 
 MODULES := libprotobuf-c libmicrohttpd libturbojpeg jansson libsodium libcurl libpng libwebp \
-	OpenEXR stb libarchive libzip libtiff-4 libxml-2.0 assimp draco zlib glib-2.0
+	OpenEXR stb libarchive libzip libtiff-4 libxml-2.0 draco zlib glib-2.0
 MODULE_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(MODULES) 2>/dev/null))
 EMBREE := $(if $(wildcard /usr/include/embree4 /usr/local/include/embree4),embree4,embree3)
 # Each program is left with only the libraries that it calls: the worker gets no file parser.

@@ -3,11 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "services/importer/assimp/readers.h"
+#include "services/importer/collada/collada.h"
 #include "services/importer/document/document.h"
+#include "services/importer/fbx/fbx.h"
 #include "services/importer/gltf/gltf.h"
 #include "services/importer/input/path.h"
 #include "services/importer/input/text.h"
+#include "services/importer/obj/obj.h"
+#include "services/importer/ply/ply.h"
+#include "services/importer/stl/stl.h"
 #include "shared/base/memory.h"
 
 #define READABLE "glTF (.glb, .gltf), OBJ, FBX, DAE, PLY and STL, and a zip that holds one"
@@ -42,7 +46,7 @@ static const file_format FORMATS[] = {
     {"glb", "glTF", bn_gltf_read},
     {"gltf", "glTF", bn_gltf_read},
     {"fbx", "FBX", bn_fbx_read},
-    {"dae", "DAE", bn_dae_read},
+    {"dae", "DAE", bn_collada_read},
     {"obj", "OBJ", bn_obj_read},
     {"ply", "PLY", bn_ply_read},
     {"stl", "STL", bn_stl_read},

@@ -191,16 +191,6 @@ def test_a_camera_keeps_its_field_of_view(tmp_path, name):
     assert np.tan(np.radians(camera.yfov_deg / 2)) == pytest.approx(0.5, abs=1e-4)
 
 
-@pytest.mark.parametrize(
-    "old, new",
-    [(' name="c"', ""), ("xfov>90</xfov><aspect_ratio>2", "yfov>35</yfov><aspect_ratio>0")],
-)
-def test_a_dae_camera_whose_angle_assimp_loses_gets_a_usual_one(tmp_path, old, new):
-    path = write(tmp_path, {"a.dae": WITH_CAMERAS["a.dae"].replace(old, new)})
-    camera = Compiled(path).manifest.cameras[0]
-    assert camera.name == "eye" and 30 < camera.yfov_deg < 60
-
-
 def test_ply_and_dae_keep_their_colours(tmp_path):
     assert Compiled(write(tmp_path, {"a.ply": PLY})).mesh()["colors"][0].tolist() == [
         65535,

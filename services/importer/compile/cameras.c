@@ -62,7 +62,7 @@ static bool looks_away(const bn_compiling *c, const Bn__Camera *camera) {
         float x = bn_dot(at, lens.right), y = bn_dot(at, lens.down),
               depth = bn_dot(at, lens.forward);
         float half_pixel = lens.pixel_size * (lens.orthographic ? 1 : depth) / 2;
-        beyond &= (depth <= 0) | (x > WIDTH * half_pixel) << 1 | (-x > WIDTH * half_pixel) << 2 |
+        beyond &= (depth < 0) | (x > WIDTH * half_pixel) << 1 | (-x > WIDTH * half_pixel) << 2 |
                   (y > HEIGHT * half_pixel) << 3 | (-y > HEIGHT * half_pixel) << 4;
     }
     return beyond != 0;

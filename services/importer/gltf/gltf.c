@@ -163,8 +163,7 @@ bool bn_gltf_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
                   ->gltf_lamps_in_lumens) {
         bn_gltf_balance_emission(raw);
     }
-    if (bn_gltf_count(&gltf, "animations") > 0)
-        bn_raw_note(raw, "Animations are ignored: the scene is shown in its rest pose.");
+    if (bn_gltf_count(&gltf, "animations") > 0) bn_raw_note(raw, BN_NOTE_ANIMATIONS);
     bn_name_index_destroy(gltf.meshes_read);
     json_decref(gltf.root);
     return ok;

@@ -61,14 +61,9 @@ static bn_affine *read_joints(bn_gltf *gltf, const json_t *skin, size_t *count, 
     return joints;
 }
 
-typedef struct {
-    bn_affine sum;
-    double weight;
-} blend;
-
 /* Adds the influences in JOINTS_n and WEIGHTS_n, if there are any. */
 static bool add_influences(const bn_gltf_primitive *primitive, int set, const bn_affine *joints,
-                           size_t joint_count, blend *blends, bn_error *err) {
+                           size_t joint_count, bn_blend *blends, bn_error *err) {
     char joints_name[32], weights_name[32];
     snprintf(joints_name, sizeof joints_name, "JOINTS_%d", set);
     snprintf(weights_name, sizeof weights_name, "WEIGHTS_%d", set);
@@ -80,25 +75,21 @@ static bool add_influences(const bn_gltf_primitive *primitive, int set, const bn
         if (!(weights[i] > 0)) continue;
         ok = (indices[i] >= 0 && indices[i] < (double)joint_count) ||
              bn_fail(err, "a vertex's joint is out of range");
-        blend *to = &blends[i / INFLUENCES];
-        to->weight += weights[i];
-        for (int k = 0; ok && k < 12; k++)
-            to->sum.m[k / 4][k % 4] += weights[i] * joints[(size_t)indices[i]].m[k / 4][k % 4];
+        if (ok) bn_blend_add(&blends[i / INFLUENCES], &joints[(size_t)indices[i]], weights[i]);
     }
     free(weights);
     free(indices);
     return ok;
 }
 
-static void move_vertex(bn_raw_mesh *geometry, size_t i, blend by) {
-    if (by.weight == 0) return;
-    for (int k = 0; k < 12; k++) by.sum.m[k / 4][k % 4] /= by.weight;
-    bn_point moved = bn_affine_point(&by.sum, bn_point_of(geometry->positions[i]));
+static void move_vertex(bn_raw_mesh *geometry, size_t i, const bn_blend *blend) {
+    bn_affine pose = bn_blend_mean(blend, &BN_AFFINE_IDENTITY);
+    bn_point moved = bn_affine_point(&pose, bn_point_of(geometry->positions[i]));
     geometry->positions[i] = bn_point_narrow(moved);
-    if (geometry->normals) geometry->normals[i] = bn_affine_normal(&by.sum, geometry->normals[i]);
+    if (geometry->normals) geometry->normals[i] = bn_affine_normal(&pose, geometry->normals[i]);
     if (geometry->tangents)
         geometry->tangents[i].direction =
-            bn_affine_direction(&by.sum, geometry->tangents[i].direction);
+            bn_affine_direction(&pose, geometry->tangents[i].direction);
 }
 
 bool bn_gltf_skin(bn_gltf_primitive *primitive, size_t index, bn_error *err) {
@@ -106,11 +97,11 @@ bool bn_gltf_skin(bn_gltf_primitive *primitive, size_t index, bn_error *err) {
     size_t joint_count = 0, vertices = primitive->geometry.vertex_count;
     bn_affine *joints = skin ? read_joints(primitive->gltf, skin, &joint_count, err) : NULL;
     if (!joints) return false;
-    blend *blends = bn_alloc(vertices, sizeof *blends);
+    bn_blend *blends = bn_alloc(vertices, sizeof *blends);
     bool ok = true;
     for (int set = 0; ok && set < MAX_INFLUENCE_SETS; set++)
         ok = add_influences(primitive, set, joints, joint_count, blends, err);
-    for (size_t i = 0; ok && i < vertices; i++) move_vertex(&primitive->geometry, i, blends[i]);
+    for (size_t i = 0; ok && i < vertices; i++) move_vertex(&primitive->geometry, i, &blends[i]);
     free(blends);
     free(joints);
     return ok;

@@ -90,3 +90,9 @@ char *bn_text_next_word(char **rest) {
     *end = 0;
     return word;
 }
+
+char *bn_text_heading(const char *text) {
+    const char *end = text;
+    while (*(end += strspn(end, BLANKS "\r\n")) == '#') end += strcspn(end, "\r\n");
+    return g_strndup(text, (size_t)(end - text));
+}

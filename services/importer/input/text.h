@@ -21,3 +21,5 @@ char *bn_text_fold(const char *text);
 char *bn_text_next_line(char **rest);
 /* The same for the next word. Returns "" at the end. */
 char *bn_text_next_word(char **rest);
+/* The lines at the top of a text that are comments, starting with '#'. */
+char *bn_text_heading(const char *text);

@@ -113,3 +113,16 @@ void bn_affine_thicken(bn_affine *a) {
         for (int column = 0; column < 3; column++)
             a->m[row][column] += THICKNESS * length * lost.m[row][column] / area;
 }
+
+void bn_blend_add(bn_blend *blend, const bn_affine *transform, double weight) {
+    if (!(weight > 0)) return;
+    blend->weight += weight;
+    for (int i = 0; i < 12; i++) blend->sum.m[i / 4][i % 4] += weight * transform->m[i / 4][i % 4];
+}
+
+bn_affine bn_blend_mean(const bn_blend *blend, const bn_affine *if_empty) {
+    if (blend->weight == 0) return *if_empty;
+    bn_affine mean = blend->sum;
+    for (int i = 0; i < 12; i++) mean.m[i / 4][i % 4] /= blend->weight;
+    return mean;
+}

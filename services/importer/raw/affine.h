@@ -59,3 +59,12 @@ void bn_affine_thicken(bn_affine *a);
 
 /* `v` scaled to a length of 1, or zero if it has no direction. */
 bn_vec3 bn_unit_or_zero(bn_point v);
+
+/* A weighted mean of transforms, as a skin's joints pull on one vertex. It starts zeroed. */
+typedef struct {
+    bn_affine sum;
+    double weight;
+} bn_blend;
+
+void bn_blend_add(bn_blend *blend, const bn_affine *transform, double weight);
+bn_affine bn_blend_mean(const bn_blend *blend, const bn_affine *if_empty);

@@ -202,6 +202,17 @@ Bn__Lamp *bn_raw_add_lamp(bn_raw_scene *raw, const char *name, const bn_affine *
     return BN_LIST_APPEND(raw->lamps, lamp);
 }
 
+Bn__Lamp *bn_raw_add_unitless_lamp(bn_raw_scene *raw, const char *name, const bn_affine *frame,
+                                   bn_vec3 color) {
+    float strength = bn_max_component(color);
+    if (!(strength > 0)) return NULL;
+    bn_raw_note(raw, "This format gives lamps no unit, so their strength is a guess.");
+    Bn__Lamp *lamp = bn_raw_add_lamp(raw, name, frame);
+    *lamp->color = bn_rgb_message(bn_scale(color, 1 / strength));
+    lamp->intensity = strength;
+    return lamp;
+}
+
 Bn__Camera *bn_raw_add_camera(bn_raw_scene *raw, const char *name, const bn_affine *frame) {
     Bn__Camera *camera = new_message(raw, &bn__camera__descriptor);
     camera->has_section_height = false;

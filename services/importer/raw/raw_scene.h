@@ -74,6 +74,8 @@ Bn__Rgb *bn_raw_rgb(bn_raw_scene *raw, bn_vec3 rgb);
 Bn__Vec3 *bn_raw_point(bn_raw_scene *raw, bn_point point);
 
 #define BN_NOTE_POINTS_AND_LINES "Points and lines are ignored: they have no surface to light."
+#define BN_NOTE_ANIMATIONS "Animations are ignored: the scene is shown in its rest pose."
+#define BN_NOTE_HIDDEN "Objects that are hidden in the file are left out."
 
 /* Tells the designer something, in a whole sentence, unless it has been said. */
 void bn_raw_note(bn_raw_scene *raw, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -106,6 +108,15 @@ uint32_t bn_raw_add_material(bn_raw_scene *raw, const char *name);
 /* Both stand at the origin of `frame` and face its -Z. A camera has its +Y as up. */
 Bn__Lamp *bn_raw_add_lamp(bn_raw_scene *raw, const char *name, const bn_affine *frame);
 Bn__Camera *bn_raw_add_camera(bn_raw_scene *raw, const char *name, const bn_affine *frame);
+/* For formats that give a lamp only a colour of any strength. NULL if that is black. */
+Bn__Lamp *bn_raw_add_unitless_lamp(bn_raw_scene *raw, const char *name, const bn_affine *frame,
+                                   bn_vec3 color);
+
+#define BN_USUAL_ASPECT (16.0 / 9) /* For a camera that gives only its width. */
+
+static inline double bn_yfov_deg(double xfov_deg, double aspect) {
+    return atan(tan(xfov_deg * M_PI / 360) / aspect) * 360 / M_PI;
+}
 
 /* Copies the name, and borrows the data. The same file or data gives the same index. */
 int32_t bn_raw_add_image(bn_raw_scene *raw, bn_image_source source);

@@ -1,43 +1,39 @@
-#include "services/importer/assimp/mtl.h"
+#include "services/importer/obj/mtl.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "services/importer/assimp/phong.h"
+#include "services/importer/input/number.h"
 #include "services/importer/input/text.h"
-#include "shared/base/memory.h"
+#include "services/importer/raw/phong.h"
 
 static const struct {
     const char *keyword;
     bn_phong_slot slot;
 } MAPS[] = {
-    {"map_Kd", BN_PHONG_COLOR}, {"map_d", BN_PHONG_ALPHA},      {"map_Ke", BN_PHONG_EMISSION},
-    {"bump", BN_PHONG_BUMP},    {"map_bump", BN_PHONG_BUMP},    {"norm", BN_PHONG_BUMP},
-    {"map_Pm", BN_PHONG_METAL}, {"map_Pr", BN_PHONG_ROUGHNESS}, {"map_Kn", BN_PHONG_BUMP},
+    {"map_Kd", BN_PHONG_COLOR},      {"map_d", BN_PHONG_ALPHA},      {"map_Ke", BN_PHONG_EMISSION},
+    {"bump", BN_PHONG_BUMP},         {"map_bump", BN_PHONG_BUMP},    {"norm", BN_PHONG_BUMP},
+    {"map_Pm", BN_PHONG_METAL},      {"map_Pr", BN_PHONG_ROUGHNESS}, {"map_Kn", BN_PHONG_BUMP},
+    {"map_opacity", BN_PHONG_ALPHA},
 };
 
 typedef struct {
     bn_raw_scene *raw;
-    json_t *indices;
-    bool from_blender, from_sketchup; /* Each has habits of its own, and signs its files. */
-    bn_phong phong;                   /* Without a name before the first newmtl. */
+    bn_mtl_names *names;
+    bn_phong phong; /* Without a name before the first newmtl. */
     float ambient, illumination, dissolve, transparency;
 } reading;
 
 static bool is(const char *word, const char *keyword) { return strcasecmp(word, keyword) == 0; }
 
-/* Reads up to `most` numbers off *rest, and returns how many. A comma is a decimal point. */
-static int read_numbers(char **rest, float *out, int most) {
+/* Reads up to `most` finite numbers off *rest, and returns how many. */
+static int read_numbers(char **rest, float *out, size_t most) {
     int count = 0;
-    for (; count < most; count++) {
-        char word[40], *end = NULL;
-        size_t length = strcspn(*rest, " \t#");
-        snprintf(word, sizeof word, "%.*s", (int)length, *rest);
-        *strchrnul(word, ',') = strchr(word, ',') ? '.' : 0;
-        float value = strtof(word, &end);
-        if (length == 0 || *end || !isfinite(value)) break;
-        out[count] = value;
-        *rest += length + strspn(*rest + length, " \t");
+    for (double value = 0; (size_t)count < most; count++) {
+        const char *next = *rest;
+        if (!bn_numbers_read(&next, &value, 1) || !isfinite((float)value)) break;
+        out[count] = (float)value;
+        *rest = (char *)next;
     }
     return count;
 }
@@ -51,9 +47,11 @@ static void read_color(char *rest, bn_vec3 *out) {
 static void read_option(char **rest, bn_phong_map *map) {
     const char *option = bn_text_next_word(rest);
     float values[3] = {NAN, is(option, "-s") ? 1 : 0};
-    if (read_numbers(rest, values, 3) == 0)
-        map->clamped |= is(bn_text_next_word(rest), "on") && is(option, "-clamp");
-    else if (is(option, "-s"))
+    bool has_word = read_numbers(rest, values, 3) == 0;
+    if (has_word && is(bn_text_next_word(rest), "on") && is(option, "-clamp"))
+        map->wrap_u = map->wrap_v = BN__TEXTURE_USE__WRAP__CLAMP;
+    if (has_word) return;
+    if (is(option, "-s"))
         map->scale = (bn_vec2){values[0], values[1]};
     else if (is(option, "-o"))
         map->offset = (bn_vec2){values[0], values[1]};
@@ -102,13 +100,27 @@ static void read_statement(reading *r, const char *keyword, char *rest) {
         if (is(keyword, MAPS[i].keyword)) read_map(r, rest, &p->maps[MAPS[i].slot]);
 }
 
-/* Blender keeps its roughness in Ns, and its metal in Ka. */
-static void undo_blender(reading *r) {
+/* Ns is made from the roughness, Ka holds the metal, and Tf the transmission. */
+static void undo_principled(reading *r) {
     bn_phong *p = &r->phong;
     if (isnan(p->roughness) && p->shininess >= 0) p->roughness = 1 - sqrtf(p->shininess / 1000);
     if (isnan(p->metallic) && (r->illumination == 3 || r->illumination == 6))
         p->metallic = r->ambient;
-    p->mirrors = p->refracts = false;
+    p->transmission = bn_max(p->filter.x, 0);
+    p->filter = p->diffuse;
+}
+
+static void read_illumination(reading *r) {
+    bn_phong *p = &r->phong;
+    float brightest = bn_max_component(p->filter);
+    p->mirrors = r->illumination == 3 || r->illumination == 5 || r->illumination == 8;
+    p->transmission = r->illumination == 6 || r->illumination == 7;
+    if (p->habits->mtl_filter_is_opacity && isnan(r->dissolve) && brightest < 1) {
+        p->opacity = (p->filter.x + p->filter.y + p->filter.z) / 3;
+        if (p->opacity > 0) p->diffuse = bn_scale(p->diffuse, 1 / p->opacity);
+    }
+    /* Files disagree on whether glass's filter is what passes or what is stopped: take its hue. */
+    p->filter = brightest > 0 ? bn_scale(p->filter, 1 / brightest) : bn_splat(1);
 }
 
 static void finish_material(reading *r) {
@@ -117,49 +129,50 @@ static void finish_material(reading *r) {
     /* Alone, a Tr of 1 is from an exporter that means opacity by it. */
     p->opacity =
         !isnan(r->dissolve) ? r->dissolve : (r->transparency < 1 ? 1 - r->transparency : 1);
-    p->mirrors = r->illumination == 3 || r->illumination == 5 || r->illumination == 8;
-    p->refracts = r->illumination == 6 || r->illumination == 7;
-    if (r->from_blender) undo_blender(r);
-    /* SketchUp's colour is the mean of the texture, not a factor on it. */
-    if (r->from_sketchup && p->maps[BN_PHONG_COLOR].image != BN_NO_IMAGE) p->diffuse = bn_splat(1);
-    char *key = bn_mtl_key(p->name);
-    json_object_set_new(r->indices, key, json_integer(bn_phong_add(r->raw, p)));
-    free(key);
+    p->map_replaces_color = p->habits->mtl_map_replaces_color;
+    if (p->habits->principled_in_phong)
+        undo_principled(r);
+    else
+        read_illumination(r);
+    uint32_t index = bn_phong_add(r->raw, p);
+    g_autofree char *name = bn_text_printable(p->name, SIZE_MAX), *folded = bn_text_fold(name);
+    bn_name_index_set(r->names->exact, name, index);
+    bn_name_index_set(r->names->folded, folded, index);
 }
 
-static void read_library(bn_raw_scene *raw, const bn_blob *file, json_t *indices) {
-    char *text = (char *)bn_text_of_file(file).data;
-    reading r = {raw, indices, .phong = bn_phong_blank(NULL)};
+static void read_library(bn_raw_scene *raw, const bn_blob *file, const bn_habits *habits,
+                         bn_mtl_names *names) {
+    g_autofree char *text = (char *)bn_text_of_file(file).data;
+    g_autofree char *heading = bn_text_heading(text);
+    if (bn_habits_of(heading)->signature) habits = bn_habits_of(heading);
+    reading r = {raw, names, .phong = bn_phong_blank(NULL, habits)};
     for (char *lines = text, *rest; (rest = bn_text_next_line(&lines));) {
-        r.from_blender |= *rest == '#' && strcasestr(rest, "Blender");
-        r.from_sketchup |= *rest == '#' && strcasestr(rest, "SketchUp");
         const char *keyword = bn_text_next_word(&rest);
         if (is(keyword, "newmtl")) {
             finish_material(&r);
-            r.phong = bn_phong_blank(rest);
+            r.phong = bn_phong_blank(rest, habits);
             r.ambient = r.illumination = r.dissolve = r.transparency = NAN;
         } else {
             read_statement(&r, keyword, rest);
         }
     }
     finish_material(&r);
-    free(text);
 }
 
 /* The line is one name with spaces in it, or else several names. */
-void bn_mtl_read(bn_raw_scene *raw, const char *names, json_t *indices) {
-    char *copy = bn_strdup(names), *rest = unquoted(copy);
-    bn_error why_not;
-    const bn_blob *file = bn_files_find(raw->files, rest, &why_not);
+bool bn_mtl_read(bn_raw_scene *raw, const char *files, const bn_habits *habits, bn_mtl_names *names,
+                 bn_error *err) {
+    g_autofree char *copy = bn_strdup(files);
+    char *rest = unquoted(copy);
+    const bn_blob *file = bn_files_find(raw->files, rest, err);
+    if (!file && err->kind == BN_ERR_TOO_LARGE) return bn_fail(err, "%s: %s", files, err->text);
     bool found = file != NULL;
-    if (file) read_library(raw, file, indices);
+    if (file) read_library(raw, file, habits, names);
     while (!file && *rest) {
         const bn_blob *one = bn_files_find(raw->files, bn_text_next_word(&rest), &(bn_error){0});
-        if (one) read_library(raw, one, indices);
+        if (one) read_library(raw, one, habits, names);
         found |= one != NULL;
     }
-    if (!found) bn_raw_note_missing(raw, "material file", names, &why_not);
-    free(copy);
+    if (!found) bn_raw_note_missing(raw, "material file", files, err);
+    return true;
 }
-
-char *bn_mtl_key(const char *name) { return bn_text_printable(name, SIZE_MAX); }

@@ -1,0 +1,6 @@
+/* ply.h: the reader of PLY, as text or binary. */
+#pragma once
+
+#include "services/importer/raw/raw_scene.h"
+
+bool bn_ply_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err);
