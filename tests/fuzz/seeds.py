@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import struct
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support import gltf
+from support import documents, gltf
 from support.compiled import Compiled
 from support.images import encode_bitmap
 from support.stand_in import messages
@@ -107,7 +108,26 @@ BODIES = [
     {"lamps": {"Floor lamp": {"kelvin": 3000, "dimmer": 2, "direction": [0, 1, 0], "cone_deg": 9}}},
     {"materials": {"Rug": {"color": [1, 0, 0], "emission_nits": 9, "emission_color": [1, 1, 0]}}},
 ]
+
+
+def document_with(part, **sections):
+    """Every part that it names is the one that follows it."""
+    text = json.dumps(documents.Document() | sections)
+    return re.sub("[0-9a-f]{64}", "0" * 64, text).encode() + b"\0" + part
+
+
+PART = "0" * 64
+TEXTURE = {"image": PART, "channel": "a", "uv_set": 1, "transform": [1, 0, 0, 0, 1, 0]}
+PIECES = [{"mesh": PART, "material": "Glow", "instances": each}
+          for each in (PART, [documents.IDENTITY])]
 SEEDS = {
+    "document": [
+        document_with(documents.square(), lamps={"A": {"type": "disc", "width": 1, "height": 2}}),
+        document_with(documents.square(), objects={"A": {"pieces": PIECES[1:]}}),
+        document_with(documents.square(), objects={"A": {"pieces": PIECES}}),
+        document_with(documents.square(), environment={"kind": "sky", "strength": 2},
+                      materials={"Glow": {"alpha_texture": TEXTURE, "ior": 2, "solid": True}}),
+    ],
     "gltf": [as_text(varied_scene()), as_text(gltf.small_room())],
     "scene": [as_blobs(varied_scene()), as_blobs(gltf.small_room())],
     "messages": [message.SerializeToString() for message in work_messages()],

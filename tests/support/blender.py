@@ -29,6 +29,17 @@ def install(command, home, server):
     subprocess.run([*shlex.split(command), *words], env=environment(home), check=True, timeout=300)
 
 
+@contextlib.contextmanager
+def virtual_screen(size):
+    """Gives the DISPLAY of an Xvfb."""
+    words = "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{size}x24"
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as screen:
+        try:
+            yield ":" + screen.stdout.readline().strip()
+        finally:
+            screen.terminate()
+
+
 class Blender:
     """Headless, unless the variables name a DISPLAY. Close it, or use it in a `with`."""
 
@@ -67,7 +78,7 @@ class Blender:
         return self.receive()
 
     def render(self, engine="BOUNCE", samples=4, passes=("Image",)):
-        """F12's passes by name, as RGBA from the top."""
+        """F12's passes by name, as RGBA from the top, and its "seconds"."""
         with tempfile.NamedTemporaryFile(suffix=".npz") as file:
             self(f"render({engine!r}, {samples}, {file.name!r}, {passes!r})")
             return dict(np.load(file.name))

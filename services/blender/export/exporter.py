@@ -15,7 +15,7 @@ from . import camera
 from .context import Context
 from .lamp import Lamp
 from .material import Material, Wearer
-from .mesh import Geometries, Geometry, Layout, MeshReader
+from .mesh import SPECK, Geometries, Geometry, Layout, MeshReader
 from .objects import Objects, Piece, Placed
 from .world import World
 
@@ -77,6 +77,10 @@ class Exporter:
             owner = instance.parent if instance.is_instance else instance.object
             if instance.show_self and (not space or owner.visible_in_viewport_get(space)):
                 self._visit(instance, owner, found)
+        if not any(placed.pieces for placed in found.objects.values()):
+            found.materials["Nothing"] = Entry({"alpha": 0})  # The server takes no empty scene.
+            found.objects["Nothing"] = Placed(np.identity(4))
+            found.objects["Nothing"].pieces[SPECK, "Nothing"] = [np.identity(4)]
         return self._assemble(depsgraph, found)
 
     def _forget_changes(self, depsgraph: bpy.types.Depsgraph) -> None:

@@ -24,6 +24,8 @@ _ATTRIBUTE_TYPES = {
     "FLOAT_VECTOR": ("vector", 3), "FLOAT_COLOR": ("color", 4), "BYTE_COLOR": ("color", 4),
 }
 
+SPECK = Part.of(struct.pack("<4s3I9f3I", b"MESH", 3, 1, 0, 0, 0, 0, 0.1, 0, 0, 0, 0.1, 0, 0, 1, 2))
+
 
 @dataclass(frozen=True)
 class Layout:

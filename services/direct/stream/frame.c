@@ -52,7 +52,9 @@ bool bn_frame_make(bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *po
                    cancel, &buffers->light, err))
         return false;
     paint(order, buffers, pool);
-    bool fade = order->fade && buffers->earlier.width == order->width &&
+    if (order->with_linear && !bn_encode_rgbe(&buffers->light, &order->steps[0].linear, err))
+        return false;
+    bool fade = order->fade && !order->with_linear && buffers->earlier.width == order->width &&
                 buffers->earlier.height == order->height;
     while (fade && order->step_count < BN_FADE_STEPS - 1 && !atomic_load(cancel)) {
         move_halfway(&buffers->earlier, &buffers->shown);
@@ -76,5 +78,6 @@ void bn_frame_buffers_free(bn_frame_buffers *buffers) {
 void bn_jpegs_free(bn_jpegs *jpegs) {
     free(jpegs->jpeg.data);
     free(jpegs->small_jpeg.data);
+    free(jpegs->linear.data);
     *jpegs = (bn_jpegs){0};
 }

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     bn_bytes jpeg, small_jpeg;
+    bn_bytes linear; /* At the size that was traced. */
 } bn_jpegs;
 
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
     Bn__Gather gather; /* Stands in for the display's. Out: with its defaults filled in. */
     uint32_t width, height;
     int quality;
-    bool with_small;
+    bool with_small, with_linear;
     bool fade; /* Go from the buffers' last picture to this one in steps. */
     float exposure_share;
     bn_exposure exposure; /* In and out. */

@@ -168,6 +168,7 @@ static bn_frame_call *prepare(bn_frame_streamer *streamer, bn_accumulation *accu
                   .height = accumulation->spec->sampling->height,
                   .quality = last ? FINISHED_QUALITY : CLEARING_QUALITY,
                   .with_small = streamer->audience.slow && !last,
+                  .with_linear = streamer->audience.linear,
                   .fade = source.epoch == streamer->ordered.epoch &&
                           source.rendered_height > streamer->ordered.rendered_height,
                   .exposure_share = last ? 1 : RESTING_EXPOSURE_SHARE,
@@ -267,6 +268,7 @@ void bn_frame_streamer_advance(bn_frame_streamer *streamer, double now_s) {
     frame.spp = streamer->shown.spp;
     frame.jpeg = data_of(step->jpeg);
     if (step->small_jpeg.size > 0) BN_SET(&frame, small_jpeg, data_of(step->small_jpeg));
+    if (step->linear.size > 0) BN_SET(&frame, linear, data_of(step->linear));
     BN_SET(&frame, rendered_width, streamer->shown.rendered_width);
     BN_SET(&frame, rendered_height, streamer->shown.rendered_height);
     Bn__Update update = BN__UPDATE__INIT;

@@ -107,6 +107,7 @@ static float even_uv_length(const bn_raw_mesh *mesh) {
 static void clean(void *context, size_t index, uint32_t thread) {
     cleaning *c = context;
     bn_raw_mesh *mesh = &c->meshes[index];
+    if (mesh->compiled) return;
     drop_triangles(mesh, c);
     bn_raw_mesh_compact(mesh);
     if (mesh->normals) mend_normals(mesh);

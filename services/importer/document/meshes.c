@@ -71,6 +71,7 @@ static bn_raw_mesh box_for(bn_raw_scene *raw, const bn_memo *memo) {
                        12,
                        memcpy(bn_alloc(1, sizeof FACES), FACES, sizeof FACES),
                        .positions = bn_alloc(8, sizeof(bn_vec3)),
+                       .box = memo->box,
                        .uv_length = memo->uv_length,
                        .compiled = compiled};
     bn_vec3 low = memo->box.low, high = memo->box.high;
