@@ -47,14 +47,19 @@ static bn_legend legend_of(const bn_picture *amounts) {
     return (bn_legend){(float)pow(10, low + LEAST_DECADE), (float)pow(10, high + 1 + LEAST_DECADE)};
 }
 
+bn_vec3 bn_false_color_ramp(float share) {
+    const size_t steps = BN_COUNT(RAMP) - 1;
+    float along = bn_clamp(share, 0, 0.99999f) * (float)steps;
+    size_t stop = (size_t)along;
+    return bn_mix(RAMP[stop], RAMP[stop + 1], along - (float)stop);
+}
+
 static void paint_amounts(void *context, size_t y, uint32_t thread) {
     const coloring *p = context;
-    const size_t steps = BN_COUNT(RAMP) - 1, width = p->out->width;
+    const size_t width = p->out->width;
     for (size_t pixel = y * width; pixel < (y + 1) * width; pixel++) {
         float share = (log2f(bn_max(p->picture->rgb[0][pixel], FLT_MIN)) - p->low.x) * p->scale.x;
-        float along = bn_clamp(share, 0, 0.99999f) * (float)steps;
-        size_t stop = (size_t)along;
-        put(p->out, pixel, bn_mix(RAMP[stop], RAMP[stop + 1], along - (float)stop));
+        put(p->out, pixel, bn_false_color_ramp(share));
     }
 }
 

@@ -2,6 +2,13 @@
 
 #include "shared/scene/values.h"
 
+bn_estimate bn_sensor_estimate(const float pixels[BN_SENSOR_PIXELS]) {
+    double mean = 0, squares = 0;
+    for (int i = 0; i < BN_SENSOR_PIXELS; i++) mean += (double)pixels[i] / BN_SENSOR_PIXELS;
+    for (int i = 0; i < BN_SENSOR_PIXELS; i++) squares += (pixels[i] - mean) * (pixels[i] - mean);
+    return (bn_estimate){mean, sqrt(squares / (BN_SENSOR_PIXELS * (BN_SENSOR_PIXELS - 1)))};
+}
+
 void bn_sensors_fit(Bn__Sampling *sampling) {
     double count = 0;
     for (size_t i = 0; i < sampling->n_grids; i++)

@@ -20,6 +20,13 @@ typedef struct {
     const Bn__Vec3 *normal;
 } bn_sensor;
 
+/* A value and its standard error. */
+typedef struct {
+    double value, error;
+} bn_estimate;
+
+bn_estimate bn_sensor_estimate(const float pixels[BN_SENSOR_PIXELS]);
+
 /* Sets the picture's size to fit the grids. */
 void bn_sensors_fit(Bn__Sampling *sampling);
 /* The number of the point that a pixel shows. The last blocks may have none. */

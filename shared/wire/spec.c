@@ -11,6 +11,8 @@
 #include "shared/film/channel.h"
 #include "shared/scene/blob.h"
 #include "shared/scene/camera.h"
+#include "shared/scene/sensors.h"
+#include "shared/scene/values.h"
 
 enum { MAX_SCRATCH_NAME = 128 };
 static const float LEAST_WEIGHT = 1e-4f;
@@ -79,8 +81,9 @@ static bool check_amounts(const Bn__RenderSpec *spec, bn_error *err) {
     if (width == 0 || height == 0 || width > BN_MAX_PICTURE_SIDE || height > BN_MAX_PICTURE_SIDE ||
         width * height > BN_MAX_PICTURE_PIXELS)
         return bn_fail(err, "a picture of %ux%u is empty or larger than 8K", width, height);
-    if (spec->sampling->bounces > BN_MAX_BOUNCES)
-        return bn_fail(err, "the bounces must be at most %d", BN_MAX_BOUNCES);
+    uint32_t most_bounces = spec->sampling->n_grids > 0 ? BN_MAX_SENSOR_BOUNCES : BN_MAX_BOUNCES;
+    if (spec->sampling->bounces > most_bounces)
+        return bn_fail(err, "the bounces must be at most %u", most_bounces);
     if (spec->goal->samples == 0 || spec->goal->samples > BN_MAX_SAMPLES)
         return bn_fail(err, "the samples must be from 1 to %d", BN_MAX_SAMPLES);
     const Bn__Gather *gather = spec->display->gather;
@@ -131,6 +134,16 @@ uint64_t bn_spec_lit_scene_id(const Bn__RenderSpec *spec) {
 uint64_t bn_spec_samples_id(const Bn__RenderSpec *spec) {
     return digest(digest(bn_spec_lit_scene_id(spec), spec->camera) + spec->goal->quality,
                   spec->sampling);
+}
+
+bool bn_spec_is_calibrated(const Bn__RenderSpec *spec) {
+    const Bn__Environment *environment = spec->lighting->environment;
+    const Bn__Display *display = spec->display;
+    const Bn__Rgb *gain = environment->group < display->n_group_gains
+                              ? display->group_gains[environment->group]
+                              : NULL;
+    bn_vec3 mixed = bn_mul(bn_rgb_or(gain, bn_splat(1)), bn_rgb_or(environment->tint, bn_splat(1)));
+    return !environment->unitless || environment->strength * bn_max_component(mixed) == 0;
 }
 
 uint32_t bn_spec_groups(const Bn__RenderSpec *spec) { return spec->lighting->group_count; }

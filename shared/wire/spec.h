@@ -15,6 +15,8 @@ uint64_t bn_spec_scene_id(const Bn__RenderSpec *spec);
 uint64_t bn_spec_lit_scene_id(const Bn__RenderSpec *spec);
 /* Of all that decides its samples. */
 uint64_t bn_spec_samples_id(const Bn__RenderSpec *spec);
+/* Whether all the light that it shows is in real units, so that it may be given in lux. */
+bool bn_spec_is_calibrated(const Bn__RenderSpec *spec);
 /* Its light groups, as in bn_job. */
 uint32_t bn_spec_groups(const Bn__RenderSpec *spec);
 /* Whether it names a file or folder right inside the scratch folder. */

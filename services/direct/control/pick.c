@@ -1,46 +1,52 @@
 #include "services/direct/control/pick.h"
 
-#include "shared/render/trace.h"
+#include <stdlib.h>
+
+#include "shared/base/memory.h"
+#include "shared/base/message.h"
+#include "shared/render/meter.h"
 #include "shared/wire/spec.h"
 
-enum { METER_REACH_PX = 2 };
+typedef struct {
+    bn_async_call async;
+    bn_call *call;
+    bn_prepared_scene *prepared;
+    Bn__RenderSpec *spec;
+    Bn__Pick *pick;
+} meter_call;
 
-static bn_vec3 scattered_light(const bn_film *film, size_t pixel) {
-    return bn_add(
-        bn_film_mean(film, BN_DIRECT, pixel),
-        bn_add(bn_film_mean(film, BN_DIFFUSE, pixel), bn_film_mean(film, BN_GLOSSY, pixel)));
+static void send_pick(bn_call *call, Bn__Pick *pick) {
+    Bn__Answer answer = BN__ANSWER__INIT;
+    answer.pick = pick;
+    bn_answer(call, &answer);
 }
 
-/* The mean of the pixels around that show the same surface, since one alone is noisy. */
-static float read_lux(const bn_accumulation *accumulation, bn_vec2 point) {
-    const bn_guides *guides = accumulation->guides;
-    int width = (int)accumulation->film->width, height = (int)accumulation->film->height;
-    int x = (int)bn_min(point.x * (float)width, (float)width - 1);
-    int y = (int)bn_min(point.y * (float)height, (float)height - 1);
-    size_t centre = (size_t)y * width + x;
-    float total = 0, count = 0;
-    for (int row = y - METER_REACH_PX; row <= y + METER_REACH_PX; row++)
-        for (int column = x - METER_REACH_PX; column <= x + METER_REACH_PX; column++) {
-            if (row < 0 || row >= height || column < 0 || column >= width) continue;
-            size_t pixel = (size_t)row * width + column;
-            bool alike =
-                bn_dot(bn_planes_get(guides->normal, pixel),
-                       bn_planes_get(guides->normal, centre)) > 0.98f &&
-                fabsf(guides->depth[pixel] - guides->depth[centre]) < 0.1f * guides->depth[centre];
-            if (!alike && pixel != centre) continue;
-            total += bn_luminance(scattered_light(accumulation->film, pixel));
-            count++;
-        }
-    return BN_PI * total / count;
+static void read_meter(bn_async_call *async, bn_pool *pool) {
+    meter_call *self = (meter_call *)async;
+    bn_estimate lux;
+    if (!bn_meter_read(self->prepared, pool, self->spec, *self->pick->position, *self->pick->normal,
+                       &async->cancel, &lux))
+        return;
+    BN_SET(self->pick, lux, (float)lux.value);
+    BN_SET(self->pick, lux_error, (float)lux.error);
 }
 
-static void send_pick(const bn_direct_workspace *workspace, const Bn__RenderSpec *spec,
-                      bn_vec2 point, bool metered, bn_call *call) {
-    const Bn__Manifest *manifest =
-        bn_prepared_scene_manifest(bn_direct_workspace_scene(workspace)->prepared);
+static void finish_meter(bn_async_call *async) {
+    meter_call *self = (meter_call *)async;
+    send_pick(self->call, self->pick);
+    bn_prepared_scene_release(self->prepared);
+    bn_message_free(self->spec);
+    bn_message_free(self->pick);
+    free(self);
+}
+
+static void pick_in(const bn_direct_workspace *workspace, const Bn__RenderSpec *spec,
+                    const Bn__PickRequest *request, bn_call *call) {
+    bn_prepared_scene *prepared = bn_direct_workspace_scene(workspace)->prepared;
+    const Bn__Manifest *manifest = bn_prepared_scene_manifest(prepared);
     bn_pick found = {0};
     Bn__Pick pick = BN__PICK__INIT;
-    pick.hit = bn_trace_pick(bn_direct_workspace_scene(workspace)->prepared, spec, point, &found);
+    pick.hit = bn_trace_pick(prepared, spec, (bn_vec2){request->x, request->y}, &found);
     Bn__Vec3 origin = bn_manifest_origin(manifest);
     Bn__Vec3 position = bn_vec3_message(origin.x + found.position.x, origin.y + found.position.y,
                                         origin.z + found.position.z);
@@ -50,19 +56,25 @@ static void send_pick(const bn_direct_workspace *workspace, const Bn__RenderSpec
         pick.normal = &normal;
         pick.material = manifest->materials[found.material]->name;
         if (found.object < manifest->n_objects) pick.object = manifest->objects[found.object];
-        if (metered) BN_SET(&pick, lux, read_lux(bn_render_whole(workspace->render), point));
     }
-    Bn__Answer answer = BN__ANSWER__INIT;
-    answer.pick = &pick;
-    bn_answer(call, &answer);
+    bool metered = request->has_meter ? request->meter : spec->sampling->meter;
+    if (!pick.hit || !metered || !bn_spec_is_calibrated(spec)) {
+        send_pick(call, &pick);
+        return;
+    }
+    meter_call *self = bn_alloc(1, sizeof *self);
+    *self = (meter_call){{read_meter, finish_meter},
+                         call,
+                         bn_prepared_scene_retain(prepared),
+                         bn_message_clone(workspace->spec),
+                         bn_message_clone(&pick)};
+    bn_direct_submit(workspace->context, BN_RUN_IMAGES, &self->async);
 }
 
 void bn_answer_pick(const bn_direct_workspace *workspace, const Bn__PickRequest *request,
                     bn_call *call) {
     Bn__RenderSpec spec = *workspace->spec;
     if (request->camera) spec.camera = request->camera;
-    bool metered = spec.sampling->meter && !request->camera;
-    const bn_accumulation *accumulation = bn_render_whole(workspace->render);
     bn_error err;
     if (!(request->x >= 0 && request->x <= 1 && request->y >= 0 && request->y <= 1))
         bn_answer_error(call, "the point must be inside the picture", false);
@@ -71,8 +83,6 @@ void bn_answer_pick(const bn_direct_workspace *workspace, const Bn__PickRequest 
     else if (!bn_direct_workspace_scene(workspace))
         bn_answer_error(
             call, bn_direct_workspace_hold_up(workspace) ?: "the scene is still loading", true);
-    else if (metered && !(accumulation && bn_accumulation_has_picture(accumulation)))
-        bn_answer_error(call, "the light has not been measured yet", true);
     else
-        send_pick(workspace, &spec, (bn_vec2){request->x, request->y}, metered, call);
+        pick_in(workspace, &spec, request, call);
 }

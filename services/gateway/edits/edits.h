@@ -30,9 +30,6 @@ Bn__Lighting *bn_edits_lighting(const json_t *edits, const Bn__Manifest *manifes
 /* Sets the gains and names of that lighting's groups, in a display that bn_message_free will free.
  */
 void bn_edits_mix(const json_t *edits, const Bn__Manifest *manifest, Bn__Display *display);
-/* Whether all the light is in real units, so that it may be given in lux. */
-bool bn_edits_are_calibrated(const json_t *edits, const Bn__Manifest *manifest,
-                             bn_edits_files files);
 /* The lamps, materials, groups and environment as edited, and the edits that match no name. */
 json_t *bn_edits_describe(const json_t *edits, const Bn__Manifest *manifest, bn_edits_files files);
 

@@ -84,7 +84,8 @@ static void set_weather(Bn__Environment *sky, const Bn__Environment *original, c
 
 Bn__Environment bn_environment_edited(const Bn__Environment *original, const json_t *edit,
                                       double gain, bn_edits_files files) {
-    const Bn__BlobRef *map = bn_edits_find(files, BN_EDITS_MAP, bn_environment_map(edit)).blob;
+    bn_edits_file file = bn_edits_find(files, BN_EDITS_MAP, bn_environment_map(edit));
+    const Bn__BlobRef *map = file.blob;
     Bn__Environment result = BN__ENVIRONMENT__INIT;
     result.kind = bn_environment_kind_shown(original, edit);
     if (result.kind == BN__ENVIRONMENT__KIND__MAP && !map) result.kind = own_kind(original, edit);
@@ -95,6 +96,10 @@ Bn__Environment bn_environment_edited(const Bn__Environment *original, const jso
     bool as_in_file = result.kind == original->kind && !map && !scaled;
     BN_SET(&result, strength, gain * (as_in_file ? original->strength : 1));
     if (scaled) BN_SET(&result, lux, bn_edit_number(edit, "lux", 0));
+    /* A map that came with the scene is in the scene's own units. */
+    bool has_units =
+        result.map && (!map || json_is_true(json_object_get(file.report, "calibrated")));
+    if (bn_kind_is_unitless(result.kind) && !scaled && !has_units) BN_SET(&result, unitless, true);
     if (bn_kind_is_unitless(result.kind))
         BN_SET(&result, rotation_deg, bn_edit_number(edit, "rotation_deg", original->rotation_deg));
     else if (result.kind != BN__ENVIRONMENT__KIND__NONE)
@@ -104,12 +109,7 @@ Bn__Environment bn_environment_edited(const Bn__Environment *original, const jso
 
 bool bn_environment_is_calibrated(const Bn__Environment *original, const json_t *edit,
                                   bn_edits_files files) {
-    Bn__Environment shown = bn_environment_edited(original, edit, 1, files);
-    if (!bn_kind_is_unitless(shown.kind) || shown.has_lux) return true;
-    if (shown.kind == BN__ENVIRONMENT__KIND__STUDIO) return false;
-    /* A map that came with the scene is in the scene's own units. */
-    const json_t *report = bn_edits_find(files, BN_EDITS_MAP, bn_environment_map(edit)).report;
-    return shown.map == original->map || json_is_true(json_object_get(report, "calibrated"));
+    return !bn_environment_edited(original, edit, 1, files).unitless;
 }
 
 json_t *bn_environment_describe(const Bn__Environment *original, const json_t *edit,

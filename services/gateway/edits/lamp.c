@@ -245,11 +245,19 @@ static json_t *watts_of(const fixture *lamp, const json_t *edit) {
                      lamp->profile_lumens);
 }
 
+static json_t *fitting_of(const fixture *lamp) {
+    static const char *const KEYS[] = {"manufacturer", "luminaire", "catalog"};
+    json_t *fitting = lamp->report ? json_object() : NULL;
+    for (size_t i = 0; fitting && i < BN_COUNT(KEYS); i++)
+        json_object_set(fitting, KEYS[i], json_object_get(lamp->report, KEYS[i]));
+    return fitting;
+}
+
 json_t *bn_lamp_describe(const char *name, const Bn__Lamp *original, const json_t *edit,
                          bn_edits_files files) {
     fixture lamp = edited_fixture(original, edit, files);
     // clang-format off
-    return json_pack("{ss ss sb sb sb sf so sO? so so so sf sf sf sf sf sf sf sO? so}",
+    return json_pack("{ss ss sb sb sb sf so sO? so so so sf sf sf sf sf sf sf sO? so? so}",
         "name", name,
         "type", lamp.type->name,
         "added", original == NULL,
@@ -269,6 +277,7 @@ json_t *bn_lamp_describe(const char *name, const Bn__Lamp *original, const json_
         "height", lamp.height,
         "radius", lamp.radius,
         "profile", json_object_get(edit, "profile"),
+        "fitting", fitting_of(&lamp),
         "watts", watts_of(&lamp, edit));
     // clang-format on
 }

@@ -157,11 +157,6 @@ static bool is_calibrated(const matching *match) {
                                         json_object_get(match->edits, "environment"), match->files);
 }
 
-bool bn_edits_are_calibrated(const json_t *edits, const Bn__Manifest *manifest,
-                             bn_edits_files files) {
-    return is_calibrated(&(matching){edits, manifest, files});
-}
-
 json_t *bn_edits_describe(const json_t *edits, const Bn__Manifest *manifest, bn_edits_files files) {
     matching match = {edits, manifest, files, bn_groups_of(edits, manifest)};
     json_t *unmatched_lamps = json_array(), *unmatched_materials = json_array();

@@ -42,3 +42,15 @@ bn_sun bn_sun_position(double latitude_deg, double longitude_deg, double utc_day
     return (bn_sun){.elevation_deg = atan2(up, hypot(north, east)) / DEGREE,
                     .azimuth_deg = fmod(atan2(east, north) / DEGREE + 360, 360)};
 }
+
+bn_sun_day bn_sun_day_at(double latitude_deg, double longitude_deg, double date_days) {
+    enum { STEPS = 24 * 60 * 4 };
+    double noon = date_days + 0.5 - longitude_deg / 360;
+    bn_sun_day day = {noon, noon};
+    for (int step = 0; step <= STEPS; step++) {
+        double time = noon - 0.5 + (double)step / STEPS;
+        if (bn_sun_position(latitude_deg, longitude_deg, time).elevation_deg > 0)
+            day = (bn_sun_day){fmin(day.start, time), fmax(day.end, time)};
+    }
+    return day;
+}

@@ -13,5 +13,11 @@ bool bn_sun_parse_date(const char *text, double *days);
 /* "17:30" or "17:30:15", as a fraction of the day. */
 bool bn_sun_parse_time(const char *text, double *days);
 
+/* From sunrise to sunset, in days as below. They are equal in the polar night. */
+typedef struct {
+    double start, end;
+} bn_sun_day;
+
+bn_sun_day bn_sun_day_at(double latitude_deg, double longitude_deg, double date_days);
 /* `utc_days` counts from 1970-01-01 00:00 UTC. Good to a tenth of a degree, without refraction. */
 bn_sun bn_sun_position(double latitude_deg, double longitude_deg, double utc_days);

@@ -38,6 +38,14 @@ static bool lights_itself(const bn_compiling *c) {
     return manifest->environment->kind != BN__ENVIRONMENT__KIND__NONE;
 }
 
+/* A person could stand in it and take a step. */
+static bool is_as_large_as_a_room(const bn_compiling *c) {
+    const float height_m = 2.1f, length_m = 2.1f, width_m = 1.2f;
+    bn_vec3 size = bn_extent_size(c->subject.extent);
+    return size.y >= height_m && bn_max(size.x, size.z) >= length_m &&
+           bn_min(size.x, size.z) >= width_m;
+}
+
 void bn_compile_lights(bn_compiling *c) {
     bn_raw_scene *raw = c->raw;
     Bn__Manifest *manifest = c->manifest;
@@ -51,6 +59,9 @@ void bn_compile_lights(bn_compiling *c) {
     }
     manifest->environment = &raw->environment;
     if (raw->exact || lights_itself(c)) return;
-    raw->environment.kind = BN__ENVIRONMENT__KIND__STUDIO;
-    bn_raw_note(raw, "The file has no lights, so a studio environment lights it.");
+    bool room = is_as_large_as_a_room(c);
+    raw->environment.kind = room ? BN__ENVIRONMENT__KIND__SKY : BN__ENVIRONMENT__KIND__STUDIO;
+    BN_SET(&raw->environment, stand_in, true);
+    bn_raw_note(raw, "The file has no lights, so %s.",
+                room ? "the sun and sky light it" : "a studio environment lights it");
 }

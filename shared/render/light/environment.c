@@ -179,8 +179,10 @@ bool bn_environment_open(bn_environment *out, const Bn__Environment *settings,
     bool sky = settings->kind == BN__ENVIRONMENT__KIND__SKY;
     float degrees = settings->rotation_deg + (sky ? settings->sun_azimuth_deg : 0);
     *out = (bn_environment){
-        .strength = settings->strength, .group = settings->group, .turns = wrapped(degrees / 360)};
-    if (settings->kind == BN__ENVIRONMENT__KIND__NONE || !(settings->strength > 0)) return true;
+        .gain = bn_scale(bn_rgb_or(settings->tint, bn_splat(1)), settings->strength),
+        .group = settings->group,
+        .turns = wrapped(degrees / 360)};
+    if (settings->kind == BN__ENVIRONMENT__KIND__NONE || bn_is_black(out->gain)) return true;
 
     Bn__Environment recipe = recipe_of(settings);
     if (previous && previous->dome && bn_message_equal(previous->dome->recipe, &recipe)) {
@@ -196,9 +198,9 @@ bool bn_environment_open(bn_environment *out, const Bn__Environment *settings,
         if (!(out->dome->ground_lux > 0))
             return bn_fail(err, "the map is black above the horizon, so it cannot be scaled to a "
                                 "level on the ground: remove the environment's lux");
-        out->strength *= bn_max(settings->lux, 0) / out->dome->ground_lux;
+        out->gain = bn_scale(out->gain, bn_max(settings->lux, 0) / out->dome->ground_lux);
     }
-    out->sun_lux = bn_scale(out->dome->sun_lux, out->strength);
+    out->sun_lux = bn_mul(out->dome->sun_lux, out->gain);
     return true;
 }
 
@@ -215,7 +217,7 @@ static bn_far_light light_at(const bn_environment *environment, bn_vec3 directio
     const float *cell = &dome->cell_starts[row * (dome->columns + 1) + column];
     float chance = (dome->row_starts[row + 1] - dome->row_starts[row]) * (cell[1] - cell[0]);
     float girth = bn_max(sqrtf(bn_square(direction.x) + bn_square(direction.z)), 1e-6f);
-    return (bn_far_light){direction, bn_scale(filtered(&dome->map, point), environment->strength),
+    return (bn_far_light){direction, bn_mul(filtered(&dome->map, point), environment->gain),
                           chance * (float)(dome->columns * dome->rows) /
                               (2 * BN_PI * BN_PI * girth)};
 }

@@ -12,7 +12,7 @@ typedef struct bn_dome bn_dome;
 
 typedef struct {
     bn_dome *dome; /* NULL if it is all black. */
-    float strength;
+    bn_vec3 gain;  /* On the map. */
     uint32_t group;
     float turns; /* Clockwise from above, from 0 to 1. */
     /* The sky's sun, which is not in the map. */
