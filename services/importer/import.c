@@ -6,6 +6,7 @@
 #include "services/importer/compile/compile.h"
 #include "services/importer/compile/context.h"
 #include "services/importer/demo/demo.h"
+#include "services/importer/finishes/finish.h"
 #include "services/importer/formats.h"
 #include "services/importer/images/environment.h"
 #include "services/importer/photometry/photometry.h"
@@ -126,10 +127,23 @@ static bool import_profile(bn_files *files, bn_store_batch *store, json_t *repor
            put_root(store, profile, report, err);
 }
 
+/* `files` is NULL for a built-in one. */
+static bool import_texture(const bn_import_options *options, bn_files *files, bn_store_batch *store,
+                           json_t *report, bn_error *err) {
+    bn_bytes texture;
+    return bn_finish_compile(files ? bn_files_main(files) : NULL, options, report, &texture, err) &&
+           put_root(store, texture, report, err);
+}
+
+static bool is_built_in(const bn_import_options *options) {
+    if (options->environment || options->profile) return false;
+    return options->texture == BN_NO_TEXTURE ? strcmp(options->path, "demo") == 0
+                                             : bn_finish_built_in(options->path) != NULL;
+}
+
 json_t *bn_import(const bn_import_options *options, bn_error *err) {
-    bool demo = !options->environment && !options->profile && strcmp(options->path, "demo") == 0;
-    bn_files *files = demo ? NULL : bn_files_open(options, err);
-    bool ok = demo || files;
+    bn_files *files = is_built_in(options) ? NULL : bn_files_open(options, err);
+    bool ok = files || is_built_in(options);
     bn_store_batch *store = NULL;
     if (ok && options->store) {
         store = bn_store_begin(options->store, err);
@@ -141,6 +155,8 @@ json_t *bn_import(const bn_import_options *options, bn_error *err) {
         ok = import_environment(options, files, store, report, err);
     else if (ok && options->profile)
         ok = import_profile(files, store, report, err);
+    else if (ok && options->texture != BN_NO_TEXTURE)
+        ok = import_texture(options, files, store, report, err);
     else if (ok)
         ok = import_scene(options, files, store, report, err);
     if (ok && files && options->bundle) ok = bn_files_bundle(files, options->bundle, err);

@@ -42,6 +42,7 @@ static const struct {
 bn_import_options bn_import_defaults(void) {
     uint32_t threads = bn_machine_threads();
     bn_import_options options = {
+        .texture = BN_NO_TEXTURE,
         .unit = BN_UNIT_AUTO,
         .up = BN_UP_AUTO,
         .memory_mb = (uint32_t)(bn_machine_memory_bytes() / BN_MEGABYTE),

@@ -46,6 +46,13 @@ typedef enum {
     BN_UP_MINUS_X
 } bn_up_axis;
 
+typedef enum {
+    BN_NO_TEXTURE = -1,
+    BN_TEXTURE_COLOR,
+    BN_TEXTURE_ROUGHNESS,
+    BN_TEXTURE_NORMAL
+} bn_texture_role;
+
 typedef struct {
     const char *path;
     const char *name;        /* Of the file, for its extension and for messages. */
@@ -56,6 +63,7 @@ typedef struct {
     const char *model;       /* Which of a zip's scenes. NULL takes the likeliest. */
     const char *variant;     /* Of the materials. NULL takes the file's default. */
     bool environment, profile, isolated, temporary, two_sided, thin_glass;
+    bn_texture_role texture; /* Unless there is none, the file is that map of a finish. */
     bn_unit unit;
     bn_up_axis up;
     uint32_t memory_mb; /* A renderer's. */
