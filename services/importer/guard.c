@@ -76,7 +76,8 @@ static _Noreturn void be_the_child(bn_guarded *work, const bn_import_options *op
     json_t *answer = work(options, &err);
     if (!answer) bn_exit_if_out_of_memory();
     if (!answer) answer = failure(options, &err);
-    int unsent = json_dumpfd(answer, answer_fd, JSON_COMPACT);
+    FILE *file = fdopen(answer_fd, "w"); /* Jansson buffers nothing itself. */
+    int unsent = !file || json_dumpf(answer, file, JSON_COMPACT) || fclose(file);
     json_decref(answer);
     exit(unsent ? BN_EXIT_FAILURE : 0);
 }
@@ -109,7 +110,9 @@ static bool watch(pid_t child, int lifeline, const bn_import_options *options, b
 
 static json_t *collect(int status, int answer_fd, const bn_import_options *options, bn_error *err) {
     lseek(answer_fd, 0, SEEK_SET);
-    json_t *answer = status == 0 ? json_loadfd(answer_fd, 0, NULL) : NULL;
+    FILE *file = status == 0 ? fdopen(dup(answer_fd), "r") : NULL;
+    json_t *answer = file ? json_loadf(file, 0, NULL) : NULL;
+    if (file) fclose(file);
     if (answer) return answer;
     if (WIFEXITED(status) && WEXITSTATUS(status) == BN_EXIT_FAILURE) /* As bn_alloc ends it. */
         bn_limit_check(options, BN_LIMIT_IMPORT_MEMORY_MB, INFINITY, err);

@@ -15,7 +15,9 @@ _Z_UP_TO_Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1
 
 def to_bounce(matrix: ArrayLike, metres: float) -> Matrix:
     """A 4 x 4 matrix into Blender's world, whose unit is `metres` long, as one into Bounce's."""
-    return np.diag([metres, metres, metres, 1]) @ _Z_UP_TO_Y_UP @ np.array(matrix, np.float64)
+    moved = _Z_UP_TO_Y_UP @ np.asarray(matrix, np.float64)
+    moved[:3] *= metres
+    return moved
 
 
 def from_bounce(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

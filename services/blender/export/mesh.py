@@ -1,10 +1,12 @@
 """Evaluated meshes as parts, one for each material slot. docs/documents.md has the layout."""
 
+import ctypes
 import io
 import struct
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 import bpy
 import numpy as np
@@ -15,6 +17,7 @@ from ..base.encode import Floats
 from ..base.parts import Part
 
 Indices = NDArray[np.int32]
+T = TypeVar("T", bound=np.generic)
 
 _HAS_NORMALS, _HAS_FIRST_UVS, _HAS_COLORS = 1, 2, 8
 
@@ -48,6 +51,22 @@ def _integers(items: bpy.types.bpy_prop_collection, name: str, width: int = 1) -
     return array
 
 
+def _at(values: NDArray[T], places: Indices | None) -> NDArray[T]:
+    """The rows at those places, or all."""
+    return values if places is None else values.take(places, axis=0)
+
+
+def _triangle_corners(triangles: bpy.types.MeshLoopTriangles) -> Indices:
+    """foreach_get takes these one by one, which is slower than all else here. Where Blender has
+    them as plain rows of three integers, they are copied at once."""
+    start, last = triangles[0].as_pointer(), len(triangles) - 1
+    if last and triangles[last].as_pointer() - start == 12 * last:
+        rows = np.ctypeslib.as_array((ctypes.c_int32 * (3 * last + 3)).from_address(start))
+        if rows[-3:].tolist() == list(triangles[last].loops):
+            return rows.reshape(-1, 3).copy()
+    return _integers(triangles, "loops", 3).reshape(-1, 3)
+
+
 def _share_vertices(vertices: Indices, attributes: list[Floats]) -> tuple[Indices, Indices]:
     """Returns the corners to keep, and each corner's place among them. One corner stands for each
     vertex, and for the others there that equal it: that needs no sort. The importer welds more."""
@@ -59,9 +78,10 @@ def _share_vertices(vertices: Indices, attributes: list[Floats]) -> tuple[Indice
     for values in attributes:
         for column in (values != values.take(owners, axis=0)).T:
             differs |= column
-    owners[differs] = corners[differs]
-    kept = owners == corners
-    return corners[kept], (np.cumsum(kept, dtype=np.int32) - 1).take(owners)
+    np.copyto(owners, corners, where=differs)
+    kept = corners[owners == corners]
+    corners[kept] = np.arange(len(kept))
+    return kept, corners.take(owners)
 
 
 class MeshReader:
@@ -79,17 +99,16 @@ class MeshReader:
             self._source.to_mesh_clear()
 
     @cached_property
-    def _triangle_faces(self) -> Indices:
-        return _integers(self._mesh.loop_triangle_polygons, "value")
-
-    @cached_property
     def _triangle_slots(self) -> Indices | None:
-        slots = self._mesh.attributes.get("material_index")
-        return _integers(slots.data, "value").take(self._triangle_faces) if slots else None
+        """None if all are in the first."""
+        found = self._mesh.attributes.get("material_index")
+        if found and (slots := _integers(found.data, "value")).any():
+            return slots.take(_integers(self._mesh.loop_triangle_polygons, "value"))
+        return None
 
     @cached_property
     def _triangles(self) -> Indices:
-        return _integers(self._mesh.loop_triangles, "loops", 3).reshape(-1, 3)
+        return _triangle_corners(self._mesh.loop_triangles)
 
     @cached_property
     def _positions(self) -> Floats:
@@ -116,29 +135,31 @@ class MeshReader:
         layers = self._mesh.uv_layers
         return layers.get(name) or next((layer for layer in layers if layer.active_render), None)
 
-    def _uvs(self, name: str, corners: Indices) -> Floats | None:
+    def _uvs(self, name: str, corners: Indices | None) -> Floats | None:
         layer = self._uv_layer(name)
-        return _floats(layer.uv, "vector", 2).take(corners, axis=0) if layer else None
+        return _at(_floats(layer.uv, "vector", 2), corners) if layer else None
 
-    def _attribute(self, name: str, slot: int) -> Floats | None:
-        """As RGBA, for each corner of the slot's triangles."""
+    def _attribute(self, name: str) -> Floats | None:
+        """As RGBA, for each corner."""
         found = self._mesh.attributes.get(name or self._mesh.attributes.default_color_name)
         if not found or found.data_type not in _ATTRIBUTE_TYPES or found.domain == "EDGE":
             return None
-        corners = self._triangles[self._in_slot(slot)].ravel()
-        places = corners if found.domain == "CORNER" else self._corner_vertices.take(corners)
+        values = _floats(found.data, *_ATTRIBUTE_TYPES[found.data_type])
         if found.domain == "FACE":
-            places = self._triangle_faces[self._in_slot(slot)].repeat(3)
-        values = _floats(found.data, *_ATTRIBUTE_TYPES[found.data_type]).take(places, axis=0)
+            values = values.repeat(_integers(self._mesh.polygons, "loop_total"), axis=0)
+        values = _at(values, self._corner_vertices if found.domain == "POINT" else None)
         rgba = np.tile(np.array([0, 0, 0, 1], np.float32), (len(values), 1))
         rgba[:, :3 if values.shape[1] == 1 else values.shape[1]] = values
         return rgba
 
     def pack(self, slot: int, layout: Layout) -> Part:
-        corners = self._triangles[self._in_slot(slot)].ravel()
+        triangles = self._triangles[self._in_slot(slot)].ravel()
+        # Those of the faces' corners that matter. Triangles share them, but for an atlas's UVs.
+        is_whole = self._triangle_slots is None and not layout.atlas
+        corners = None if is_whole else triangles
         attributes: dict[int, Floats] = {}
         if self._mesh.normals_domain != "FACE":
-            attributes[_HAS_NORMALS] = self._normals.take(corners, axis=0)
+            attributes[_HAS_NORMALS] = _at(self._normals, corners)
         uv_sets = [self._uvs(name, corners) for name in layout.uv_maps]
         if layout.atlas:
             uv_sets[1:] = [layout.atlas.array()]
@@ -146,15 +167,16 @@ class MeshReader:
             if uvs is not None:
                 uvs[:, 1] = 1 - uvs[:, 1]  # Bounce counts from an image's top.
                 attributes[_HAS_FIRST_UVS << index] = uvs
-        if layout.colors is not None and (rgba := self._attribute(layout.colors, slot)) is not None:
-            attributes[_HAS_COLORS] = np.ascontiguousarray(rgba[:, :3])
+        if layout.colors is not None and (rgba := self._attribute(layout.colors)) is not None:
+            attributes[_HAS_COLORS] = _at(rgba[:, :3], corners)
 
-        vertices = self._corner_vertices.take(corners)
-        kept, indices = _share_vertices(vertices, list(attributes.values()))
-        arrays = [self._positions.take(vertices.take(kept), axis=0),
-                  *(values.take(kept, axis=0) for values in attributes.values()), indices]
-        header = struct.pack("<4sIII", b"MESH", len(kept), len(corners) // 3, sum(attributes))
-        return Part.of(b"".join([header, *(array.tobytes() for array in arrays)]))
+        vertices = _at(self._corner_vertices, corners)
+        kept, places = _share_vertices(vertices, list(attributes.values()))
+        arrays = [_at(self._positions, _at(vertices, kept)),
+                  *(_at(values, kept) for values in attributes.values()),
+                  _at(places, triangles if is_whole else None)]
+        header = struct.pack("<4sIII", b"MESH", len(kept), len(triangles) // 3, sum(attributes))
+        return Part.of(b"".join([header, *(array.data for array in arrays)]))
 
     def pack_for_baking(self, slot: int, attributes: tuple[str, ...]) -> Part:
         mesh, corners = self._mesh, self._triangles[self._in_slot(slot)].ravel()
@@ -168,8 +190,8 @@ class MeshReader:
         for layer in sorted(mesh.uv_layers, key=lambda layer: not layer.active_render)[:7]:
             arrays[f"uv:{layer.name}"] = _floats(layer.uv, "vector", 2).take(corners, axis=0)
         for name in attributes:
-            if name not in mesh.uv_layers and (rgba := self._attribute(name, slot)) is not None:
-                arrays[f"attribute:{name or mesh.attributes.default_color_name}"] = rgba
+            if name not in mesh.uv_layers and (rgba := self._attribute(name)) is not None:
+                arrays[f"attribute:{name or mesh.attributes.default_color_name}"] = rgba[corners]
         file = io.BytesIO()
         np.savez(file, **arrays)
         return Part.of(file.getvalue())

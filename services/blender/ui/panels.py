@@ -14,8 +14,7 @@ _ALSO_SHARED = {
     "DATA_PT_camera_dof", "DATA_PT_camera_dof_aperture", "DATA_PT_EEVEE_light", "DATA_PT_spot",
     "EEVEE_MATERIAL_PT_context_material", "EEVEE_MATERIAL_PT_surface", "EEVEE_WORLD_PT_surface",
 }
-_NOT_SHARED = {"DATA_PT_light", "DATA_PT_preview", "MATERIAL_PT_preview", "RENDER_PT_freestyle",
-               "VIEWLAYER_PT_filter", "VIEWLAYER_PT_layer_passes"}
+_NOT_SHARED = {"DATA_PT_light", "DATA_PT_preview", "MATERIAL_PT_preview"}
 
 
 def _wrapped(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str) -> None:
@@ -53,7 +52,9 @@ class BOUNCE_PT_sampling(_Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         column, settings = self.fields(), context.scene.bounce
-        for name in "viewport_samples", "samples", "gather", "use_cycles_bounces":
+        column.prop(settings, "viewport_samples", text="Viewport")
+        column.prop(settings, "samples", text="Render")
+        for name in "gather", "use_cycles_bounces":
             column.prop(settings, name)
         if not settings.use_cycles_bounces or not hasattr(context.scene, "cycles"):
             column.prop(settings, "bounces")
@@ -89,7 +90,17 @@ class BOUNCE_PT_passes(_Panel):
         column.prop(layer.bounce, "use_pass_indirect")
 
 
-PANELS = BOUNCE_PT_server, BOUNCE_PT_sampling, BOUNCE_PT_approximations, BOUNCE_PT_passes
+class BOUNCE_PT_rays(_Panel):
+    bl_label, bl_context, bl_parent_id = "Ray Visibility", "object", "OBJECT_PT_visibility"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column = self.fields()
+        column.prop(context.object, "visible_camera", text="Camera")
+        column.prop(context.object, "visible_shadow", text="Shadow")
+
+
+PANELS = (BOUNCE_PT_server, BOUNCE_PT_sampling, BOUNCE_PT_approximations, BOUNCE_PT_passes,
+          BOUNCE_PT_rays)
 
 
 def draw_header(header: bpy.types.Header, context: bpy.types.Context) -> None:
@@ -100,8 +111,8 @@ def draw_header(header: bpy.types.Header, context: bpy.types.Context) -> None:
 def shared_panels() -> list[type[bpy.types.Panel]]:
     """Of the panels that Blender shows only for the engines that they list, those that apply."""
     def applies(panel: type[bpy.types.Panel]) -> bool:
-        engines = getattr(panel, "COMPAT_ENGINES", ())
-        return panel.__name__ in _ALSO_SHARED or (
-            "BLENDER_RENDER" in engines and panel.__name__ not in _NOT_SHARED)
+        name, engines = panel.__name__, getattr(panel, "COMPAT_ENGINES", ())
+        return name in _ALSO_SHARED or (
+            "BLENDER_RENDER" in engines and name not in _NOT_SHARED and "freestyle" not in name)
 
     return list(filter(applies, bpy.types.Panel.__subclasses__()))
