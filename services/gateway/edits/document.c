@@ -3,6 +3,7 @@
 
 #include "services/gateway/edits/edits.h"
 #include "services/gateway/edits/environment.h"
+#include "services/gateway/edits/finish.h"
 #include "services/gateway/edits/values.h"
 #include "shared/base/memory.h"
 
@@ -51,6 +52,15 @@ static void leave_strength_behind(json_t *patched, const json_t *edits, const js
     if (!sets(json_object_get(patch, "gains"), "environment")) merge(patched, removal);
 }
 
+/* `owner` is the document, or one object's edit. */
+static void drop_old_finishes(json_t *owner, const json_t *patch) {
+    const char *name = NULL;
+    json_t *change = NULL;
+    json_object_foreach (json_object_get(patch, "materials"), name, change)
+        bn_finish_drop_overridden(json_object_get(json_object_get(owner, "materials"), name),
+                                  change);
+}
+
 static void drop_overridden(json_t *patched, const json_t *edits, const json_t *patch) {
     leave_strength_behind(patched, edits, patch);
     keep_newer(json_object_get(json_object_get(patched, "environment"), "place"),
@@ -58,6 +68,9 @@ static void drop_overridden(json_t *patched, const json_t *edits, const json_t *
                "utc_offset_h");
     const char *name = NULL;
     json_t *change = NULL;
+    drop_old_finishes(patched, patch);
+    json_object_foreach (json_object_get(patch, "objects"), name, change)
+        drop_old_finishes(json_object_get(json_object_get(patched, "objects"), name), change);
     json_object_foreach (json_object_get(patch, "lamps"), name, change)
         keep_newer(json_object_get(json_object_get(patched, "lamps"), name), change, "beam_deg",
                    "cone_deg");
@@ -103,6 +116,14 @@ void bn_edits_each_file(const json_t *edits,
     json_object_foreach (json_object_get(edits, "lamps"), name, lamp) {
         const char *profile = bn_edit_text(lamp, "profile", NULL);
         if (profile) visit(context, BN_EDITS_PROFILE, profile);
+    }
+    json_t *material = NULL, *object = NULL;
+    json_object_foreach (json_object_get(edits, "materials"), name, material)
+        bn_finish_each_file(material, visit, context);
+    json_object_foreach (json_object_get(edits, "objects"), name, object) {
+        const char *own = NULL;
+        json_object_foreach (json_object_get(object, "materials"), own, material)
+            bn_finish_each_file(material, visit, context);
     }
 }
 
@@ -152,6 +173,10 @@ void bn_edits_import_flags(const json_t *edits, const char *flags[BN_MAX_IMPORT_
     if (up) {
         *flags++ = "--up";
         *flags++ = up;
+    }
+    if (json_object_get(model, "variant")) {
+        *flags++ = "--variant";
+        *flags++ = bn_edit_text(model, "variant", NULL);
     }
     if (json_is_true(json_object_get(model, "two_sided"))) *flags++ = "--two-sided";
     if (json_is_true(json_object_get(model, "thin_glass"))) *flags++ = "--thin-glass";

@@ -5,7 +5,17 @@
 
 #include "proto/scene.pb-c.h"
 
-typedef enum { BN_EDITS_MAP, BN_EDITS_PROFILE } bn_edits_file_kind;
+/* The last three are the same images, compiled for different uses. */
+typedef enum {
+    BN_EDITS_MAP,
+    BN_EDITS_PROFILE,
+    BN_EDITS_TEXTURE,
+    BN_EDITS_ROUGHNESS_TEXTURE,
+    BN_EDITS_NORMAL_TEXTURE
+} bn_edits_file_kind;
+
+/* The names of the importer's own textures start with this, which no uploaded file's can. */
+#define BN_BUILT_IN_TEXTURES "finishes/"
 
 /* A file as the importer compiled and described it. Both are NULL if there is no such file. */
 typedef struct {

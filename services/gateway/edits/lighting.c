@@ -7,6 +7,7 @@
 #include "services/gateway/edits/lamp.h"
 #include "services/gateway/edits/material.h"
 #include "services/gateway/edits/objects.h"
+#include "services/gateway/edits/paint.h"
 #include "services/gateway/edits/planes.h"
 #include "services/gateway/edits/values.h"
 #include "shared/base/memory.h"
@@ -80,7 +81,8 @@ static void edit_materials(const matching *match, Bn__Lighting *lighting) {
     for (size_t i = 0; i < match->manifest->n_materials; i++) {
         const json_t *edit = take(pending, match->manifest->materials[i]->name);
         if (!edit) continue;
-        Bn__MaterialEdit *material = bn_material_edited(match->manifest->materials[i], edit);
+        Bn__MaterialEdit *material =
+            bn_material_edited(match->manifest->materials[i], edit, match->files);
         BN_SET(material, group, route(match, edit, material->emission));
         lighting->materials[lighting->n_materials++] = material;
     }
@@ -101,6 +103,7 @@ Bn__Lighting *bn_edits_lighting(const json_t *edits, const Bn__Manifest *manifes
     Bn__Lighting *lighting = bn_message_clone(&bare); /* It frees the arrays put into it. */
     edit_lamps(&match, lighting);
     edit_materials(&match, lighting);
+    bn_paint_edit(edits, manifest, files, lighting);
     bn_objects_edit(edits, manifest, lighting);
     return lighting;
 }
@@ -163,9 +166,10 @@ json_t *bn_edits_describe(const json_t *edits, const Bn__Manifest *manifest, bn_
     json_t *unmatched_objects = NULL,
            *objects = bn_objects_describe(edits, manifest, &unmatched_objects);
     // clang-format off
-    return json_pack("{so so so so so so sb s{sf sf sf} s{so so so*}}",
+    return json_pack("{so so so so so so so sb s{sf sf sf} s{so so so*}}",
         "lamps", describe_lamps(&match, unmatched_lamps),
         "materials", describe_materials(&match, unmatched_materials),
+        "painted", bn_paint_describe(edits, manifest),
         "objects", objects,
         "environment", bn_environment_describe(manifest->environment,
                                                json_object_get(edits, "environment"), files),

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "services/gateway/edits/edits.h"
+#include "services/gateway/edits/finish.h"
 #include "services/gateway/edits/groups.h"
 #include "services/gateway/edits/objects.h"
 #include "services/gateway/edits/planes.h"
@@ -26,7 +27,8 @@ static bool is_time(const char *text) { return bn_sun_parse_time(text, &(double)
 
 static const bn_field MODEL[] = {
     {"unit", BN_FIELD_WORD, .words = "m|cm|mm|in|ft"},
-    {"up", BN_FIELD_WORD, .words = "y|z"},
+    {"up", BN_FIELD_WORD, .words = "y|z|x|-y|-z|-x"},
+    {"variant", BN_FIELD_NAME},
     {"two_sided", BN_FIELD_SWITCH},
     {"thin_glass", BN_FIELD_SWITCH},
     {0},
@@ -95,11 +97,25 @@ static const bn_field LAMP[] = {
     {0},
 };
 
+// clang-format off
+#define SURFACE \
+    COLOR("color"), \
+    {"roughness", BN_FIELD_NUMBER, 0, 1}, \
+    {"metallic", BN_FIELD_NUMBER, 0, 1}, \
+    {"transmission", BN_FIELD_NUMBER, 0, 1}, \
+    {"finish", BN_FIELD_WORD, .words = BN_FINISH_WORDS}, \
+    {"textures", BN_FIELD_SWITCH}, \
+    {"color_map", BN_FIELD_NAME, .label = "colour map"}, \
+    {"roughness_map", BN_FIELD_NAME, .label = "roughness map"}, \
+    {"normal_map", BN_FIELD_NAME, .label = "normal map"}, \
+    {"size_m", BN_FIELD_NUMBER, 1e-3, 1e3, .label = "size", .unit = "m"}, \
+    ANGLE("rotation_deg", 360, "turn")
+// clang-format on
+
+static const bn_field PAINT[] = {SURFACE, {0}};
+
 static const bn_field MATERIAL[] = {
-    COLOR("color"),
-    {"roughness", BN_FIELD_NUMBER, 0, 1},
-    {"metallic", BN_FIELD_NUMBER, 0, 1},
-    {"transmission", BN_FIELD_NUMBER, 0, 1},
+    SURFACE,
     {"emission_nits", BN_FIELD_NUMBER, 0, 1e9, .label = "glow", .unit = "nits"},
     COLOR("emission_color"),
     KELVIN("emission_kelvin"),
@@ -112,6 +128,7 @@ static const bn_field MATERIAL[] = {
 static const bn_field OBJECT[] = {
     {"hidden", BN_FIELD_SWITCH},
     {"matrix", BN_FIELD_VECTOR, -1e9, 1e9, .length = 16},
+    {"materials", BN_FIELD_NAMED, .max = MAX_NAMED, .members = PAINT, .label = "material"},
     {0},
 };
 

@@ -16,6 +16,24 @@ typedef struct {
     const Bn__FinishTextures *finish; /* May be NULL. */
 } edited_material;
 
+static void clear_for_finish(Bn__Material *m, const Bn__FinishTextures *finish) {
+    if (finish->roughness && m->specular == 0) m->specular = 1; /* Or it would not show. */
+    if (finish->scope == BN__FINISH_TEXTURES__SCOPE__GIVEN_MAPS) return;
+    m->color_texture = m->metallic_roughness_texture = m->normal_texture = NULL;
+    m->specular_texture = m->specular_color_texture = m->transmission_texture = NULL;
+    m->clearcoat_texture = m->clearcoat_roughness_texture = m->clearcoat_normal_texture = NULL;
+    m->sheen_color_texture = m->sheen_roughness_texture = NULL;
+    m->diffuse_transmission_texture = m->diffuse_transmission_color_texture = NULL;
+    if (finish->scope != BN__FINISH_TEXTURES__SCOPE__SURFACE) return;
+    const Bn__Material plain = BN__MATERIAL__INIT;
+    m->alpha_mode = plain.alpha_mode;
+    m->alpha = m->specular = 1;
+    m->ior = plain.ior;
+    m->unlit = false;
+    m->clearcoat = m->diffuse_transmission = m->attenuation_distance = 0;
+    m->specular_color = m->sheen_color = NULL;
+}
+
 static void apply_edit(edited_material *edited, const Bn__MaterialEdit *edit) {
     Bn__Material *material = &edited->material;
     if (edit->has_group) edited->group = edit->group;
@@ -24,7 +42,9 @@ static void apply_edit(edited_material *edited, const Bn__MaterialEdit *edit) {
     if (edit->has_roughness) material->roughness = edit->roughness;
     if (edit->has_metallic) material->metallic = edit->metallic;
     if (edit->has_transmission) material->transmission = edit->transmission;
-    if (edit->textures) edited->finish = edit->textures;
+    if (!edit->textures) return;
+    edited->finish = edit->textures;
+    clear_for_finish(material, edit->textures);
 }
 
 static bn_material_values factors_of(const Bn__Material *m) {
@@ -110,9 +130,9 @@ static bool set_finish(bn_material *material, const Bn__FinishTextures *finish, 
     } uses[] = {{BN_MAP_COLOR, finish->color},
                 {BN_MAP_METAL_ROUGHNESS, finish->roughness},
                 {BN_MAP_NORMAL, finish->normal}};
-    material->normal_scale = 1;
+    if (finish->normal) material->normal_scale = 1;
+    material->covers_vertex_colors = finish->scope != BN__FINISH_TEXTURES__SCOPE__GIVEN_MAPS;
     for (size_t i = 0; i < BN_COUNT(uses); i++) {
-        material->maps[uses[i].map] = (bn_lookup){0};
         if (!uses[i].ref) continue;
         const bn_texture *texture = load_texture(loaded, uses[i].ref, source, err);
         if (!texture) return false;

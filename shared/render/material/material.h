@@ -39,6 +39,7 @@ typedef struct {
     bool emits, absorbs, unlit, double_sided;
     bool hides_back; /* Unscattered camera rays pass through its back. */
     bool hidden_from_camera;
+    bool covers_vertex_colors;
     bool casts_no_shadow; /* Diffused rays find only its emission. */
     bool detailed;        /* It has other maps than of colour and emission. */
     Bn__Material__AlphaMode alpha_mode;

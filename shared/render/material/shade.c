@@ -10,7 +10,7 @@ static bn_mesh_point unblurred(const bn_mesh_point *point) {
 
 static inline bn_rgba base_color(const bn_material *material, const bn_mesh_point *point) {
     bn_rgba color = bn_lookup_at(&material->maps[BN_MAP_COLOR], point);
-    if (point->part->mesh->colors) {
+    if (point->part->mesh->colors && !material->covers_vertex_colors) {
         bn_rgba painted = bn_mesh_point_color(point);
         color = (bn_rgba){bn_mul(color.rgb, painted.rgb), color.alpha * painted.alpha};
     }
