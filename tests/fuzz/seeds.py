@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support import documents, gltf
+from support import documents, gltf, photometry
 from support.compiled import Compiled
 from support.images import encode_bitmap
 from support.stand_in import messages
@@ -106,6 +106,8 @@ BODIES = [
     {"environment": {"place": PLACE, "north_deg": 9}, "gains": {"lamps": 2}, "model": {"up": "z"}},
     {"lamps": {"A": {"type": "rectangle", "position": [0, 2, 0], "width": 1, "lumens": 9}}},
     {"lamps": {"Floor lamp": {"kelvin": 3000, "dimmer": 2, "direction": [0, 1, 0], "cone_deg": 9}}},
+    {"lamps": {"A": {"type": "disc", "position": [0, 2, 0], "group": "G", "profile": "a.ies"}}},
+    {"groups": {"lamps": {"kelvin": 3000}}, "planes": {"P": {"center": [0, 1, 0], "width": 2}}},
     {"materials": {"Rug": {"color": [1, 0, 0], "emission_nits": 9, "emission_color": [1, 1, 0]}}},
 ]
 
@@ -127,6 +129,11 @@ SEEDS = {
         document_with(documents.square(), objects={"A": {"pieces": PIECES}}),
         document_with(documents.square(), environment={"kind": "sky", "strength": 2},
                       materials={"Glow": {"alpha_texture": TEXTURE, "ior": 2, "solid": True}}),
+    ],
+    "photometry": [
+        photometry.ies(photometry.wall_washer, [0, 45, 90], tilt="INCLUDE\n1 2 0 90 1 1").encode(),
+        photometry.ies(photometry.wall_washer, [0, 90], [-90, 0, 90], type=2).encode(),
+        photometry.ldt(photometry.wall_washer, 4, range(0, 91, 15)).encode(),
     ],
     "gltf": [as_text(varied_scene()), as_text(gltf.small_room())],
     "scene": [as_blobs(varied_scene()), as_blobs(gltf.small_room())],

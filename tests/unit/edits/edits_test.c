@@ -3,6 +3,7 @@
 #include "services/gateway/edits/sun.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
+#include "shared/render/light/lamp.h"
 #include "shared/scene/values.h"
 #include "tests/unit/check.h"
 
@@ -124,6 +125,47 @@ static void test_an_added_spot_sends_out_its_lumens(void **state) {
     bn_message_free(lighting);
 }
 
+static void test_a_beam_angle_is_that_of_half_the_intensity(void **state) {
+    for (int beam_deg = 4; beam_deg < 180; beam_deg += 34) {
+        char text[128];
+        snprintf(text, sizeof text,
+                 "{'lamps': {'A': {'type': 'spot', 'position': [0, 0, 0], 'beam_deg': %d}}}",
+                 beam_deg);
+        Bn__Lighting *lighting = lighting_of(text);
+        bn_lamp lamp = bn_lamp_make(lighting->lamps[0], bn_splat(0), 1, (bn_lamp_profile){0});
+        float half = bn_radians((float)beam_deg) / 2;
+        float peak = bn_lamp_sample(&lamp, bn_v3(0, -1, 0), (bn_vec2){0}).light.y;
+        assert_near(bn_lamp_sample(&lamp, bn_v3(sinf(half), -cosf(half), 0), (bn_vec2){0}).light.y /
+                        peak,
+                    0.5, 1e-3);
+        assert_near(peak * 2 * M_PI * (1 - cosf(half)), 800, 1);
+        bn_message_free(lighting);
+    }
+}
+
+static void test_upgraded_edits_keep_their_clock_and_their_studio(void **state) {
+    json_auto_t *stored =
+        parse("{'environment': {'place': {'latitude_deg': 40, 'longitude_deg': -74,"
+              " 'date': '2030-06-21', 'time': '20:00'}}}");
+    json_auto_t *upgraded = bn_edits_upgrade(stored), *twice = bn_edits_upgrade(upgraded);
+    json_auto_t *described = bn_edits_describe(upgraded, scene(), (bn_edits_files){0});
+    assert_json(json_object_get(json_object_get(described, "environment"), "clock"),
+                "{'zone': null, 'utc_offset_h': -5.0}");
+    assert_true(json_equal(upgraded, twice));
+
+    json_auto_t *none = json_object(), *bare = bn_edits_upgrade(none);
+    Bn__Environment sky = BN__ENVIRONMENT__INIT;
+    sky.kind = BN__ENVIRONMENT__KIND__SKY;
+    Bn__Manifest room = *scene();
+    room.environment = &sky;
+    for (sky.stand_in = 0; sky.stand_in < 2; sky.stand_in++) {
+        Bn__Lighting *lighting = bn_edits_lighting(bare, &room, (bn_edits_files){0});
+        assert_int_equal(lighting->environment->kind,
+                         sky.stand_in ? BN__ENVIRONMENT__KIND__STUDIO : sky.kind);
+        bn_message_free(lighting);
+    }
+}
+
 static void test_edits_that_match_no_name_are_listed_and_do_nothing(void **state) {
     const char *text = "{'lamps': {'Gone': {'on': false}}, 'materials': {'Old': {'metallic': 1}}}";
     json_auto_t *edits = parse(text);
@@ -171,6 +213,8 @@ int main(void) {
         cmocka_unit_test(test_a_setup_carries_light_and_leaves_paint),
         cmocka_unit_test(test_colouring_a_light_keeps_its_brightness),
         cmocka_unit_test(test_an_added_spot_sends_out_its_lumens),
+        cmocka_unit_test(test_a_beam_angle_is_that_of_half_the_intensity),
+        cmocka_unit_test(test_upgraded_edits_keep_their_clock_and_their_studio),
         cmocka_unit_test(test_edits_that_match_no_name_are_listed_and_do_nothing),
         cmocka_unit_test(test_the_sun_follows_place_time_and_north),
         cmocka_unit_test(test_impossible_dates_and_times_are_refused),
