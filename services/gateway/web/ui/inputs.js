@@ -2,12 +2,13 @@
 
 /** @import { Vec3 } from '../core/types.js' */
 /** @import { Props } from './dom.js' */
-import { newGesture } from '../core/edits.js';
+import { newGesture, stepHistory } from '../core/edits.js';
 import { fromHex, significant, toHex } from '../core/format.js';
 import { effect, signal } from '../core/reactive.js';
 import { clamp } from '../core/vec.js';
 import { button, field } from './controls.js';
 import { div, fill, h, span } from './dom.js';
+import { parseNumber } from './numbers.js';
 import { reportFailure } from './toast.js';
 
 const LOG_STEPS = 200;
@@ -35,6 +36,19 @@ const LOG_STEPS = 200;
  */
 
 /**
+ * Ctrl+Z undoes the last edit, unless there is unsent typing for the browser to undo.
+ * @param {KeyboardEvent} event
+ */
+function undoEdit(event) {
+  const key = event.key.toLowerCase();
+  if (!(event.ctrlKey || event.metaKey) || (key !== 'z' && key !== 'y')) return false;
+  if (/** @type {Element} */ (event.target).closest('dialog')) return false;
+  event.preventDefault();
+  if (!event.repeat) stepHistory(key === 'y' || event.shiftKey ? 'redo' : 'undo');
+  return true;
+}
+
+/**
  * Has an input show `read`, and call `commit` with what the user entered.
  * @param {HTMLInputElement} input
  * @param {() => string} read
@@ -49,7 +63,10 @@ export function bindText(input, read, commit) {
   return fill(input, {
     oninput: () => typing.set(true),
     onblur: () => typing.set(false),
-    onkeydown: (/** @type {KeyboardEvent} */ event) => event.key === 'Escape' && typing.set(false),
+    onkeydown(/** @type {KeyboardEvent} */ event) {
+      if (event.key === 'Escape') typing.set(false);
+      else if (!typing.get() || input.value === read()) undoEdit(event) && typing.set(false);
+    },
     onchange() {
       try {
         commit(input.value);
@@ -62,18 +79,31 @@ export function bindText(input, read, commit) {
 }
 
 /**
- * Takes "1.5", "1,5" and "1 500". "1,500" could be either of two numbers, and is refused.
+ * A browser reports a change for each digit, and starts the part that is being typed anew whenever
+ * the value is set. So the field is left alone until the user leaves it.
  * @param {string} label
- * @param {string} text
+ * @param {() => string} get
+ * @param {(date: string, gesture: string) => unknown} set
  */
-function parseNumber(label, text) {
-  const bare = text.replace(/\s/g, '').replace('−', '-');
-  if (/^-?[1-9]\d{0,2},\d{3}$/.test(bare)) {
-    throw new Error(`${label}: write “${text}” without the comma, or with a point.`);
-  }
-  const value = Number(bare.replace(',', '.'));
-  if (!bare || !Number.isFinite(value)) throw new Error(`${label} must be a number, not “${text}”.`);
-  return value;
+export function dateField(label, get, set) {
+  const limits = { min: '1900-01-01', max: '2200-12-31' };
+  const input = h('input', { type: 'date', required: true, ...limits });
+  const gesture = signal('');
+  effect(() => {
+    if (!gesture.get() && input.value !== get()) input.value = get();
+  });
+  fill(input, {
+    oninput() {
+      gesture.set(gesture.get() || newGesture());
+      if (input.validity.valid) set(input.value, gesture.get());
+    },
+    onblur() {
+      if (!input.validity.valid) reportFailure(`${label} must be a day from 1900 to 2200.`);
+      gesture.set('');
+    },
+    onkeydown: (/** @type {KeyboardEvent} */ event) => undoEdit(event) && gesture.set(''),
+  });
+  return field(label, input);
 }
 
 /** @param {NumberSpec} spec */
@@ -91,7 +121,7 @@ function numberInput(spec, props = {}) {
   const { label, unit, parse, set } = spec;
   const input = h('input', { type: 'text', autocomplete: 'off', spellcheck: 'false', ...props });
   return bindText(input, () => textOf(spec), (text) =>
-    set(parse ? parse(text) : parseNumber(label, text) / (unit === '%' ? 100 : 1)),
+    set(parse ? parse(text) : parseNumber(label, text, unit) / (unit === '%' ? 100 : 1)),
   );
 }
 
@@ -122,20 +152,29 @@ function scaleOf({ min, max, step, whole, zero }) {
 
 /**
  * Calls `move` for each step of a drag on an input, with one gesture token for the whole drag.
+ * Holding a key down is one drag too.
  * @param {HTMLInputElement} input
  * @param {() => void} follow Shows the shared value. It is not called during a drag.
  * @param {(gesture: string) => unknown} move
+ * @param {() => unknown} [release]
  */
-function bindDrag(input, follow, move) {
+function bindDrag(input, follow, move, release) {
   const gesture = signal('');
   effect(() => gesture.get() || follow());
-  const end = () => gesture.set('');
+  let keyHeld = false;
+  function end() {
+    if (gesture.get()) release?.();
+    keyHeld = false;
+    gesture.set('');
+  }
   return fill(input, {
     oninput() {
       gesture.set(gesture.get() || newGesture());
       move(gesture.get());
     },
-    onchange: end,
+    onchange: () => keyHeld || end(),
+    onkeydown: (/** @type {KeyboardEvent} */ { key }) => (keyHeld = /^(Arrow|Page)/.test(key)),
+    onkeyup: end,
     onblur: end,
     // A drag that ends where it began fires no change.
     onpointerup: () => setTimeout(end),
@@ -156,7 +195,6 @@ export function slider(spec) {
     'aria-label': spec.label,
     'aria-valuetext': () => `${textOf(shown)} ${spec.unit ?? ''}`.trim(),
     '--filled': () => clamp((position.get() - limits.min) / (limits.max - limits.min), 0, 1),
-    onchange: () => spec.onRelease && spec.set(valueAt(range.valueAsNumber)),
   });
   const follow = () => {
     dragged.set(null);
@@ -164,12 +202,13 @@ export function slider(spec) {
     if (valueAt(range.valueAsNumber) !== spec.get()) range.valueAsNumber = positionOf(spec.get());
     position.set(range.valueAsNumber);
   };
-  bindDrag(range, follow, (gesture) => {
+  const move = (/** @type {string} */ gesture) => {
     const value = valueAt(range.valueAsNumber);
     position.set(range.valueAsNumber);
     dragged.set(value);
     if (!spec.onRelease) spec.set(value, gesture);
-  });
+  };
+  bindDrag(range, follow, move, () => spec.onRelease && spec.set(valueAt(range.valueAsNumber)));
 
   const head = numberField(shown);
   const { automatic } = spec;
@@ -185,8 +224,9 @@ export function slider(spec) {
  * @param {string} label
  * @param {() => Vec3} get
  * @param {(value: Vec3) => unknown} set
+ * @param {string} [unit]
  */
-export function vectorField(label, get, set) {
+export function vectorField(label, get, set, unit = 'm') {
   const inputs = ['X', 'Y', 'Z'].map((axis, index) => {
     const setAxis = (/** @type {number} */ value) => {
       const vector = /** @type {Vec3} */ ([...get()]);
@@ -194,7 +234,7 @@ export function vectorField(label, get, set) {
       set(vector);
     };
     const format = (/** @type {number} */ value) => String(Number(value.toFixed(3)));
-    const spec = { label: `${label} ${axis}`, get: () => get()[index], set: setAxis, format };
+    const spec = { label: `${label} ${axis}`, get: () => get()[index], set: setAxis, format, unit };
     return div('number', numberInput(spec, { 'aria-label': spec.label, title: spec.label }));
   });
   return div('field', span('grow muted', label), div('vector', ...inputs));
