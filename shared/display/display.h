@@ -10,12 +10,24 @@ typedef struct {
     float min, max;
 } bn_legend;
 
-/* The exposure, in stops, under which a picture of light is neither black nor blown out.
- * NAN if it has no light at all. */
+/* What a display leaves to the picture, or else sets itself. */
+typedef struct {
+    float exposure_stops; /* Before the display's compensation. */
+    float white_balance_k;
+} bn_look;
+
+/* The exposure, in stops, that suits a picture of light. NAN if it has no light at all. */
 float bn_exposure_meter(const bn_picture *light);
-/* Exposes, balances and tone-maps a pass of light, or colours any other by its meaning.
- * `exposure_stops` stands in for the display's own, whose compensation is still added. */
+/* It depends on nothing else, and hardly on the picture's size or noise. */
+bn_look bn_look_resolve(const bn_picture *beauty, const Bn__Display *display);
+/* Exposes, balances and tone-maps a pass of light, or colours any other by its meaning. */
+bn_legend bn_display_look(bn_pool *pool, const bn_picture *picture, Bn__Pass pass,
+                          const Bn__Display *display, bn_look look, bn_bitmap *out);
+/* The same with the white balance that the display gives for this very picture. */
 bn_legend bn_display(bn_pool *pool, const bn_picture *picture, Bn__Pass pass,
                      const Bn__Display *display, float exposure_stops, bn_bitmap *out);
+/* Paints the scale in a corner, if the pass has one and the bitmap has room. Illuminance is
+ * called lux only if the light is `calibrated`. */
+void bn_legend_draw(bn_bitmap *bitmap, bn_legend legend, Bn__Pass pass, bool calibrated);
 /* Resamples `from` to the size that `to` already has. */
 void bn_bitmap_resample(bn_pool *pool, const bn_bitmap *from, bn_bitmap *to);

@@ -4,15 +4,9 @@
 #include "shared/base/file.h"
 #include "shared/film/picture.h"
 
-typedef struct {
-    const char *name; /* "" for the main R, G and B. */
-    const bn_picture *picture;
-} bn_layer;
-
 /* From a quality of 90, colour keeps its full resolution. */
 bool bn_encode_jpeg(const bn_bitmap *bitmap, int quality, bn_bytes *out, bn_error *err);
 bool bn_encode_png(const bn_bitmap *bitmap, bn_bytes *out, bn_error *err);
-bool bn_encode_exr(const bn_layer *layers, size_t count, bn_bytes *out, bn_error *err);
 /* A frame of the linear stream: RGBE, deflated. docs/documents.md has the layout. */
 bool bn_encode_rgbe(const bn_picture *picture, bn_bytes *out, bn_error *err);
 bn_bytes bn_encode_pfm(const bn_picture *picture);

@@ -20,14 +20,6 @@ typedef struct {
     bn_vec3 low, scale; /* Of each plane, or of the first one's logarithm. */
 } coloring;
 
-static void put(bn_bitmap *out, size_t pixel, bn_vec3 srgb) {
-    uint8_t *bytes = out->rgbx + 4 * pixel;
-    bytes[0] = (uint8_t)(bn_clamp(srgb.x, 0, 255) + 0.5f);
-    bytes[1] = (uint8_t)(bn_clamp(srgb.y, 0, 255) + 0.5f);
-    bytes[2] = (uint8_t)(bn_clamp(srgb.z, 0, 255) + 0.5f);
-    bytes[3] = 255;
-}
-
 /* Whole decades, so that the scale holds still while samples arrive. */
 static bn_legend legend_of(const bn_picture *amounts) {
     size_t pixels = (size_t)amounts->width * amounts->height;
@@ -59,7 +51,7 @@ static void paint_amounts(void *context, size_t y, uint32_t thread) {
     const size_t width = p->out->width;
     for (size_t pixel = y * width; pixel < (y + 1) * width; pixel++) {
         float share = (log2f(bn_max(p->picture->rgb[0][pixel], FLT_MIN)) - p->low.x) * p->scale.x;
-        put(p->out, pixel, bn_false_color_ramp(share));
+        bn_bitmap_put(p->out, pixel, bn_false_color_ramp(share));
     }
 }
 
@@ -78,8 +70,8 @@ static void paint_vectors(void *context, size_t y, uint32_t thread) {
     const coloring *p = context;
     for (size_t pixel = y * p->out->width; pixel < (y + 1) * p->out->width; pixel++) {
         bn_vec3 vector = bn_planes_get(p->picture->rgb, pixel);
-        put(p->out, pixel,
-            is_surface(vector) ? bn_mul(bn_sub(vector, p->low), p->scale) : bn_splat(0));
+        bn_bitmap_put(p->out, pixel,
+                      is_surface(vector) ? bn_mul(bn_sub(vector, p->low), p->scale) : bn_splat(0));
     }
 }
 

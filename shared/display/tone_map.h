@@ -4,13 +4,14 @@
 #include "proto/spec.pb-c.h"
 #include "shared/base/pool.h"
 #include "shared/base/vec.h"
-#include "shared/film/picture.h"
+#include "shared/display/highlights.h"
 
 typedef struct {
     const bn_picture *light;
     bn_bitmap *out; /* Of the same size. */
     bn_vec3 gain;
     Bn__Display__ToneMap curve;
+    bn_highlight_curve highlights;
 } bn_tone_params;
 
 /* A task on a bn_tone_params, for each row. */

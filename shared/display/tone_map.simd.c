@@ -36,13 +36,35 @@ BN_INLINE ints srgb_byte(floats linear) {
     return truncated(pick(linear > 0.0031308f, curve, linear * 12.92f) * 255 + 0.5f);
 }
 
+/* A sum over the curve's spans, of how far the luminance reaches into each. Hues stay. */
+BN_INLINE triples recovered(triples c, const bn_highlight_curve *curve, const float *slopes) {
+    floats from = luminance(c), to = all(curve->to[0]);
+    ints above = from > curve->from[0];
+    if (!any(above)) return c;
+    for (size_t i = 0; i < BN_HIGHLIGHT_KNOTS; i++) {
+        floats reached = i + 1 < BN_HIGHLIGHT_KNOTS ? at_most(from, curve->from[i + 1]) : from;
+        to += at_least(reached - curve->from[i], 0) * slopes[i];
+    }
+    return scaled(c, pick(above, to / at_least(from, curve->from[0]), all(1)));
+}
+
+BN_INLINE void find_slopes(const bn_highlight_curve *curve, float slopes[BN_HIGHLIGHT_KNOTS]) {
+    const size_t last = BN_HIGHLIGHT_KNOTS - 1;
+    for (size_t i = 0; i < last; i++)
+        slopes[i] = (curve->to[i + 1] - curve->to[i]) / (curve->from[i + 1] - curve->from[i]);
+    slopes[last] = curve->to[last] / curve->from[last];
+}
+
 BN_VECTOR_TASK(bn_tone_map_row, bn_tone_params, params, y, params->out->width) {
     const bn_tone_params tone = *params;
     const triples gain = {all(tone.gain.x), all(tone.gain.y), all(tone.gain.z)};
     const int32_t opaque = ~0xffffff;
     size_t first = y * tone.out->width;
+    float slopes[BN_HIGHLIGHT_KNOTS] = {0};
+    if (tone.highlights.active) find_slopes(&tone.highlights, slopes);
     FOR_LANES(x, tone.out->width) {
         triples c = clamped(times(load_planes(tone.light->rgb, first + x), gain), 0, 1e9f);
+        if (tone.highlights.active) c = recovered(c, &tone.highlights, slopes);
         if (tone.curve == BN__DISPLAY__TONE_MAP__FILMIC) c = filmic(c);
         if (tone.curve == BN__DISPLAY__TONE_MAP__NEUTRAL) c = neutral(c);
         c = clamped(c, 0, 1);

@@ -41,7 +41,10 @@ bn_guides bn_guides_rows(const bn_guides *guides, uint32_t first, uint32_t end) 
 
 void bn_guides_destroy(bn_guides *guides) {
     if (!guides) return;
-    for (uint32_t y = 0; y < guides->camera.height; y++) free(guides->edges[y].edges);
+    for (uint32_t y = 0; y < guides->camera.height; y++) {
+        free(guides->edges[y].edges);
+        free(guides->edges[y].more_emission);
+    }
     free(guides->edges);
     free(guides->depth);
     free(guides);

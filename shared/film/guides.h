@@ -16,6 +16,8 @@ typedef struct {
 typedef struct {
     uint32_t count;
     bn_edge *edges; /* From left to right. */
+    uint32_t more_groups;
+    bn_vec3 *more_emission; /* For each edge, that of each light group after the first. */
 } bn_edge_row;
 
 /* Where no surface is seen, every plane is 0. */

@@ -62,11 +62,13 @@ static bn_vec3 albedo_change(const reprojection *r, size_t old, size_t pixel) {
 
 static void add_light(const reprojection *r, bn_channel light, bn_channel squared, size_t old,
                       size_t pixel, bn_vec3 change, float scale) {
-    bn_vec3 carried = bn_mul(bn_planes_get(r->from->sums + light, old), change);
-    bn_planes_set(r->to->sums + light, pixel,
-                  bn_add_scaled(bn_planes_get(r->to->sums + light, pixel), carried, scale));
-    r->to->sums[squared][pixel] +=
-        r->from->sums[squared][old] * bn_square(bn_luminance(change)) * scale;
+    for (uint32_t group = 0; group < r->to->groups; group++) {
+        float *const *from = r->from->group_sums[group], *const *to = r->to->group_sums[group];
+        bn_vec3 carried = bn_mul(bn_planes_get(from + light, old), change);
+        bn_planes_set(to + light, pixel,
+                      bn_add_scaled(bn_planes_get(to + light, pixel), carried, scale));
+        to[squared][pixel] += from[squared][old] * bn_square(bn_luminance(change)) * scale;
+    }
 }
 
 static void reproject_row(void *context, size_t y, uint32_t thread) {

@@ -11,16 +11,24 @@ static const struct {
     {BN_GLOSSY, BN_GLOSSY_SQUARED},
 };
 
+/* Of all light groups at a gain of 1, so that the mixer changes no sample count. */
 static double relative_variance(const bn_film *film, size_t pixel) {
-    double brightness = bn_luminance(bn_film_mean(film, BN_EMISSION, pixel)), variance = 0;
-    for (size_t i = 0; i < sizeof NOISY_CHANNELS / sizeof *NOISY_CHANNELS; i++) {
-        bn_channel light = NOISY_CHANNELS[i].light, squared = NOISY_CHANNELS[i].squared;
-        double count = film->counts[bn_half_of(light)][pixel];
-        if (count < FEWEST_SAMPLES) return INFINITY;
-        double mean = bn_luminance(bn_film_mean(film, light, pixel));
-        double spread = film->sums[squared][pixel] / count - mean * mean;
-        if (spread > 0) variance += spread / (count - 1);
-        brightness += mean;
+    if (bn_min(film->counts[BN_HALF_DIRECT][pixel], film->counts[BN_HALF_INDIRECT][pixel]) <
+        FEWEST_SAMPLES)
+        return INFINITY;
+    double brightness = 0, variance = 0;
+    for (uint32_t group = 0; group < film->groups; group++) {
+        float *const *sums = film->group_sums[group];
+        brightness += bn_luminance(bn_planes_get(sums + BN_EMISSION, pixel)) /
+                      film->counts[BN_HALF_DIRECT][pixel];
+        for (size_t i = 0; i < sizeof NOISY_CHANNELS / sizeof *NOISY_CHANNELS; i++) {
+            bn_channel light = NOISY_CHANNELS[i].light, squared = NOISY_CHANNELS[i].squared;
+            double count = film->counts[bn_half_of(light)][pixel];
+            double mean = bn_luminance(bn_planes_get(sums + light, pixel)) / count;
+            double spread = sums[squared][pixel] / count - mean * mean;
+            if (spread > 0) variance += spread / (count - 1);
+            brightness += mean;
+        }
     }
     return brightness > 0 ? variance / (brightness * brightness) : 0;
 }

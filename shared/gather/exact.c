@@ -28,11 +28,11 @@ static bn_offset *list_neighbours(float radius_px, size_t *count) {
     return list;
 }
 
-void bn_gather_exact(const bn_filter_run *run, bn_rows rows) {
+void bn_gather_exact(const bn_filter_run *run, bn_row_buffer *buffer, bn_rows rows) {
     float radius_px = run->settings.radius_px;
     bn_rows staged = bn_rows_widened(rows, (uint32_t)radius_px, run->film->height);
-    bn_row_buffer_reshape(run->buffers, run->film->width, staged, BN_EXACT_PLANES);
-    bn_exact_band band = {run, run->buffers, staged.first};
+    bn_row_buffer_reshape(buffer, run->film->width, (uint32_t)radius_px, staged, BN_EXACT_PLANES);
+    bn_exact_band band = {run, buffer, staged.first};
     bn_pool_run(run->pool, staged.end - staged.first, bn_exact_stage_row, &band);
 
     bn_offset *neighbours = list_neighbours(radius_px, &band.neighbour_count);

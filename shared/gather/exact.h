@@ -1,7 +1,10 @@
-/* exact.h: what exact.c hands to the kernels in exact.simd.c. */
+/* exact.h: the exact gather, and what exact.c hands to the kernels in exact.simd.c. */
 #pragma once
 
 #include "shared/gather/filter.h"
+
+/* Fills the given rows of the run's picture, with the same values however the picture is cut up. */
+void bn_gather_exact(const bn_filter_run *run, bn_row_buffer *buffer, bn_rows rows);
 
 /* The planes of the buffer. A pixel that sees no surface has no light and no count there. */
 enum {

@@ -68,8 +68,9 @@ BN_VECTOR_TASK(bn_exact_gather_row, bn_exact_band, band, index, band->run->film-
     FOR_LANES(x, film->width) {
         size_t pixel = y * film->width + x;
         sample_set set = gather_set(band, x, y, chord_squared);
-        triples direct = scaled(load_planes(film->sums + BN_DIRECT, pixel),
-                                per(load(film->counts[BN_HALF_DIRECT] + pixel)));
+        floats share = per(load(film->counts[BN_HALF_DIRECT] + pixel));
+        triples direct = plus(scaled(load_planes(film->sums + BN_DIRECT, pixel), share),
+                              scaled(load_planes(film->sums + BN_EMISSION, pixel), share));
         store_pass(band->run, pixel, direct, scaled(set.light, per(set.count)), set.count);
     }
 }

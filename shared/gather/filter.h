@@ -5,26 +5,20 @@
 #include "shared/gather/gather.h"
 #include "shared/gather/row_buffer.h"
 
-enum { BN_FILTER_BUFFERS = 64 }; /* Eight for each of the smooth gather's threads. */
-
 /* One run of a gather. */
 typedef struct {
-    const bn_film *film;
+    const bn_film *film; /* Its light groups are already mixed... */
     const bn_guides *guides;
-    Bn__Gather settings; /* None absent. */
-    Bn__Pass pass;       /* BEAUTY, DIRECT, INDIRECT or SAMPLES. */
-    bn_picture *out;     /* Of the film's size. */
+    const bn_group_gains *gains; /* ...but those of the guides' edges are not. */
+    Bn__Gather settings;         /* None absent. */
+    Bn__Pass pass;               /* BEAUTY, DIRECT, INDIRECT or SAMPLES. */
+    bn_picture *out;             /* Of the film's size. */
+    float *errors; /* If not NULL, the smooth gather puts here the squared error that it expects of
+                      each pixel on a screen, where white is 1. */
 
     bn_pool *pool;
     const atomic_bool *cancel; /* May be NULL. */
-    bn_row_buffer *buffers;    /* BN_FILTER_BUFFERS of them, kept between frames. */
 } bn_filter_run;
-
-/* These fill the given rows of `out`, with the same values however the picture is cut up. */
-void bn_gather_exact(const bn_filter_run *run, bn_rows rows);
-void bn_gather_smooth(const bn_filter_run *run, bn_rows rows);
-/* The most that it keeps in its buffers: rows times planes. */
-size_t bn_gather_smooth_lines(uint32_t height);
 
 /* The rows, and `reach` more on either side as far as the picture has them. */
 static inline bn_rows bn_rows_widened(bn_rows rows, uint32_t reach, uint32_t height) {

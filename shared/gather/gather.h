@@ -8,6 +8,7 @@
 #include "shared/base/pool.h"
 #include "shared/film/film.h"
 #include "shared/film/guides.h"
+#include "shared/film/mix.h"
 #include "shared/film/picture.h"
 
 /* Working memory, kept between frames. */
@@ -19,6 +20,7 @@ typedef struct {
     const bn_guides *guides;
     Bn__Vec3 origin;  /* bn_manifest_origin */
     float scene_size; /* bn_manifest_size */
+    bn_group_gains gains;
 } bn_filter_input;
 
 bn_filter_scratch *bn_filter_scratch_create(void);
@@ -35,9 +37,15 @@ bool bn_gather(bn_filter_scratch *scratch, bn_pool *pool, const bn_filter_input 
                const Bn__Gather *gather, Bn__Pass pass, const atomic_bool *cancel, bn_picture *out,
                bn_error *err);
 
+/* The smooth gather's estimate of the squared error that each pixel of its BEAUTY shows on a
+ * screen, where white is 1. False if cancelled. */
+bool bn_gather_errors(bn_filter_scratch *scratch, bn_pool *pool, const bn_filter_input *input,
+                      const atomic_bool *cancel, float *errors);
+
 /* Gathering a view of rows that starts on a multiple of BN_GATHER_ALIGN_PX gives the whole
  * picture's values, in the rows that are further than this from where it was cut. */
 enum { BN_GATHER_REACH_PX = 192, BN_GATHER_ALIGN_PX = 16 };
 
-/* About the most memory that a film, its guides, gathering and encoding need together. */
-uint64_t bn_gather_memory_bytes(uint32_t width, uint32_t height);
+/* About the most that a gather needs beside the film's and the guides' planes, its picture
+ * included. */
+uint64_t bn_gather_memory_bytes(uint32_t width, uint32_t height, uint32_t groups);

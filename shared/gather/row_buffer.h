@@ -6,10 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "shared/base/limits.h"
-
-enum { BN_ROW_MARGIN = BN_MAX_GATHER_RADIUS_PX };
-
 /* The picture's rows from `first` up to `end`. */
 typedef struct {
     uint32_t first, end;
@@ -24,12 +20,29 @@ typedef struct {
     size_t stride; /* Floats from one plane of a row to the next. */
 } bn_row_buffer;
 
-/* Keeps the memory when there is enough. The contents are undefined. */
-void bn_row_buffer_reshape(bn_row_buffer *buffer, uint32_t width, bn_rows rows, uint32_t planes);
+/* One row of a buffer. */
+typedef struct {
+    float *data;
+    size_t stride;
+} bn_plane_row;
+
+/* Before the first row and after the last, so many more floats may be read. */
+enum { BN_ROW_PADDING = 128 };
+
+/* Keeps the memory when there is enough. The contents are undefined, but for `margin` zeros on
+ * either side of each plane of a row; that is at most BN_ROW_PADDING. */
+void bn_row_buffer_reshape(bn_row_buffer *buffer, uint32_t width, uint32_t margin, bn_rows rows,
+                           uint32_t planes);
 void bn_row_buffer_free(bn_row_buffer *buffer);
 
 /* The first plane of the picture's row `y`. */
 static inline float *bn_row_buffer_row(const bn_row_buffer *buffer, size_t y) {
-    return buffer->data + BN_ROW_MARGIN +
+    return buffer->data + BN_ROW_PADDING +
            (y - buffer->rows.first) * buffer->planes * buffer->stride;
+}
+
+/* All planes of that row, from its pixel `x` on. */
+static inline bn_plane_row bn_row_buffer_planes(const bn_row_buffer *buffer, size_t y,
+                                                ptrdiff_t x) {
+    return (bn_plane_row){bn_row_buffer_row(buffer, y) + x, buffer->stride};
 }

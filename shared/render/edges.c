@@ -104,6 +104,13 @@ static uint32_t trace_some(const edge_work *work, size_t y, bn_edge_row *row, ui
         bn_edge *edge = &row->edges[i];
         for (uint32_t plane = 0; plane < BN_DIRECT; plane++)
             edge->means[plane] = mean_of(&batch->planes[plane][slot], edge->rays);
+        for (uint32_t more = 0; more < row->more_groups; more++) {
+            uint32_t red = bn_batch_plane(BN_EMISSION, more + 1);
+            row->more_emission[i * row->more_groups + more] =
+                bn_v3(mean_of(&batch->planes[red][slot], edge->rays),
+                      mean_of(&batch->planes[red + 1][slot], edge->rays),
+                      mean_of(&batch->planes[red + 2][slot], edge->rays));
+        }
     }
     return end;
 }
@@ -113,6 +120,9 @@ static void trace_row(void *context, size_t y, uint32_t thread) {
     if (bn_cancelled(work->cancel)) return;
     bn_edge_row *row = &work->guides->edges[y];
     find_edges(work, y, row);
+    row->more_groups = bn_job_groups(work->params.job) - 1;
+    row->more_emission =
+        bn_resize(row->more_emission, (size_t)row->count * row->more_groups, sizeof(bn_vec3));
     for (uint32_t next = 0; next < row->count;) next = trace_some(work, y, row, next);
 }
 
@@ -120,7 +130,7 @@ void bn_trace_edges(const bn_world *world, bn_pool *pool, const Bn__RenderSpec *
                     const bn_edge_clues *clues, const atomic_bool *cancel, bn_guides *guides) {
     /* Under depth of field, edges are not where the centres' rays find them. */
     if (guides->camera.lens_radius > 0 || spec->sampling->meter) return;
-    bn_job job = {.halves = BN_DIRECT_HALF};
+    bn_job job = {.halves = BN_DIRECT_HALF, .groups = spec->lighting->group_count};
     edge_work work = {
         .params = {.world = world, .job = &job, .camera = guides->camera},
         .clues = clues,

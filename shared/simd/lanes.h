@@ -119,6 +119,35 @@ BN_INLINE floats load(const float *from) {
 }
 BN_INLINE void store(float *to, floats x) { memcpy(to, &x, sizeof x); }
 
+/* Every other one of 2 * LANES floats; and each of LANES / 2 floats twice, though LANES are read.
+ */
+#if LANES == 1
+BN_INLINE floats load_evens(const float *from) { return from[0]; }
+BN_INLINE floats load_odds(const float *from) { return from[1]; }
+BN_INLINE floats load_doubled(const float *from) { return from[0]; }
+#else
+#define FOUR_LANES(f, i) f(i), f((i) + 1), f((i) + 2), f((i) + 3)
+#if LANES == 4
+#define EACH_LANE(f) FOUR_LANES(f, 0)
+#elif LANES == 8
+#define EACH_LANE(f) FOUR_LANES(f, 0), FOUR_LANES(f, 4)
+#else
+#define EACH_LANE(f) FOUR_LANES(f, 0), FOUR_LANES(f, 4), FOUR_LANES(f, 8), FOUR_LANES(f, 12)
+#endif
+#define EVEN_LANE(i) (2 * (i))
+#define ODD_LANE(i) (2 * (i) + 1)
+#define HALF_LANE(i) ((i) / 2)
+BN_INLINE floats load_evens(const float *from) {
+    return __builtin_shufflevector(load(from), load(from + LANES), EACH_LANE(EVEN_LANE));
+}
+BN_INLINE floats load_odds(const float *from) {
+    return __builtin_shufflevector(load(from), load(from + LANES), EACH_LANE(ODD_LANE));
+}
+BN_INLINE floats load_doubled(const float *from) {
+    return __builtin_shufflevector(load(from), load(from), EACH_LANE(HALF_LANE));
+}
+#endif
+
 /* A colour or a vector in each lane. */
 typedef struct {
     floats x, y, z;

@@ -4,10 +4,9 @@
 
 #include "shared/wire/spec.h"
 
-/* What bn_gather_memory_bytes allows a pixel for a bitmap and a file. A stream's two bitmaps and
- * its JPEGs take half of it. */
+/* For a pixel's bitmap and file. A stream's two bitmaps and its JPEGs take half of it. */
 enum { ENCODING_BYTES = 20 };
-enum { MOST_LAYERS = 10 };
+enum { MOST_LAYERS = 11 };
 
 bn_picture_shape bn_shape_of(const Bn__RenderSpec *spec) {
     return (bn_picture_shape){spec->sampling->width, spec->sampling->height, bn_spec_groups(spec)};
@@ -26,9 +25,7 @@ uint64_t bn_film_footprint(bn_picture_shape shape, uint32_t rows) {
 }
 
 uint64_t bn_gather_footprint(bn_picture_shape shape, uint32_t rows) {
-    uint64_t counted_elsewhere = (film_bytes_a_pixel(1) + ENCODING_BYTES) * shape.width * rows;
-    uint64_t all = bn_gather_memory_bytes(shape.width, rows);
-    return all - MIN(all, counted_elsewhere);
+    return bn_gather_memory_bytes(shape.width, rows, shape.groups);
 }
 
 uint64_t bn_draft_footprint(bn_picture_shape shape) {
@@ -43,7 +40,7 @@ uint64_t bn_stream_footprint(bn_picture_shape shape) {
 
 /* One band is traced while the last is written. */
 uint64_t bn_still_footprint(bn_picture_shape shape, uint32_t band_rows) {
-    uint64_t layers = MOST_LAYERS * sizeof(bn_vec3) * shape.width *
+    uint64_t layers = (MOST_LAYERS + shape.groups) * sizeof(bn_vec3) * shape.width *
                       MIN(shape.height, (uint32_t)BN_FEWEST_BAND_ROWS);
     if (band_rows >= shape.height)
         return bn_film_footprint(shape, shape.height) + bn_gather_footprint(shape, shape.height) +

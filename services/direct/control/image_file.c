@@ -8,6 +8,8 @@
 #include "shared/base/memory.h"
 #include "shared/display/display.h"
 #include "shared/display/encode.h"
+#include "shared/display/exr.h"
+#include "shared/wire/spec.h"
 
 enum { JPEG_QUALITY = 95, BITMAP_BYTES = 4 };
 
@@ -22,9 +24,14 @@ static const struct {
 
 typedef struct {
     Bn__Pass pass;
-    const char *name;
+    char *name;
+    bool grey; /* It is one channel of that name, rather than R, G and B under it. */
+    bn_group_gains gains;
     bn_picture rows; /* Those that wait to be written. */
 } layer;
+
+/* The pass that was asked for; alpha, depth and unlit; the other passes; the light groups. */
+enum { MOST_LAYERS = 4 + BN_COUNT(LAYERS) + BN_MAX_GROUPS };
 
 typedef struct {
     bn_image_order *order;
@@ -35,7 +42,7 @@ typedef struct {
     Bn__Gather gather;
     bn_filter_scratch *scratch;
     bn_picture gathered;
-    layer layers[1 + BN_COUNT(LAYERS)]; /* The pass that was asked for comes first. */
+    layer layers[MOST_LAYERS]; /* The pass that was asked for comes first. */
     size_t layer_count;
 } writer;
 
@@ -48,13 +55,17 @@ static bool has_layers(const Bn__ImageRequest *request) {
     return request->layers && request->format == BN__IMAGE_REQUEST__FORMAT__EXR;
 }
 
+static size_t count_layers(const Bn__ImageRequest *request, uint32_t groups) {
+    if (request->format != BN__IMAGE_REQUEST__FORMAT__EXR) return 1;
+    return has_layers(request) ? MOST_LAYERS - BN_MAX_GROUPS + groups : 4;
+}
+
 uint64_t bn_image_footprint(const Bn__ImageRequest *request, bn_picture_shape shape,
                             uint32_t strip_rows, bool from_bands) {
     uint32_t height = bn_strip_height(shape, strip_rows);
     uint64_t pixels = (uint64_t)shape.width * shape.height;
-    uint64_t pixel_bytes = has_floats(request)
-                               ? sizeof(bn_vec3) * (has_layers(request) ? BN_COUNT(LAYERS) + 1 : 1)
-                               : BITMAP_BYTES;
+    uint64_t pixel_bytes =
+        has_floats(request) ? sizeof(bn_vec3) * count_layers(request, shape.groups) : BITMAP_BYTES;
     uint64_t gathering =
         bn_gather_footprint(shape, height) + (from_bands ? bn_film_footprint(shape, height) : 0);
     /* In an answer, the file is held once more as the message. */
@@ -65,28 +76,65 @@ uint64_t bn_image_footprint(const Bn__ImageRequest *request, bn_picture_shape sh
     return sizeof(bn_vec3) * pixels + MAX(gathering, 2 * pixel_bytes * pixels);
 }
 
+static bool has_unlit_materials(const writer *w) {
+    const Bn__Manifest *manifest = bn_prepared_scene_manifest(w->order->strips.render->prepared);
+    for (size_t i = 0; i < manifest->n_materials; i++)
+        if (manifest->materials[i]->unlit) return true;
+    return false;
+}
+
+static void add_layer(writer *w, Bn__Pass pass, char *name, bool grey, bn_group_gains gains) {
+    w->layers[w->layer_count++] = (layer){pass, name, grey, gains};
+}
+
+/* The number keeps the names apart, and short enough for a channel. */
+static char *name_group_layer(const Bn__Display *display, uint32_t group) {
+    g_autofree char *name =
+        g_utf8_make_valid(group < display->n_group_names ? display->group_names[group] : "", -1);
+    g_autofree char *start = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), 48));
+    return g_strdup_printf("light%u%s%s", group + 1, *start ? "_" : "",
+                           g_strdelimit(start, ".", '_'));
+}
+
 static void list_layers(writer *w) {
     const Bn__ImageRequest *request = w->order->request;
-    w->layers[w->layer_count++] = (layer){request->pass, ""};
-    for (size_t i = 0; has_layers(request) && i < BN_COUNT(LAYERS); i++)
+    const bn_group_gains gains = bn_group_gains_of(w->order->display);
+    add_layer(w, request->pass, g_strdup(""), false, gains);
+    if (request->format != BN__IMAGE_REQUEST__FORMAT__EXR) return;
+    add_layer(w, BN__PASS__ALPHA, g_strdup("A"), true, gains);
+    add_layer(w, BN__PASS__DEPTH, g_strdup("Z"), true, gains);
+    if (has_unlit_materials(w)) add_layer(w, BN__PASS__UNLIT, g_strdup("unlit.R"), true, gains);
+    if (!has_layers(request)) return;
+    for (size_t i = 0; i < BN_COUNT(LAYERS); i++)
         if (LAYERS[i].pass != request->pass)
-            w->layers[w->layer_count++] = (layer){LAYERS[i].pass, LAYERS[i].name};
+            add_layer(w, LAYERS[i].pass, g_strdup(LAYERS[i].name), false, gains);
+    for (uint32_t group = 0; w->shape.groups > 1 && group < w->shape.groups; group++)
+        add_layer(w, BN__PASS__BEAUTY, name_group_layer(w->order->display, group), false,
+                  bn_group_gains_solo(gains, group));
+}
+
+static void copy_rows(const bn_picture *from, size_t first, size_t rows, bn_picture *to,
+                      size_t at) {
+    size_t width = to->width;
+    for (size_t color = 0; color < 3; color++)
+        memcpy(to->rgb[color] + at * width, from->rgb[color] + first * width,
+               rows * width * sizeof(float));
+    if (!from->unlit) return;
+    bn_picture_set_unlit(to, true);
+    memcpy(to->unlit + at * width, from->unlit + first * width, rows * width * sizeof(float));
 }
 
 /* Gathers the rows from `first` up to `end` into each layer's picture, `at` rows from its top. */
 static bool gather_rows(writer *w, uint32_t first, uint32_t end, uint32_t at, bn_error *err) {
     bn_strips *strips = &w->order->strips;
     if (!bn_strips_read(strips, first, end, w->pool, w->cancel, err)) return false;
-    size_t width = w->shape.width;
     for (layer *each = w->layers; each < w->layers + w->layer_count; each++) {
         bool is_all = end - first == w->shape.height;
+        strips->input.gains = each->gains;
         if (!bn_gather(w->scratch, w->pool, &strips->input, &w->gather, each->pass, w->cancel,
                        is_all ? &each->rows : &w->gathered, err))
             return false;
-        for (size_t color = 0; !is_all && color < 3; color++)
-            memcpy(each->rows.rgb[color] + at * width,
-                   w->gathered.rgb[color] + strips->skipped_rows * width,
-                   (end - first) * width * sizeof(float));
+        if (!is_all) copy_rows(&w->gathered, strips->skipped_rows, end - first, &each->rows, at);
     }
     return true;
 }
@@ -126,7 +174,8 @@ static bool write_bitmap(writer *w, bn_error *err) {
     layer *only = &w->layers[0];
     float stops = bn_exposure_adapt(&order->exposure, order->display, only->pass, &only->rows, 1);
     bn_bitmap bitmap = {0};
-    bn_display(w->pool, &only->rows, only->pass, order->display, stops, &bitmap);
+    bn_legend legend = bn_display(w->pool, &only->rows, only->pass, order->display, stops, &bitmap);
+    bn_legend_draw(&bitmap, legend, only->pass, bn_spec_is_calibrated(order->strips.render->spec));
     bn_picture_free(&only->rows);
     bn_bytes file;
     bool ok = order->request->format == BN__IMAGE_REQUEST__FORMAT__JPEG
@@ -156,13 +205,37 @@ static bool write_pfm(writer *w, bn_error *err) {
     return true;
 }
 
+static bool write_exr_strip(writer *w, bn_exr_writer *exr, uint32_t first, bn_error *err) {
+    uint32_t end = strip_end(w, first);
+    resize_layers(w, end - first);
+    if (!gather_rows(w, first, end, 0, err)) return false;
+    const float *planes[3 * MOST_LAYERS], **next = planes;
+    for (const layer *each = w->layers; each < w->layers + w->layer_count; each++)
+        for (size_t color = 0; color < (each->grey ? 1 : 3); color++)
+            *next++ = each->rows.rgb[color];
+    return bn_exr_add_rows(exr, planes, end - first, err);
+}
+
 static bool write_exr(writer *w, bn_error *err) {
-    bn_layer layers[BN_COUNT(w->layers)];
-    for (size_t i = 0; i < w->layer_count; i++)
-        layers[i] = (bn_layer){w->layers[i].name, &w->layers[i].rows};
-    bn_bytes file;
-    return gather_whole(w, err) && bn_encode_exr(layers, w->layer_count, &file, err) &&
-           write_bytes(w, file, err);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (const layer *each = w->layers; each < w->layers + w->layer_count; each++) {
+        if (each->grey) g_ptr_array_add(names, g_strdup(each->name));
+        for (size_t color = 0; !each->grey && color < 3; color++)
+            g_ptr_array_add(
+                names, g_strdup_printf("%s%s%c", each->name, *each->name ? "." : "", "RGB"[color]));
+    }
+    bn_exr_header header = {w->shape.width,
+                            w->shape.height,
+                            (const char *const *)names->pdata,
+                            names->len,
+                            .in_nits = w->layers[0].pass <= BN__PASS__INDIRECT &&
+                                       bn_spec_is_calibrated(w->order->strips.render->spec),
+                            .latlong = w->order->strips.render->spec->camera->panorama};
+    bn_exr_writer *exr = bn_exr_begin(w->fd, &header, err);
+    if (!exr) return false;
+    for (uint32_t first = 0; first < w->shape.height && write_exr_strip(w, exr, first, err);)
+        first = strip_end(w, first);
+    return bn_exr_end(exr, err);
 }
 
 bool bn_image_write(bn_image_order *order, int fd, bn_pool *pool, const atomic_bool *cancel,
@@ -180,6 +253,9 @@ bool bn_image_write(bn_image_order *order, int fd, bn_pool *pool, const atomic_b
               : format == BN__IMAGE_REQUEST__FORMAT__PFM ? write_pfm(&w, err)
                                                          : write_bitmap(&w, err);
     stop_gathering(&w);
-    for (size_t i = 0; i < w.layer_count; i++) bn_picture_free(&w.layers[i].rows);
+    for (size_t i = 0; i < w.layer_count; i++) {
+        bn_picture_free(&w.layers[i].rows);
+        g_free(w.layers[i].name);
+    }
     return ok;
 }

@@ -1,11 +1,15 @@
 /* Each format is read back by its library's decoder. */
+#include <fcntl.h>
 #include <openexr.h>
 #include <png.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <turbojpeg.h>
+#include <unistd.h>
 
 #include "shared/base/rng.h"
 #include "shared/display/encode.h"
+#include "shared/display/exr.h"
 #include "tests/unit/check.h"
 
 enum { WIDTH = 21, HEIGHT = 19, PIXELS = WIDTH * HEIGHT };
@@ -120,18 +124,34 @@ static void test_exr_keeps_every_bit_of_every_layer(void **state) {
             uint32_t bits = (uint32_t)bn_rng_next(&rng) & ~(1u << 23); /* Finite. */
             memcpy(&noise[c][i], &bits, sizeof bits);
         }
-    bn_layer layers[] = {{"", &(bn_picture){WIDTH, HEIGHT, {noise[0], noise[1], noise[2]}}},
-                         {"direct", &(bn_picture){WIDTH, HEIGHT, {ramps[0], ramps[1], ramps[2]}}}};
-    /* The first alone does not compress, and is stored as it is. */
-    for (size_t count = 1; count <= 2; count++) {
-        bn_bytes file;
+    const char *const names[] = {"R", "G", "B", "direct.G", "A"};
+    /* The first three alone do not compress, and are stored as they are. */
+    for (size_t count = 3; count <= 5; count += 2) {
+        const float *planes[] = {noise[0], noise[1], noise[2], ramps[1], ramps[2]};
         bn_error err;
-        assert_true(bn_encode_exr(layers, count, &file, &err));
+        int fd = memfd_create("exr", 0);
+        bn_exr_writer *writer =
+            bn_exr_begin(fd, &(bn_exr_header){WIDTH, HEIGHT, names, count}, &err);
+        assert_true(bn_exr_add_rows(writer, planes, BN_EXR_CHUNK_ROWS, &err));
+        for (size_t i = 0; i < count; i++) planes[i] += BN_EXR_CHUNK_ROWS * WIDTH;
+        assert_true(bn_exr_add_rows(writer, planes, HEIGHT - BN_EXR_CHUNK_ROWS, &err));
+        assert_true(bn_exr_end(writer, &err));
+        static uint8_t bytes[sizeof noise * 3];
+        bn_bytes file = {bytes, (size_t)pread(fd, bytes, sizeof bytes, 0)};
+        close(fd);
         assert_channel(&file, "R", noise[0]);
         assert_channel(&file, "B", noise[2]);
-        if (count == 2) assert_channel(&file, "direct.G", ramps[1]);
-        free(file.data);
+        if (count == 5) assert_channel(&file, "direct.G", ramps[1]);
+        if (count == 5) assert_channel(&file, "A", ramps[2]);
     }
+}
+
+static void test_an_exr_on_a_full_disk_says_so(void **state) {
+    int fd = open("/dev/full", O_WRONLY);
+    bn_error err;
+    assert_null(bn_exr_begin(fd, &(bn_exr_header){WIDTH, HEIGHT, (const char *[]){"R"}, 1}, &err));
+    assert_contains(err.text, "No space left");
+    close(fd);
 }
 
 int main(void) {
@@ -141,6 +161,7 @@ int main(void) {
         cmocka_unit_test(test_an_empty_bitmap_is_an_error),
         cmocka_unit_test(test_pfm_runs_from_the_bottom),
         cmocka_unit_test(test_exr_keeps_every_bit_of_every_layer),
+        cmocka_unit_test(test_an_exr_on_a_full_disk_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

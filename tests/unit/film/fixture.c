@@ -81,6 +81,15 @@ void bn_fixture_add(bn_fixture *fixture, size_t pixel, uint32_t halves, bn_fixtu
     }
 }
 
+void bn_fixture_add_edge(bn_fixture *fixture, size_t pixel, bn_fixture_sample seen) {
+    bn_edge edge = {(uint16_t)(pixel % fixture->film->width), 21, {[BN_NORMAL + 2] = 1}};
+    memcpy(edge.means + BN_ALBEDO, &seen.albedo, sizeof seen.albedo);
+    memcpy(edge.means + BN_EMISSION, &seen.emission, sizeof seen.emission);
+    bn_edge_row *row = &fixture->guides->edges[pixel / fixture->film->width];
+    row->edges = bn_resize(row->edges, row->count + 1, sizeof edge);
+    row->edges[row->count++] = edge;
+}
+
 static bn_vec3 random_color(bn_rng *rng) {
     bn_vec2 two = bn_rng_vec2(rng);
     return bn_v3(two.x, two.y, bn_rng_float(rng));

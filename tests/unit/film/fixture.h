@@ -28,6 +28,8 @@ void bn_fixture_destroy(bn_fixture *fixture);
 void bn_fixture_show_plane(bn_fixture *fixture, size_t pixel, bn_vec3 point, bn_vec3 normal);
 void bn_fixture_show_nothing(bn_fixture *fixture, size_t pixel);
 void bn_fixture_add(bn_fixture *fixture, size_t pixel, uint32_t halves, bn_fixture_sample sample);
+/* Makes the pixel an edge whose finer rays saw that albedo and emission. Go from left to right. */
+void bn_fixture_add_edge(bn_fixture *fixture, size_t pixel, bn_fixture_sample seen);
 /* Patches of surfaces and sky, random light, and from 0 to 5 samples in each half of each pixel. */
 void bn_fixture_fill_at_random(bn_fixture *fixture);
 

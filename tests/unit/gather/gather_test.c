@@ -1,7 +1,6 @@
 /* What holds for every gather: the passes, the defaults, and the same bits on any machine. */
 #include "shared/base/memory.h"
 #include "shared/display/display.h"
-#include "shared/gather/filter.h"
 #include "tests/unit/film/fixture.h"
 #include "tests/unit/simd/each_isa.h"
 
@@ -85,45 +84,77 @@ static void test_defaults_follow_the_scale_of_what_is_seen(void **state) {
     }
 }
 
-/* Gathers on one thread, `band` rows at a time. */
-static bn_picture gather_with(bn_fixture *fixture, Bn__Gather gather, uint32_t band) {
-    uint32_t height = fixture->film->height;
-    bn_picture out = {0};
-    bn_picture_resize(&out, fixture->film->width, height);
-    bn_row_buffer buffers[BN_FILTER_BUFFERS] = {0};
-    bn_filter_run run = {.film = fixture->film,
-                         .guides = fixture->guides,
-                         .settings = bn_gather_resolve(&gather, &fixture->input),
-                         .out = &out,
-                         .pool = bn_pool_create(1),
-                         .buffers = buffers};
-    for (uint32_t first = 0; first < height; first += band)
-        (gather.mode == BN__GATHER__MODE__EXACT ? bn_gather_exact : bn_gather_smooth)(
-            &run, (bn_rows){first, first + band < height ? first + band : height});
-    for (size_t i = 0; i < BN_FILTER_BUFFERS; i++) bn_row_buffer_free(&buffers[i]);
-    bn_pool_destroy(run.pool);
-    return out;
+/* With a sharper outline at one pixel in seven. */
+static bn_fixture *fixture_with_edges(uint32_t width, uint32_t height) {
+    bn_fixture *fixture = random_fixture(width, height);
+    for (size_t pixel = 0; pixel < bn_fixture_pixels(fixture); pixel += 7)
+        bn_fixture_add_edge(fixture, pixel,
+                            (bn_fixture_sample){.albedo = bn_splat(0.3f), .emission = bn_splat(2)});
+    return fixture;
 }
 
-static void check_same_bits(bn_isa isa, Bn__Gather__Mode mode, uint32_t width, uint32_t height,
-                            uint32_t band) {
-    bn_fixture *fixture = random_fixture(width, height);
+static void check_same_bits(bn_isa isa, Bn__Gather__Mode mode, Bn__Pass pass, uint32_t width,
+                            uint32_t height) {
+    bn_fixture *fixture = fixture_with_edges(width, height);
     Bn__Gather gather = bn_fixture_settings(mode);
     bn_isa_limit(BN_ISA_SCALAR);
-    const bn_picture *scalar = bn_fixture_pass(fixture, gather, BN__PASS__BEAUTY);
+    bn_picture scalar = bn_fixture_copy(bn_fixture_pass(fixture, gather, pass));
     bn_isa_limit(isa);
-    bn_picture got = gather_with(fixture, gather, band);
-    assert_same_bits(&got, scalar);
-    bn_picture_free(&got);
+    assert_same_bits(bn_fixture_pass(fixture, gather, pass), &scalar);
+    bn_picture_free(&scalar);
     bn_fixture_destroy(fixture);
 }
 
-static void test_vectors_threads_and_bands_give_the_scalar_result(void **state) {
+static void test_vectors_give_the_scalar_result(void **state) {
     bn_isa isa = bn_test_isa();
+    for (uint32_t width = 16; width <= 33; width++)
+        check_same_bits(isa, BN__GATHER__MODE__EXACT, BN__PASS__BEAUTY, width, 6);
+    const uint32_t widths[] = {1, 5, 16, 33, 131};
+    for (size_t i = 0; i < BN_COUNT(widths); i++)
+        check_same_bits(isa, BN__GATHER__MODE__SMOOTH, BN__PASS__BEAUTY, widths[i], 7);
+    check_same_bits(isa, BN__GATHER__MODE__SMOOTH, BN__PASS__SAMPLES, 37, 21);
+}
+
+static void test_threads_and_an_earlier_picture_change_nothing(void **state) {
+    bn_fixture *used = fixture_with_edges(301, 150), *fresh = fixture_with_edges(270, 141);
+    Bn__Gather gather = BN__GATHER__INIT;
+    bn_fixture_pass(used, gather, BN__PASS__BEAUTY);
+    const bn_picture *want = bn_fixture_pass(fresh, gather, BN__PASS__BEAUTY);
+    const uint32_t threads[] = {1, 12};
+    for (size_t i = 0; i < BN_COUNT(threads); i++) {
+        bn_pool *pool = bn_pool_create(threads[i]);
+        assert_true(bn_gather(used->scratch, pool, &fresh->input, &gather, BN__PASS__BEAUTY, NULL,
+                              &used->picture, &(bn_error){0}));
+        assert_same_bits(&used->picture, want);
+        bn_pool_destroy(pool);
+    }
+    bn_fixture_destroy(used);
+    bn_fixture_destroy(fresh);
+}
+
+static void test_a_band_with_the_rows_around_it_gives_the_whole_pictures_values(void **state) {
+    enum {
+        WIDTH = 19,
+        TOP = 3 * BN_GATHER_ALIGN_PX,
+        FIRST = TOP + BN_GATHER_REACH_PX,
+        ROWS = 32,
+        END = FIRST + ROWS + BN_GATHER_REACH_PX
+    };
     for (Bn__Gather__Mode mode = BN__GATHER__MODE__SMOOTH; mode <= BN__GATHER__MODE__EXACT;
          mode++) {
-        for (uint32_t width = 16; width <= 33; width++) check_same_bits(isa, mode, width, 6, 6);
-        check_same_bits(isa, mode, 19, 170, 70);
+        bn_fixture *fixture = fixture_with_edges(WIDTH, END + 41);
+        Bn__Gather gather = bn_fixture_settings(mode);
+        gather = bn_gather_resolve(&gather, &fixture->input);
+        bn_picture whole = bn_fixture_copy(bn_fixture_pass(fixture, gather, BN__PASS__BEAUTY));
+        bn_film film = bn_film_rows(fixture->film, TOP, END);
+        bn_guides guides = bn_guides_rows(fixture->guides, TOP, END);
+        fixture->input.film = &film;
+        fixture->input.guides = &guides;
+        const bn_picture *band = bn_fixture_pass(fixture, gather, BN__PASS__BEAUTY);
+        assert_memory_equal(band->rgb[1] + (FIRST - TOP) * WIDTH, whole.rgb[1] + FIRST * WIDTH,
+                            sizeof(float) * ROWS * WIDTH);
+        bn_picture_free(&whole);
+        bn_fixture_destroy(fixture);
     }
 }
 
@@ -155,7 +186,9 @@ static void check_cancelled(Bn__Gather__Mode mode) {
     assert_false(bn_gather(fixture->scratch, fixture->pool, &fixture->input, &gather,
                            BN__PASS__BEAUTY, &cancel, &fixture->picture, &err));
     assert_contains(err.text, "cancelled");
-    assert_true(bn_fixture_pass(fixture, gather, BN__PASS__BEAUTY)->rgb[0][210] > 0);
+    const bn_picture *picture = bn_fixture_pass(fixture, gather, BN__PASS__BEAUTY);
+    for (size_t i = 0; i < bn_fixture_pixels(fixture); i++)
+        if (fixture->film->counts[BN_HALF_DIRECT][i] > 0) assert_true(picture->rgb[0][i] > 0);
     bn_fixture_destroy(fixture);
 }
 
@@ -195,7 +228,9 @@ int main(void) {
         cmocka_unit_test(test_off_gives_the_plain_means),
         cmocka_unit_test(test_guides_are_in_world_space),
         cmocka_unit_test(test_defaults_follow_the_scale_of_what_is_seen),
-        BN_TEST_EACH_ISA(test_vectors_threads_and_bands_give_the_scalar_result),
+        BN_TEST_EACH_ISA(test_vectors_give_the_scalar_result),
+        cmocka_unit_test(test_threads_and_an_earlier_picture_change_nothing),
+        cmocka_unit_test(test_a_band_with_the_rows_around_it_gives_the_whole_pictures_values),
         BN_TEST_EACH_ISA(test_vector_tone_maps_give_the_scalar_result),
         cmocka_unit_test(test_a_gather_can_be_cancelled),
         cmocka_unit_test(test_open_image_denoise_cleans_a_wall_or_says_how_to_get_it),
