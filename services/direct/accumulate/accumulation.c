@@ -41,10 +41,6 @@ bn_camera bn_camera_for(const Bn__RenderSpec *spec, const bn_prepared_scene *pre
     return bn_camera_make(spec->camera, &origin, width, height);
 }
 
-static size_t cell_count(const bn_accumulation *self) {
-    return (size_t)bn_cells_along(self->film->width) * bn_cells_along(self->film->height);
-}
-
 bn_accumulation *bn_accumulation_create(const Bn__RenderSpec *spec, bn_cached_scene *scene,
                                         bn_pass_plan plan, bn_share *share, double now_s) {
     bn_accumulation *self = bn_alloc(1, sizeof *self);
@@ -61,9 +57,10 @@ bn_accumulation *bn_accumulation_create(const Bn__RenderSpec *spec, bn_cached_sc
     bn_camera whole =
         bn_camera_for(spec, self->prepared, plan.width, plan.top + plan.height + plan.rows_below);
     self->guides->camera = bn_camera_rows(&whole, plan.top, plan.height);
-    self->noises = bn_alloc(cell_count(self), sizeof *self->noises);
-    self->quiet = bn_alloc(cell_count(self), sizeof *self->quiet);
-    for (size_t i = 0; i < cell_count(self); i++) self->noises[i] = INFINITY;
+    self->noises = bn_alloc(bn_accumulation_cells(self), sizeof *self->noises);
+    self->quiet = bn_alloc(bn_accumulation_cells(self), sizeof *self->quiet);
+    self->clean = bn_alloc(bn_accumulation_cells(self), sizeof *self->clean);
+    for (size_t i = 0; i < bn_accumulation_cells(self); i++) self->noises[i] = INFINITY;
     return self;
 }
 
@@ -90,6 +87,7 @@ void bn_accumulation_release(bn_accumulation *accumulation) {
     bn_guides_destroy(accumulation->guides);
     free(accumulation->noises);
     free(accumulation->quiet);
+    free(accumulation->clean);
     free(accumulation);
 }
 
@@ -144,9 +142,9 @@ void bn_accumulation_settle(bn_scheduler *scheduler, bn_executor *executor, bn_l
 
 float bn_accumulation_noise(const bn_accumulation *accumulation) {
     double total = 0;
-    for (size_t i = 0; i < cell_count(accumulation); i++)
+    for (size_t i = 0; i < bn_accumulation_cells(accumulation); i++)
         total += bn_square(accumulation->noises[i]);
-    return (float)sqrt(total / (double)cell_count(accumulation));
+    return (float)sqrt(total / (double)bn_accumulation_cells(accumulation));
 }
 
 static void skip_what_is_quiet(bn_accumulation *self, const Bn__Goal *goal) {
@@ -155,12 +153,50 @@ static void skip_what_is_quiet(bn_accumulation *self, const Bn__Goal *goal) {
                    self->samples[BN_HALF_INDIRECT] >= TRUSTED_SAMPLES;
     if (!trusted || !(goal->noise > 0 || preview)) return;
     float noise = bn_accumulation_noise(self);
-    if (noise <= goal->noise)
+    if (noise <= goal->noise) {
         self->queue.target.samples = bn_pass_queue_samples_begun(&self->queue);
-    if (!preview) return;
-    for (size_t i = 0; i < cell_count(self); i++)
+        self->stops_for_check = false;
+    }
+    if (!preview || self->queue.target.quiet) return;
+    for (size_t i = 0; i < bn_accumulation_cells(self); i++)
         self->quiet[i] = self->noises[i] < QUIET_PART * noise;
     self->queue.target.quiet = self->quiet;
+}
+
+/* The plain means are for references, in which every pixel has all its samples. */
+static bool seeks_clean(const bn_accumulation *self, const Bn__Goal *goal) {
+    return goal->clean && self->spec->display->gather->mode != BN__GATHER__MODE__OFF;
+}
+
+static void skip_what_is_clean(bn_accumulation *self, const Bn__Goal *goal) {
+    const bn_convergence *convergence = &self->convergence;
+    self->stops_for_check = false;
+    if (!seeks_clean(self, goal)) return;
+    bool all_clean = convergence->checked_samples > 0 && convergence->open_pixels == 0;
+    uint32_t samples =
+        all_clean ? convergence->checked_samples : bn_convergence_next_check(convergence);
+    self->stops_for_check = !all_clean && samples < goal->samples;
+    self->queue.target.samples = MIN(samples, goal->samples);
+    self->queue.target.quiet = self->clean;
+}
+
+/* Rather than run out of time before it. This holds until the next aim after that check. */
+static bool has_reached_check(const bn_accumulation *self) {
+    return self->stops_for_check &&
+           bn_pass_queue_samples(&self->queue, BN_HALF_INDIRECT) >= self->queue.target.samples;
+}
+
+bool bn_accumulation_awaits_check(const bn_accumulation *accumulation) {
+    return has_reached_check(accumulation) && bn_pass_queue_is_complete(&accumulation->queue) &&
+           accumulation->queue.target.samples ==
+               bn_convergence_next_check(&accumulation->convergence);
+}
+
+double bn_accumulation_progress(const bn_accumulation *accumulation, const Bn__Goal *goal) {
+    double progress = bn_pass_queue_progress(&accumulation->queue);
+    if (!seeks_clean(accumulation, goal)) return progress;
+    return bn_convergence_progress(&accumulation->convergence,
+                                   progress * accumulation->queue.target.samples, goal->samples);
 }
 
 void bn_accumulation_aim(bn_accumulation *accumulation, bn_effort effort) {
@@ -172,6 +208,7 @@ void bn_accumulation_aim(bn_accumulation *accumulation, bn_effort effort) {
                          .watched = effort.streamed || accumulation->queue.plan.preview,
                          .open_ended = goal->seconds > 0 || goal->noise > 0,
                          .longest_job_s = effort.longest_job_s};
+    skip_what_is_clean(accumulation, goal);
     skip_what_is_quiet(accumulation, goal);
 }
 
@@ -203,5 +240,5 @@ bool bn_accumulation_wants_work(const bn_accumulation *accumulation) {
 
 bool bn_accumulation_is_finished(const bn_accumulation *accumulation) {
     return bn_accumulation_can_lend(accumulation) &&
-           bn_pass_queue_is_complete(&accumulation->queue);
+           bn_pass_queue_is_complete(&accumulation->queue) && !has_reached_check(accumulation);
 }

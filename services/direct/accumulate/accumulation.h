@@ -6,7 +6,7 @@
 #pragma once
 
 #include "services/direct/scenes/scene_cache.h"
-#include "shared/gather/gather.h"
+#include "shared/gather/convergence.h"
 
 typedef struct bn_late_result bn_late_result;
 
@@ -26,6 +26,9 @@ typedef struct {
     uint32_t samples[BN_HALF_COUNT]; /* ...and what they give every pixel. */
     float *noises;                   /* Of each cell. */
     bool *quiet;
+    bn_convergence convergence; /* For the goal of a clean picture: see clean_check.h. */
+    bool *clean;                /* For each cell. */
+    bool stops_for_check, checking;
 
     uint32_t borrowers;
     bn_late_result *backlog;
@@ -59,6 +62,15 @@ void bn_accumulation_settle(bn_scheduler *scheduler, bn_executor *executor, bn_l
 void bn_accumulation_aim(bn_accumulation *accumulation, bn_effort effort);
 /* After its film has been filled from elsewhere. Any thread that has it to itself may call it. */
 void bn_accumulation_measure_noise(bn_accumulation *accumulation);
+
+static inline size_t bn_accumulation_cells(const bn_accumulation *accumulation) {
+    return (size_t)bn_cells_along(accumulation->film->width) *
+           bn_cells_along(accumulation->film->height);
+}
+/* Whether all the samples before the next check of a clean picture have come. */
+bool bn_accumulation_awaits_check(const bn_accumulation *accumulation);
+/* From 0 to 1. */
+double bn_accumulation_progress(const bn_accumulation *accumulation, const Bn__Goal *goal);
 
 static inline bool bn_accumulation_has_guides(const bn_accumulation *accumulation) {
     return accumulation->guide_rows == accumulation->queue.plan.height;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "services/direct/accumulate/clean_check.h"
 #include "services/direct/accumulate/footprint.h"
 #include "services/direct/schedule/progress.h"
 #include "shared/base/log.h"
@@ -172,6 +173,7 @@ static void run_restoring(bn_async_call *async, bn_pool *pool) {
     if (fits && needs_no_more(call)) return;
     if (fits && bn_film_files_read(files, band->queue.plan.top, band->film, &call->problem)) {
         bn_accumulation_measure_noise(band);
+        bn_clean_check_resume(band, call->checkpoint);
         return;
     }
     memset(band->film->sums[0], 0, bn_film_floats(band->film) * sizeof(float));
@@ -252,6 +254,7 @@ static void save_band(bn_render *render, bool finished) {
     disk_call *call = make_call(render, (bn_async_call){run_writing, end_writing});
     call->checkpoint = bn_progress_of(&render->context->scheduler, &render->band->queue);
     BN_SET(call->checkpoint, render_s, render->render_s);
+    bn_clean_check_save(render->band, call->checkpoint);
     if (finished) call->checkpoint->reached = bn_message_clone(&render->goal);
     bn_accumulation_lend(render->band);
     render->saving = true;
@@ -277,6 +280,7 @@ static void aim_band(bn_render *render, bn_effort effort, double now_s) {
     effort.deadline_s =
         goal.seconds > 0 ? now_s + its_part * goal.seconds - render->render_s : INFINITY;
     bn_accumulation_aim(render->band, effort);
+    bn_clean_check_if_due(render->band, render->context, goal.samples);
 }
 
 void bn_render_advance(bn_render *render, bn_effort effort, double elapsed_s, double now_s) {
@@ -315,8 +319,9 @@ uint32_t bn_render_samples(const bn_render *render, bn_half half) {
 double bn_render_progress(const bn_render *render) {
     if (bn_render_is_finished(render)) return 1;
     const bn_accumulation *band = bn_render_open_band(render);
-    double progress = (render->bands_done + (band ? bn_pass_queue_progress(&band->queue) : 0)) /
-                      render->band_count;
+    double progress =
+        (render->bands_done + (band ? bn_accumulation_progress(band, &render->goal) : 0)) /
+        render->band_count;
     if (render->goal.seconds > 0)
         progress = fmax(progress, render->render_s / render->goal.seconds);
     return fmin(progress, 1);
