@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "proto/supervisor.pb-c.h"
+#include "services/gateway/api/router.h"
 #include "services/gateway/api/routes.h"
 #include "services/gateway/app/gateway.h"
 #include "services/gateway/http/server.h"
@@ -19,11 +20,11 @@
 
 #define TOKEN_VARIABLE "BOUNCE_TOKEN"
 
-enum { MAX_FD = 1 << 20, MAX_MB = 1 << 24 };
+enum { MAX_FD = 1 << 20, MAX_MB = 1 << 24, MAX_WORKSPACES = 100000 };
 
 typedef struct {
     bn_gateway_config gateway;
-    const char *bind, *token_file, *scene;
+    const char *bind, *token_file;
     uint32_t port, metrics_port, listen_fd, patience_s, idle_s;
     bool has_metrics_port, has_listen_fd;
 } options;
@@ -31,7 +32,12 @@ typedef struct {
 static options parse_options(int argc, char **argv) {
     options o = {.bind = "127.0.0.1", .port = 8080, .patience_s = 20, .idle_s = 620};
     bn_gateway_config *g = &o.gateway;
-    *g = (bn_gateway_config){.max_viewers = 256, .max_upload_mb = 4096, .scaler.max_workers = 64};
+    *g = (bn_gateway_config){.max_viewers = 256,
+                             .max_workspaces = 256,
+                             .revisions = 10,
+                             .sleep_after_s = 120,
+                             .max_upload_mb = 4096,
+                             .scaler.max_workers = 64};
     const char *direct = BN_DEFAULT_ADDRESS;
     uint32_t supervisor_fd = 0;
     bool supervised = false;
@@ -39,7 +45,7 @@ static options parse_options(int argc, char **argv) {
     const bn_flag flags[] = {
         {"data", "DIR", "The data folder", .text = &g->data},
         {"direct", "HOST:PORT", "The direct process (" BN_DEFAULT_ADDRESS ")", .text = &direct},
-        {"scene", "PATH|demo", "Add this to the library and show it", .text = &o.scene},
+        {"scene", "PATH|demo", "Add this to the library and show it", .text = &g->scene},
         {"bind", "ADDRESS", "Listen here (127.0.0.1), or on all: *; those need a token",
          .text = &o.bind},
         {"port", "PORT", "Listen on this port (8080)", .whole = &o.port, .max = UINT16_MAX},
@@ -62,6 +68,12 @@ static options parse_options(int argc, char **argv) {
          .max = BN_MAX_WORKERS},
         {"max-viewers", "N", "The most open streams (256)", .whole = &g->max_viewers, .min = 1,
          .max = 10000},
+        {"max-workspaces", "N", "The most workspaces (256)", .whole = &g->max_workspaces, .min = 1,
+         .max = MAX_WORKSPACES},
+        {"sleep-after", "SECONDS", "A workspace that nobody uses for this long sleeps (120)",
+         .real = &g->sleep_after_s, .min = 0.1, .max = 1e9},
+        {"revisions", "N", "Earlier revisions to keep of each file (10)", .whole = &g->revisions,
+         .max = 1000},
         {"max-upload-mb", "MB", "The largest upload (4096)", .whole = &g->max_upload_mb, .min = 1,
          .max = MAX_MB},
         {"scene-memory-mb", "MB", "A renderer's memory limit (this machine's)",
@@ -137,24 +149,24 @@ static void report_ready(const options *o, const bn_endpoint *endpoint) {
 static bool serve(const options *o, const listeners *sockets, bn_error *err) {
     bn_gateway *gateway = bn_gateway_create(&o->gateway, err);
     if (!gateway) return false;
+    const bn_services *services = bn_gateway_services(gateway);
     bn_server_config api_config = {.listen_fd = sockets->api_fd,
                                    .routes = bn_api_routes,
-                                   .gateway = gateway,
-                                   .admit = bn_gateway_admit,
-                                   .incoming = gateway->folder->incoming,
+                                   .router = &bn_api_router,
+                                   .services = services,
+                                   .incoming = services->folder->incoming,
                                    .max_file_mb = o->gateway.max_upload_mb,
                                    .max_streams = o->gateway.max_viewers,
                                    .patience_s = o->patience_s,
                                    .idle_s = o->idle_s};
-    bn_server_config metrics_config = {sockets->metrics_fd, bn_metrics_routes, gateway,
-                                       .patience_s = o->patience_s, .idle_s = o->idle_s};
+    bn_server_config metrics_config = {
+        sockets->metrics_fd,         bn_metrics_routes,  &bn_open_router, services,
+        .patience_s = o->patience_s, .idle_s = o->idle_s};
     bn_server *api = NULL, *metrics = NULL;
-    if (!o->scene) bn_gateway_show_last(gateway);
-    bool ok = (!o->scene || bn_gateway_show_file(gateway, o->scene, err)) &&
-              (api = bn_server_start(&api_config, err)) &&
+    bool ok = (api = bn_server_start(&api_config, err)) &&
               (sockets->metrics_fd < 0 || (metrics = bn_server_start(&metrics_config, err)));
     if (ok) {
-        bn_gateway_do_chores(gateway); /* A long import must not keep the probes waiting. */
+        bn_gateway_await_scene(gateway);
         report_ready(o, &sockets->endpoint);
         bn_gateway_run(gateway);
     }

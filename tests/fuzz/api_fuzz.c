@@ -28,14 +28,15 @@ static const Bn__Manifest *demo(void) {
     return manifest;
 }
 
-static void check_spec(const json_t *camera, const json_t *settings, const json_t *edits) {
+static void check_spec(const bn_viewpoint *camera, const bn_settings *settings,
+                       const json_t *edits) {
     Bn__BlobRef blob = bn_blob_ref(&(bn_hash){0}, 1);
     Bn__Sampling sampling = bn_settings_sampling(settings);
     Bn__Goal goal = bn_settings_goal(settings, BN_MAX_WORKERS);
     Bn__Gather gather;
     Bn__Display display = bn_settings_display(settings, &gather);
     Bn__RenderSpec spec = BN__RENDER_SPEC__INIT;
-    spec.camera = bn_camera_message(camera);
+    spec.camera = bn_viewpoint_message(camera);
     spec.lighting = bn_edits_lighting(edits, demo(), (bn_edits_files){any_file, &blob});
     spec.sampling = &sampling;
     spec.goal = &goal;
@@ -47,12 +48,13 @@ static void check_spec(const json_t *camera, const json_t *settings, const json_
 
 static void try_body(const json_t *body) {
     bn_error err;
-    json_auto_t *none = json_object(), *first_camera = bn_camera_json(demo()->cameras[0]);
-    json_auto_t *defaults = bn_settings_change(NULL, none, BN_MAX_LIVE_PIXELS, &err);
-    json_auto_t *camera = bn_camera_change(first_camera, body, demo(), &err);
-    json_auto_t *settings = bn_settings_change(defaults, body, BN_MAX_LIVE_PIXELS, &err);
+    json_auto_t *none = json_object();
+    bn_viewpoint camera = bn_viewpoint_of(demo()->cameras[0]);
+    bn_settings settings = bn_settings_default();
+    bn_viewpoint_change(&camera, body, demo(), &err);
+    bn_settings_change(&settings, body, BN_MAX_LIVE_PIXELS, &err);
     json_auto_t *edits = bn_edits_patch(none, body, &err);
-    check_spec(camera ?: first_camera, settings ?: defaults, edits ?: none);
+    check_spec(&camera, &settings, edits ?: none);
     if (!edits) return;
     json_auto_t *setup = bn_edits_setup(edits), *applied = bn_edits_with_setup(edits, setup);
     json_auto_t *described = bn_edits_describe(edits, demo(), (bn_edits_files){0});

@@ -122,8 +122,8 @@ def test_a_full_or_read_only_disk_is_reported_and_loses_nothing(serve, room, tmp
         assert response.status == 507, response.body
     assert "new.glb" not in names(server) and server.api("GET", "edits") == EDITS
     assert_shows(server, picture)
-    stored = Path(f"/proc/{pid}/root{disk}/data/scenes/room.glb/design.json").read_text()
-    assert json.loads(stored)["edits"] == EDITS
+    project = Path(f"/proc/{pid}/root{disk}/data/projects/{server.status()['scene_id']}")
+    assert json.loads((project / "design.json").read_text())["options"]["main"] == EDITS
 
 
 def test_a_restart_shows_the_same_picture_even_from_a_damaged_cache(serve, room):

@@ -1,10 +1,7 @@
 /* metrics.c: Prometheus's text format. */
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "services/gateway/api/handlers.h"
-#include "services/gateway/workspace/settings.h"
 #include "shared/base/memory.h"
 
 typedef struct {
@@ -13,42 +10,88 @@ typedef struct {
     const char *help;
 } metric;
 
-static bn_bytes print_metrics(const metric *metrics, size_t count) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out) abort(); /* Only memory can fail. */
-    for (const metric *each = metrics; each < metrics + count; each++) {
-        fprintf(out, "# HELP bounce_%s %s\n", each->name, each->help);
-        fprintf(out, "# TYPE bounce_%s %s\n", each->name,
-                strstr(each->name, "_total") ? "counter" : "gauge");
-        fprintf(out, "bounce_%s %.15g\n", each->name, each->value);
-    }
-    fclose(out);
-    return (bn_bytes){(uint8_t *)text, size};
+enum { WORKSPACE_METRICS = 11 };
+
+typedef struct {
+    metric each[WORKSPACE_METRICS];
+} workspace_metrics;
+
+static void print_heading(GString *text, const char *prefix, const metric *self) {
+    g_string_append_printf(text, "# HELP %s%s %s\n# TYPE %s%s %s\n", prefix, self->name, self->help,
+                           prefix, self->name,
+                           g_str_has_suffix(self->name, "_total") ? "counter" : "gauge");
 }
 
-bn_reply bn_get_metrics(bn_gateway *gateway, const bn_request *request) {
+static workspace_metrics measure(bn_workspace *workspace, const Bn__Status *status) {
+    static const Bn__WorkspaceStatus nothing = BN__WORKSPACE_STATUS__INIT;
+    g_auto(bn_progress) live = bn_progress_by(workspace, status);
+    const Bn__WorkspaceStatus *latest = live.latest ? live.latest : &nothing;
+    return (workspace_metrics){{
+        {"awake", live.now.awake, "Whether somebody watches it or asks about it."},
+        {"viewers", bn_stream_viewers(bn_workspace_stream(workspace)), "Its open streams."},
+        {"workers_requested", live.now.workers, "Workers that it asks for while awake."},
+        {"samples_per_pixel", live.shown ? live.shown->spp : 0, "Samples of its picture."},
+        {"converged", live.phase == BN_CONVERGED, "Whether its picture is finished."},
+        {"failed", live.phase == BN_FAILED, "Whether its picture cannot be rendered."},
+        {"paths_per_second", latest->paths_per_second, "Paths pooled for it a second."},
+        {"frames_per_second", latest->frames_per_second, "Its new frames a second."},
+        {"memory_bytes", (double)latest->memory_bytes, "Memory set aside for its pictures."},
+        {"paths_total", (double)latest->paths, "Paths pooled for it since it woke."},
+        {"worker_seconds_total", latest->worker_s, "Workers' thread time since it woke."},
+    }};
+}
+
+static void print_workspaces(GString *text, const GPtrArray *all, const Bn__Status *status) {
+    g_autofree workspace_metrics *measured = bn_alloc(all->len, sizeof *measured);
+    for (guint i = 0; i < all->len; i++) measured[i] = measure(all->pdata[i], status);
+    for (size_t k = 0; k < WORKSPACE_METRICS; k++) {
+        print_heading(text, "bounce_workspace_", &measured[0].each[k]);
+        for (guint i = 0; i < all->len; i++) {
+            /* A name holds no backslash and no line end. */
+            g_autoptr(GString) label = g_string_new(bn_workspace_name(all->pdata[i]));
+            g_string_replace(label, "\"", "\\\"", 0);
+            g_string_append_printf(text, "bounce_workspace_%s{workspace=\"%s\"} %.15g\n",
+                                   measured[i].each[k].name, label->str, measured[i].each[k].value);
+        }
+    }
+}
+
+bn_reply bn_get_metrics(bn_workspace *workspace, const bn_request *request) {
     static const Bn__Status no_status = BN__STATUS__INIT;
-    bn_progress live = bn_progress_read(gateway->workspace, gateway->renderer);
+    const bn_services *services = request->services;
+    g_auto(bn_progress) live = bn_progress_read(workspace);
+    g_autoptr(GPtrArray) all = bn_workspaces_list(services->workspaces);
     const Bn__Status *status = live.status ? live.status : &no_status;
     const metric metrics[] = {
         {"direct_up", live.status != NULL, "Whether the direct process answers."},
         {"workers", (double)status->n_workers, "Workers that are connected."},
-        {"workers_requested", live.now.workers, "Workers that were asked for."},
-        {"viewers", bn_stream_viewers(gateway->stream), "Open streams."},
-        {"samples_per_pixel", live.shown ? live.shown->spp : 0, "Samples of the live picture."},
-        {"target_samples_per_pixel", bn_settings_target(live.now.settings, live.now.workers),
-         "Samples that finish the live picture."},
-        {"converged", live.phase == BN_CONVERGED, "Whether the live picture is finished."},
+        {"workers_requested", bn_demand_read(services->demand).scale.requested,
+         "Workers that were asked for."},
+        {"workspaces", all->len, "Workspaces, awake or asleep."},
+        {"viewers", bn_streams_viewers(bn_workspaces_streams(services->workspaces)),
+         "Open streams."},
+        {"samples_per_pixel", live.shown ? live.shown->spp : 0,
+         "Samples of the default workspace's picture."},
+        {"target_samples_per_pixel", bn_settings_target(&live.now.settings, live.now.workers),
+         "Samples that finish that picture."},
+        {"converged", live.phase == BN_CONVERGED, "Whether that picture is finished."},
         {"paths_per_second", status->paths_per_second, "Paths pooled a second."},
         {"frames_per_second", status->frames_per_second, "New frames a second."},
         {"frame_seconds", status->frame_s, "Time to gather, tone-map and encode the last frame."},
+        {"memory_used_bytes", (double)status->memory_used_bytes,
+         "What the direct process has set aside."},
+        {"memory_budget_bytes", (double)status->memory_budget_bytes, "What it may set aside."},
         {"paths_total", (double)status->paths, "Paths pooled."},
         {"received_bytes_total", (double)status->bytes_in, "Bytes that came in from workers."},
         {"redone_jobs_total", (double)status->redone_jobs, "Jobs dealt again after being lost."},
     };
-    bn_progress_clear(&live);
-    return bn_reply_bytes(print_metrics(metrics, BN_COUNT(metrics)),
+    GString *text = g_string_new(NULL);
+    for (const metric *each = metrics; each < metrics + BN_COUNT(metrics); each++) {
+        print_heading(text, "bounce_", each);
+        g_string_append_printf(text, "bounce_%s %.15g\n", each->name, each->value);
+    }
+    print_workspaces(text, all, live.status);
+    size_t size = text->len;
+    return bn_reply_bytes((bn_bytes){(uint8_t *)g_string_free(text, false), size},
                           "text/plain; version=0.0.4; charset=utf-8");
 }

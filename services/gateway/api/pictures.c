@@ -13,21 +13,13 @@
 static const char *const CONTENT_TYPES[] = {"image/png", "image/jpeg", "image/x-exr",
                                             "image/x-portable-floatmap"};
 
-static bool read_switch(const bn_request *request, const char *name, bool *on, bn_error *err) {
-    const char *word = bn_json_string_at(request->query, name);
-    int index = word ? bn_word_index("false|true|0|1", word) : 0;
-    *on = index % 2 == 1;
-    return index >= 0 || bn_fail(err, "%s must be true or false", name);
-}
-
-bn_reply bn_get_stream(bn_gateway *gateway, const bn_request *request) {
-    bool adaptive = false;
+bn_reply bn_get_stream(bn_workspace *workspace, const bn_request *request) {
+    g_auto(bn_workspace_state) now = bn_workspace_read(workspace);
+    bn_viewer_wishes wishes = {.first_epoch = now.epoch,
+                               .name = bn_json_string_at(request->query, "name")};
     bn_error err;
-    if (!read_switch(request, "adaptive", &adaptive, &err)) return bn_reply_error(&err);
-    bn_workspace_state now = bn_workspace_read(gateway->workspace);
-    uint64_t epoch = now.epoch;
-    bn_workspace_state_clear(&now);
-    return bn_stream_join(gateway->stream, request, adaptive, epoch);
+    if (!bn_query_switch(request, "adaptive", &wishes.adaptive, &err)) return bn_reply_error(&err);
+    return bn_stream_join(bn_workspace_stream(workspace), request, wishes);
 }
 
 /* Measuring illuminance changes the samples, so it and the passes of light exclude each other. */
@@ -37,6 +29,11 @@ static bool read_pass(const bn_request *request, Bn__Pass shown, Bn__Pass *pass,
     if (index < 0) return bn_fail(err, "pass must be one of " BN_PASSES);
     *pass = index;
     bool metering = shown == BN__PASS__ILLUMINANCE;
+    if (request->grant.level != BN_ACCESS_FULL) { /* Other passes give the model away. */
+        *pass = metering ? shown : BN__PASS__BEAUTY;
+        return !word || !*word || index == (int)*pass ||
+               bn_refuse(err, BN_ERR_FORBIDDEN, "a link gives only the picture, and no other pass");
+    }
     if (metering ? *pass <= BN__PASS__ALBEDO : *pass == BN__PASS__ILLUMINANCE)
         return bn_refuse(err, BN_ERR_CONFLICT,
                          "illuminance is rendered apart from the other passes: set pass to %s in "
@@ -45,7 +42,7 @@ static bool read_pass(const bn_request *request, Bn__Pass shown, Bn__Pass *pass,
     return true;
 }
 
-bn_reply bn_api_image(bn_gateway *gateway, const bn_request *request, const char *workspace,
+bn_reply bn_api_image(bn_renderer *renderer, const bn_request *request, const char *workspace,
                       Bn__Pass shown_pass) {
     Bn__ImageRequest image = BN__IMAGE_REQUEST__INIT;
     image.workspace = (char *)workspace;
@@ -53,7 +50,7 @@ bn_reply bn_api_image(bn_gateway *gateway, const bn_request *request, const char
     bool layers = false;
     bn_error err;
     if (!read_pass(request, shown_pass, &image.pass, &err) ||
-        !read_switch(request, "layers", &layers, &err))
+        !bn_query_switch(request, "layers", &layers, &err))
         return bn_reply_error(&err);
     if (layers && image.format != BN__IMAGE_REQUEST__FORMAT__EXR)
         return bn_reply_refusal(BN_ERR_INVALID, "only an EXR file can hold layers");
@@ -62,7 +59,7 @@ bn_reply bn_api_image(bn_gateway *gateway, const bn_request *request, const char
     Bn__Command command = BN__COMMAND__INIT;
     command.action_case = BN__COMMAND__ACTION_IMAGE;
     command.image = &image;
-    Bn__Answer *answer = bn_renderer_ask(gateway->renderer, &command, &err);
+    Bn__Answer *answer = bn_renderer_ask(renderer, &command, &err);
     if (!answer) return bn_reply_error(&err);
     bn_bytes file = {answer->image.data, answer->image.len};
     answer->image.data = NULL;
@@ -70,25 +67,19 @@ bn_reply bn_api_image(bn_gateway *gateway, const bn_request *request, const char
     return bn_reply_bytes(file, CONTENT_TYPES[image.format]);
 }
 
-/* A guest must not get the picture of a scene that came on show while the request waited. */
-static bool is_still_granted(bn_gateway *gateway, bn_grant grant) {
-    bn_workspace_state now = bn_workspace_read(gateway->workspace);
-    bool granted = grant.level == BN_ACCESS_FULL || grant.project_epoch == now.project_epoch;
-    bn_workspace_state_clear(&now);
-    return granted;
-}
-
-bn_reply bn_get_image(bn_gateway *gateway, const bn_request *request) {
-    bn_workspace_state now = bn_workspace_read(gateway->workspace);
-    Bn__Pass pass = bn_word_index(BN_PASSES, bn_json_string_at(now.settings, "pass"));
+bn_reply bn_get_image(bn_workspace *workspace, const bn_request *request) {
+    g_auto(bn_workspace_state) before = bn_workspace_read(workspace);
     bn_error err;
-    bool has_model = bn_api_has_model(&now.project, &err);
-    bn_workspace_state_clear(&now);
-    if (!has_model) return bn_reply_error(&err);
-    bn_reply reply = bn_api_image(gateway, request, BN_LIVE_WORKSPACE, pass);
-    if (is_still_granted(gateway, request->grant)) return reply;
+    if (!bn_workspace_has_model(&before, &err)) return bn_reply_error(&err);
+    bn_reply reply = bn_api_image(bn_workspace_renderer(workspace), request,
+                                  bn_workspace_name(workspace), before.settings.pass);
+    /* A guest must not get the picture of a scene that came on show while the request waited. */
+    g_auto(bn_workspace_state) after = bn_workspace_read(workspace);
+    if (request->grant.level == BN_ACCESS_FULL ||
+        (bn_router_may_see(request, &before) && before.scene_epoch == after.scene_epoch))
+        return reply;
     MHD_destroy_response(reply.response);
-    return bn_reply_refusal(BN_ERR_UNKNOWN_CALLER, "this link's scene is no longer on show");
+    return bn_router_reply_away();
 }
 
 /* A camera whose central ray is the query's. For bn_message_free. */
@@ -103,14 +94,12 @@ static Bn__Camera *read_ray(const bn_request *request, bn_error *err) {
         return NULL;
     }
     bool steep = fabs(along[1]) > 0.5 * length;
-    json_t *fields = json_pack("{s[fff] s[fff] s[iii]}", "position", from[0], from[1], from[2],
-                               "target", from[0] + along[0] / length, from[1] + along[1] / length,
-                               from[2] + along[2] / length, "up", steep, !steep, 0);
-    json_t *checked = bn_camera_read(fields, err);
-    Bn__Camera *camera = checked ? bn_camera_message(checked) : NULL;
-    json_decref(checked);
-    json_decref(fields);
-    return camera;
+    json_auto_t *fields =
+        json_pack("{s[fff] s[fff] s[iii]}", "position", from[0], from[1], from[2], "target",
+                  from[0] + along[0] / length, from[1] + along[1] / length,
+                  from[2] + along[2] / length, "up", steep, !steep, 0);
+    bn_viewpoint camera;
+    return bn_viewpoint_read(fields, &camera, err) ? bn_viewpoint_message(&camera) : NULL;
 }
 
 static bool read_pick(const bn_request *request, Bn__PickRequest *pick, bn_error *err) {
@@ -125,24 +114,25 @@ static bool read_pick(const bn_request *request, Bn__PickRequest *pick, bn_error
 }
 
 static json_t *describe_pick(const Bn__Pick *pick) {
-    return json_pack("{sb so? so? so so}", "hit", pick->hit, "position",
+    return json_pack("{sb so? so? so so so}", "hit", pick->hit, "position",
                      pick->position ? bn_json_vec3(pick->position) : NULL, "normal",
                      pick->normal ? bn_json_vec3(pick->normal) : NULL, "material",
-                     bn_json_text(pick->material), "lux", bn_json_number(pick->has_lux, pick->lux));
+                     bn_json_text(pick->material), "object", bn_json_text(pick->object), "lux",
+                     bn_json_number(pick->has_lux, pick->lux));
 }
 
-bn_reply bn_get_pick(bn_gateway *gateway, const bn_request *request) {
+bn_reply bn_get_pick(bn_workspace *workspace, const bn_request *request) {
     Bn__PickRequest pick = BN__PICK_REQUEST__INIT;
-    pick.workspace = BN_LIVE_WORKSPACE;
+    pick.workspace = (char *)bn_workspace_name(workspace);
     Bn__Command command = BN__COMMAND__INIT;
     command.action_case = BN__COMMAND__ACTION_PICK;
     command.pick = &pick;
 
-    bn_workspace_state now = bn_workspace_read(gateway->workspace);
+    g_auto(bn_workspace_state) now = bn_workspace_read(workspace);
     bn_error err = {0};
-    bool ok = read_pick(request, &pick, &err) && bn_api_has_model(&now.project, &err);
-    bn_workspace_state_clear(&now);
-    Bn__Answer *answer = ok ? bn_renderer_ask(gateway->renderer, &command, &err) : NULL;
+    bool ok = read_pick(request, &pick, &err) && bn_workspace_has_model(&now, &err);
+    Bn__Answer *answer =
+        ok ? bn_renderer_ask(bn_workspace_renderer(workspace), &command, &err) : NULL;
     json_t *found = answer && answer->pick ? describe_pick(answer->pick) : NULL;
     bn_message_free(answer);
     bn_message_free(pick.camera);

@@ -1,11 +1,9 @@
 /* stills.c: ordering a still, and following it. */
 #include "services/gateway/api/handlers.h"
 #include "services/gateway/base/fields.h"
-#include "services/gateway/workspace/camera.h"
-#include "services/gateway/workspace/settings.h"
-#include "services/gateway/workspace/spec.h"
 #include "shared/base/limits.h"
 #include "shared/base/message.h"
+#include "shared/scene/values.h"
 
 /* An order's other fields are settings. */
 static const bn_field ORDER_FIELDS[] = {
@@ -22,73 +20,55 @@ static json_t *split_order(json_t *body, bn_error *err) {
         bn_error_set(err, "a still takes spp instead of target_spp or samples_per_worker");
         return NULL;
     }
-    json_t *given = json_object();
+    json_auto_t *given = json_object();
     for (const bn_field *field = ORDER_FIELDS; field->name; field++) {
         json_t *value = json_object_get(body, field->name);
         if (value) json_object_set(given, field->name, value);
         json_object_del(body, field->name);
     }
-    json_t *order = bn_fields_apply(ORDER_FIELDS, NULL, given, err);
-    json_decref(given);
-    return order;
+    return bn_fields_apply(ORDER_FIELDS, NULL, given, err);
 }
 
-static json_t *settings_for(const bn_workspace_state *now, const json_t *changes, bn_error *err) {
-    json_t *base = json_copy(now->settings);
-    json_object_set_new(base, "quality", json_string("final"));
-    json_object_set_new(base, "noise_target", json_null());
-    json_t *settings = bn_settings_change(base, changes, BN_MAX_PICTURE_PIXELS, err);
-    json_decref(base);
-    return settings;
-}
-
-static void apply_order(Bn__RenderSpec *view, const json_t *order, const bn_progress *live) {
+static void apply_order(Bn__RenderSpec *spec, const json_t *order, const bn_progress *live) {
     double seconds = bn_json_number_at(order, "seconds"), spp = bn_json_number_at(order, "spp");
-    if (spp || seconds) view->goal->samples = spp ? (uint32_t)spp : BN_MAX_SAMPLES;
-    view->goal->has_seconds = view->goal->has_wait_for_workers = true;
-    view->goal->seconds = seconds;
-    view->goal->wait_for_workers = (uint32_t)bn_json_number_at(order, "wait_for_workers");
+    if (spp || seconds) spec->goal->samples = spp ? (uint32_t)spp : BN_MAX_SAMPLES;
+    BN_SET(spec->goal, seconds, seconds);
+    BN_SET(spec->goal, wait_for_workers, (uint32_t)bn_json_number_at(order, "wait_for_workers"));
+    BN_SET(spec->share, queued, true);
 
     /* The live exposure holds still while lights are edited, so metering again would differ. */
-    bool as_live = !json_is_object(json_object_get(order, "camera")) &&
-                   !bn_json_has_number(live->now.settings, "exposure");
-    if (as_live && !view->display->has_exposure_stops && live->shown &&
-        live->shown->has_exposure_stops) {
-        view->display->has_exposure_stops = true;
-        view->display->exposure_stops = live->shown->exposure_stops;
-    }
+    bool as_live =
+        !json_is_object(json_object_get(order, "camera")) && isnan(live->now.settings.exposure);
+    if (as_live && !spec->display->has_exposure_stops && live->shown &&
+        live->shown->has_exposure_stops)
+        BN_SET(spec->display, exposure_stops, live->shown->exposure_stops);
 }
 
-/* The view that the request orders, for bn_message_free. */
-static Bn__RenderSpec *view_for(bn_gateway *gateway, const bn_request *request,
-                                const bn_progress *live, bn_error *err) {
+/* The spec that the request orders, for bn_message_free. */
+static Bn__RenderSpec *spec_for(const bn_request *request, const bn_progress *live, bn_error *err) {
     const bn_workspace_state *now = &live->now;
-
-    json_t *changes = request->body ? json_copy(request->body) : json_object();
-    json_t *order = split_order(changes, err);
-    json_t *settings = order ? settings_for(now, changes, err) : NULL;
-    json_t *camera = settings ? bn_camera_change(now->camera, json_object_get(order, "camera"),
-                                                 now->project.model->manifest, err)
-                              : NULL;
-    Bn__RenderSpec *view = NULL;
-    if (camera && bn_api_check_gather(gateway, settings, err)) {
-        Bn__Lighting *lighting = bn_project_lighting(&now->project);
-        view = bn_spec_make(
-            &(bn_spec_parts){"", now->project.model, lighting, camera, settings, now->workers});
-        apply_order(view, order, live);
-        bn_spec_succeed(view, NULL, bn_workspace_issue_epoch(gateway->workspace));
-        bn_message_free(lighting);
-    }
-    json_decref(camera);
-    json_decref(settings);
-    json_decref(order);
-    json_decref(changes);
-    return view;
+    json_auto_t *changes = request->body ? json_copy(request->body) : json_object();
+    json_auto_t *order = split_order(changes, err);
+    const json_t *aim = json_object_get(order, "camera");
+    bn_viewpoint camera = now->camera;
+    bn_settings settings = now->settings;
+    settings.quality = BN__GOAL__QUALITY__FINAL;
+    settings.noise_target = NAN;
+    if (!order || !bn_settings_change(&settings, changes, BN_MAX_PICTURE_PIXELS, err) ||
+        !bn_viewpoint_change(&camera, json_is_object(aim) ? aim : NULL, now->scene->model->manifest,
+                             err) ||
+        !bn_api_check_gather(request->services->renderer, &settings, err))
+        return NULL;
+    Bn__RenderSpec *spec =
+        bn_spec_make(&(bn_spec_parts){"", now->scene, &camera, &settings, now->workers});
+    apply_order(spec, order, live);
+    bn_spec_succeed(spec, NULL, bn_workspaces_epochs(request->services->workspaces));
+    return spec;
 }
 
-static json_t *describe(bn_gateway *gateway, const bn_still *still) {
+static json_t *describe(const bn_services *services, const bn_still *still) {
     static const Bn__WorkspaceStatus nothing_shown = BN__WORKSPACE_STATUS__INIT;
-    Bn__Status *status = bn_renderer_status(gateway->renderer, 0, &(bn_error){0});
+    Bn__Status *status = bn_renderer_status(services->renderer, 0, &(bn_error){0});
     const Bn__WorkspaceStatus *shown = bn_status_of_workspace(status, still->id);
     if (!shown) shown = &nothing_shown;
     bool abandoned = *still->abandoned.text;
@@ -107,43 +87,45 @@ static json_t *describe(bn_gateway *gateway, const bn_still *still) {
     return json;
 }
 
-bn_reply bn_post_still(bn_gateway *gateway, const bn_request *request) {
-    bn_progress live = bn_progress_read(gateway->workspace, gateway->renderer);
+bn_reply bn_post_still(bn_workspace *workspace, const bn_request *request) {
+    const bn_services *services = request->services;
+    g_auto(bn_progress) live = bn_progress_read(workspace);
     bn_error err;
     bn_still still;
-    Bn__RenderSpec *view =
-        bn_api_has_model(&live.now.project, &err) ? view_for(gateway, request, &live, &err) : NULL;
-    bool ok = view && bn_stills_order(gateway->stills, view, &live.now.project, &still, &err);
-    bn_message_free(view);
-    bn_progress_clear(&live);
-    return bn_reply_json_or(ok ? describe(gateway, &still) : NULL, &err);
+    Bn__RenderSpec *spec =
+        bn_workspace_has_model(&live.now, &err) ? spec_for(request, &live, &err) : NULL;
+    bool ok = spec && bn_stills_order(services->stills, spec, live.now.scene, &still, &err);
+    bn_message_free(spec);
+    return bn_reply_json_or(ok ? describe(services, &still) : NULL, &err);
 }
 
-bn_reply bn_get_stills(bn_gateway *gateway, const bn_request *request) {
+bn_reply bn_get_stills(bn_workspace *none, const bn_request *request) {
+    const bn_services *services = request->services;
     bn_still still;
-    bool found = bn_stills_find(gateway->stills, NULL, &still, &(bn_error){0});
-    return bn_reply_json(json_pack("{s[o*]}", "stills", found ? describe(gateway, &still) : NULL));
+    bool found = bn_stills_find(services->stills, NULL, &still, &(bn_error){0});
+    return bn_reply_json(json_pack("{s[o*]}", "stills", found ? describe(services, &still) : NULL));
 }
 
-bn_reply bn_get_still(bn_gateway *gateway, const bn_request *request) {
-    bn_still still;
-    bn_error err;
-    bool found = bn_stills_find(gateway->stills, request->parameter, &still, &err);
-    return bn_reply_json_or(found ? describe(gateway, &still) : NULL, &err);
-}
-
-bn_reply bn_get_still_image(bn_gateway *gateway, const bn_request *request) {
+bn_reply bn_get_still(bn_workspace *none, const bn_request *request) {
+    const bn_services *services = request->services;
     bn_still still;
     bn_error err;
-    if (!bn_stills_find(gateway->stills, request->parameter, &still, &err))
+    bool found = bn_stills_find(services->stills, request->parameters[0], &still, &err);
+    return bn_reply_json_or(found ? describe(services, &still) : NULL, &err);
+}
+
+bn_reply bn_get_still_image(bn_workspace *none, const bn_request *request) {
+    const bn_services *services = request->services;
+    bn_still still;
+    bn_error err;
+    if (!bn_stills_find(services->stills, request->parameters[0], &still, &err))
         return bn_reply_error(&err);
     if (*still.abandoned.text) return bn_reply_refusal(BN_ERR_CONFLICT, "%s", still.abandoned.text);
-    return bn_api_image(gateway, request, still.id, still.pass);
+    return bn_api_image(services->renderer, request, still.id, still.pass);
 }
 
-bn_reply bn_delete_still(bn_gateway *gateway, const bn_request *request) {
+bn_reply bn_delete_still(bn_workspace *none, const bn_request *request) {
     bn_error err;
-    bool done = bn_stills_cancel(gateway->stills, request->parameter, &err);
-    gateway->studio.sweep_due = true;
-    return bn_reply_done_or(done, &err);
+    return bn_reply_done_or(
+        bn_stills_cancel(request->services->stills, request->parameters[0], &err), &err);
 }

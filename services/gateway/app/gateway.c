@@ -3,162 +3,178 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
-#include "services/gateway/workspace/progress.h"
+#include "services/gateway/api/router.h"
+#include "services/gateway/api/uploads.h"
+#include "services/gateway/app/last_run.h"
+#include "services/gateway/app/migration.h"
+#include "services/gateway/project/intake.h"
+#include "services/gateway/workspace/opening.h"
 #include "shared/base/clock.h"
 #include "shared/base/memory.h"
-#include "shared/base/message.h"
 
-enum { CHORES_EVERY_MS = 1000, SAVE_PAUSE_MS = 200 };
+enum { CHORES_EVERY_MS = 1000, SAVE_PAUSE_MS = 200, COLLECT_EVERY_S = 3, FIRST_SCENE_S = 86400 };
 
-static void on_view(void *context, const Bn__RenderSpec *spec) {
-    bn_gateway *gateway = context;
-    if (spec && !gateway->config.stills_only)
-        bn_renderer_show(gateway->renderer, spec);
-    else
-        bn_renderer_drop(gateway->renderer, BN_LIVE_WORKSPACE);
-    eventfd_write(gateway->changed_fd, 1);
-}
+struct bn_gateway {
+    bn_gateway_config config;
+    bn_services parts;
+    bn_last_run last_run;
+    bn_workspace *first; /* The default one. */
+    double tended_s, collected_s;
+};
 
-static void on_audience(void *renderer, uint32_t viewers, bool slow) {
-    bn_renderer_set_audience(renderer, viewers, slow);
+static void on_project(void *context, bn_project *project) {
+    const bn_services *parts = context;
+    bn_workspaces_follow(parts->workspaces, project);
 }
 
 static void on_frame(void *context, const Bn__Frame *frame) {
-    bn_gateway *gateway = context;
-    bn_workspace_state now = bn_workspace_read(gateway->workspace);
-    bn_stream_set_project_epoch(gateway->stream, now.project_epoch);
-    if (frame->epoch >= now.project_epoch && frame->epoch <= now.epoch)
-        bn_stream_publish(gateway->stream, frame);
-    bn_workspace_state_clear(&now);
+    const bn_services *parts = context;
+    bn_workspaces_deliver(parts->workspaces, frame);
 }
 
-static void on_status(void *context) {
-    bn_gateway *gateway = context;
-    bn_progress live = bn_progress_read(gateway->workspace, gateway->renderer);
-    bn_stream_set_project_epoch(gateway->stream, live.now.project_epoch);
-    bool busy = bn_stills_observe(gateway->stills, live.status);
-    busy |= !gateway->config.stills_only && live.phase < BN_CONVERGED;
-    bn_demand_observe(gateway->demand, live.status ? (uint32_t)live.status->n_workers : 0, busy);
-
-    /* Once for each scene, a failure is blamed on the cache. */
-    if (live.phase == BN_FAILED && live.shown &&
-        gateway->repaired_project_epoch != live.now.project_epoch) {
-        gateway->repaired_project_epoch = live.now.project_epoch;
-        gateway->repair_due = true;
-        eventfd_write(gateway->changed_fd, 1);
-    }
-    if (live.phase == BN_CONVERGED) gateway->repaired_project_epoch = 0;
-    bn_progress_clear(&live);
+static void on_status(void *context, const Bn__Status *status) {
+    const bn_services *parts = context;
+    bool busy = bn_stills_observe(parts->stills, status);
+    busy |= bn_workspaces_observe(parts->workspaces, status);
+    bn_demand_observe(parts->demand, (uint32_t)status->n_workers, busy);
 }
 
-static void create_parts(bn_gateway *gateway) {
+/* All that lives in the data folder, but for the workspaces. */
+static bool open_store(bn_gateway *gateway, bn_error *err) {
     const bn_gateway_config *config = &gateway->config;
-    bn_studio *studio = &gateway->studio;
-    *studio = (bn_studio){.library = {gateway->folder, config->scene_memory_mb, config->stop_fd,
-                                      .temporary = config->stills_only},
-                          .changing = PTHREAD_MUTEX_INITIALIZER,
-                          .adding = PTHREAD_RWLOCK_INITIALIZER,
-                          .sweep_due = true};
-    studio->saver = bn_saver_create(&studio->library, &gateway->last_run);
-    studio->library_revision = gateway->last_run.first_epoch;
-    studio->workspace = gateway->workspace = bn_workspace_create(&(bn_workspace_config){
-        gateway->last_run.first_epoch, gateway->last_run.settings, on_view, gateway});
-    gateway->access = bn_access_make(config->token, gateway->folder->id);
-    gateway->stream =
-        bn_stream_create(&(bn_stream_config){config->max_viewers, on_audience, gateway->renderer});
-    gateway->stills = bn_stills_create(gateway->renderer);
-    gateway->uploads = bn_uploads_create(studio);
+    bn_services *parts = &gateway->parts;
+    bn_folder *folder = parts->folder = bn_folder_at(config->data);
+    bn_label label;
+    if (!bn_migration_open(folder, BN_DEFAULT_WORKSPACE, &label, err) ||
+        !bn_last_run_load(folder, config->scaler.supervisor_fd >= 0, &gateway->last_run, err) ||
+        !(parts->logouts = bn_logouts_open(folder, err)) ||
+        !(parts->library = bn_library_open(folder, config->revisions, err)))
+        return false;
+    parts->first_epoch = gateway->last_run.first_epoch;
+    parts->access = bn_access_make(config->token, label.id.text);
+    parts->imports = bn_imports_create(
+        &(bn_imports_config){folder, config->scene_memory_mb, config->stop_fd, config->stills_only,
+                             config->stills_only ? config->scene : NULL});
+    parts->projects = bn_projects_create(
+        &(bn_projects_config){folder, parts->library, parts->imports, on_project, parts});
+    parts->uploads = bn_uploads_create(folder, bn_api_receive, parts);
+    return true;
+}
+
+static bool open_workspaces(bn_gateway *gateway, bn_error *err) {
+    const bn_gateway_config *config = &gateway->config;
+    bn_services *parts = &gateway->parts;
+    bn_renderer_config renderer = {config->direct, config->control_key, on_frame, on_status, parts};
+    if (!(parts->renderer = bn_renderer_create(&renderer, err))) return false;
+    bn_workspaces_config workspaces = {.folder = parts->folder,
+                                       .library = parts->library,
+                                       .imports = parts->imports,
+                                       .projects = parts->projects,
+                                       .renderer = parts->renderer,
+                                       .permanent = BN_DEFAULT_WORKSPACE,
+                                       .first_epoch = parts->first_epoch,
+                                       .max_workspaces = config->max_workspaces,
+                                       .max_viewers = config->max_viewers,
+                                       .sleep_after_s = config->sleep_after_s,
+                                       .stills_only = config->stills_only};
+    return (parts->workspaces = bn_workspaces_create(&workspaces, err)) &&
+           (gateway->first = bn_workspaces_find(parts->workspaces, BN_DEFAULT_WORKSPACE, err));
+}
+
+static bool show_first_scene(bn_gateway *gateway, bn_error *err) {
+    const char *path = gateway->config.scene;
+    if (!path) {
+        bn_workspace_wake(gateway->first);
+        return true;
+    }
+    if (strcmp(path, BN_DEMO) == 0) return bn_workspace_open(gateway->first, BN_DEMO, NULL, err);
+    g_auto(bn_entered) entered = {0};
+    return (gateway->config.stills_only ? bn_intake_borrowed : bn_intake_path)(
+               gateway->parts.projects, path, &entered, err) &&
+           bn_workspace_open(gateway->first, entered.item.id, NULL, err);
 }
 
 bn_gateway *bn_gateway_create(const bn_gateway_config *config, bn_error *err) {
     bn_gateway *gateway = bn_alloc(1, sizeof *gateway);
     gateway->config = *config;
-    gateway->changed_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    bn_renderer_config renderer = {config->direct, config->control_key, on_frame, on_status,
-                                   gateway};
-    if ((gateway->folder = bn_folder_open(config->data, err)) &&
-        (gateway->renderer = bn_renderer_create(&renderer, err))) {
-        create_parts(gateway);
-        gateway->demand = bn_demand_create(config->scaler, gateway->workspace, err);
-    }
-    if (!gateway->demand) {
+    bn_services *parts = &gateway->parts;
+    parts->max_upload_mb = config->max_upload_mb;
+    if (open_store(gateway, err) && open_workspaces(gateway, err) && show_first_scene(gateway, err))
+        parts->demand =
+            bn_demand_create(config->scaler, parts->workspaces, gateway->last_run.pool, err);
+    if (!parts->demand) {
         bn_gateway_stop(gateway);
         bn_gateway_destroy(gateway);
         return NULL;
     }
-    bn_renderer_start(gateway->renderer);
+    parts->stills = bn_stills_create(parts->renderer);
+    /* Last, since it has the direct process drop whatever has not been shown by then. */
+    bn_renderer_start(parts->renderer);
     return gateway;
 }
 
-bool bn_gateway_show_file(bn_gateway *gateway, const char *path, bn_error *err) {
-    bn_studio *studio = &gateway->studio;
-    bool is_demo = strcmp(path, BN_DEMO) == 0;
-    char *name = gateway->file_name = is_demo ? bn_strdup(BN_DEMO) : bn_file_name_of(path);
-    bool borrowed = !is_demo && gateway->config.stills_only;
-    if (borrowed) {
-        studio->library.borrowed_name = name;
-        studio->library.borrowed_path = path;
-    }
-    return (is_demo || borrowed || bn_studio_add_file(studio, name, path, err)) &&
-           bn_studio_show(studio, name, err);
-}
+const bn_services *bn_gateway_services(const bn_gateway *gateway) { return &gateway->parts; }
 
-void bn_gateway_show_last(bn_gateway *gateway) {
-    if (!bn_studio_restore(&gateway->studio, gateway->last_run.scene)) gateway->repair_due = true;
+void bn_gateway_await_scene(bn_gateway *gateway) {
+    bn_workspace_await(gateway->first, FIRST_SCENE_S);
 }
 
 static void save(bn_gateway *gateway) {
-    eventfd_read(gateway->changed_fd, &(eventfd_t){0});
-    if (!gateway->config.stills_only) bn_saver_save(gateway->studio.saver, gateway->workspace);
+    const bn_services *parts = &gateway->parts;
+    bn_workspaces_save(parts->workspaces);
+    if (!parts->demand || gateway->config.stills_only) return;
+    bn_last_run_save(parts->folder, *bn_workspaces_epochs(parts->workspaces),
+                     bn_demand_read(parts->demand), &gateway->last_run);
 }
 
-void bn_gateway_do_chores(bn_gateway *gateway) {
+static bool is_due(double *last_s, double every_s) {
+    bool due = bn_now_s() - *last_s >= every_s;
+    if (due) *last_s = bn_now_s();
+    return due;
+}
+
+static void do_chores(bn_gateway *gateway) {
+    const bn_services *parts = &gateway->parts;
     save(gateway);
-    if (atomic_exchange(&gateway->repair_due, false)) bn_studio_repair(&gateway->studio);
-    bn_studio_sweep(&gateway->studio, bn_stills_mark, gateway->stills);
-    bn_uploads_expire(gateway->uploads);
+    if (!is_due(&gateway->tended_s, 1e-3 * (CHORES_EVERY_MS - SAVE_PAUSE_MS))) return;
+    bn_workspaces_tend(parts->workspaces);
+    bn_uploads_expire(parts->uploads);
+    bn_library_retry(parts->library);
+    bn_imports_prune(parts->imports);
+    if (is_due(&gateway->collected_s, COLLECT_EVERY_S)) bn_imports_collect(parts->imports);
 }
 
 void bn_gateway_run(bn_gateway *gateway) {
-    struct pollfd waits[] = {{.fd = gateway->config.stop_fd, .events = POLLIN},
-                             {.fd = gateway->changed_fd, .events = POLLIN}};
+    struct pollfd waits[] = {{gateway->config.stop_fd, POLLIN},
+                             {bn_workspaces_unsaved_fd(gateway->parts.workspaces), POLLIN}};
     /* A lone change is saved at once, and a drag a few times a second. */
     while (poll(waits, 2, CHORES_EVERY_MS) <= 0 || !waits[0].revents) {
         bool changed = waits[1].revents;
-        bn_gateway_do_chores(gateway);
+        do_chores(gateway);
         if (changed) poll(waits, 1, SAVE_PAUSE_MS);
     }
 }
 
 void bn_gateway_stop(bn_gateway *gateway) {
-    if (gateway->workspace) save(gateway); /* Closing the renderer may end the process. */
-    if (gateway->renderer) bn_renderer_stop(gateway->renderer);
-    if (gateway->stream) bn_stream_stop(gateway->stream);
+    const bn_services *parts = &gateway->parts;
+    if (parts->renderer) bn_renderer_stop(parts->renderer);
+    if (parts->workspaces) bn_workspaces_stop(parts->workspaces);
 }
 
 void bn_gateway_destroy(bn_gateway *gateway) {
-    bn_uploads_destroy(gateway->uploads);
-    bn_demand_destroy(gateway->demand);
-    if (gateway->workspace) save(gateway);
-    bn_stills_destroy(gateway->stills);
-    bn_stream_destroy(gateway->stream);
-    bn_workspace_destroy(gateway->workspace);
-    bn_saver_destroy(gateway->studio.saver);
-    bn_renderer_destroy(gateway->renderer);
-    bn_folder_close(gateway->folder);
-    close(gateway->changed_fd);
-    free(gateway->file_name);
+    const bn_services *parts = &gateway->parts;
+    bn_uploads_destroy(parts->uploads);
+    if (parts->workspaces) save(gateway);
+    bn_stills_destroy(parts->stills);
+    bn_demand_destroy(parts->demand);
+    bn_workspace_release(gateway->first);
+    bn_workspaces_destroy(parts->workspaces);
+    bn_projects_destroy(parts->projects);
+    bn_imports_destroy(parts->imports);
+    bn_library_destroy(parts->library);
+    bn_logouts_destroy(parts->logouts);
+    bn_folder_close(parts->folder);
+    bn_last_run_clear(&gateway->last_run);
     free(gateway);
-}
-
-bool bn_gateway_admit(bn_gateway *gateway, bn_request *request, bn_access_level needs,
-                      bn_error *err) {
-    bn_workspace_state now = bn_workspace_read(gateway->workspace);
-    bn_access_context context = {now.project.name, now.project_epoch, bn_clock_s(CLOCK_REALTIME)};
-    bool admitted = bn_access_admit(&gateway->access, request, needs, context, err);
-    bn_workspace_state_clear(&now);
-    return admitted;
 }

@@ -1,5 +1,6 @@
 #include "services/gateway/base/json.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,30 +10,8 @@
 
 enum { EXACT_DIGITS = 17, SAFE_DIGITS = 15 };
 
-/* The length of the character at `text`, or 0 if it is malformed. */
-static size_t character_bytes(const char *text) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    uint8_t lead = (uint8_t)*text;
-    if (lead < 0x80) return 1;
-    if (lead < 0xc0 || lead > 0xf4) return 0;
-    size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    uint32_t code = lead & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code >= smallest[length] && code <= 0x10ffff && !surrogate ? length : 0;
-}
-
-bool bn_utf8_is_valid(const char *text) {
-    while (*text && character_bytes(text)) text += character_bytes(text);
-    return !*text;
-}
-
 void bn_utf8_repair(char *text, char stand_in) {
-    for (; *text; text += character_bytes(text))
-        if (!character_bytes(text)) *text = stand_in;
+    for (const char *bad = text; !g_utf8_validate(bad, -1, &bad);) text[bad - text] = stand_in;
 }
 
 json_t *bn_json_text(const char *text) {
@@ -108,10 +87,29 @@ json_t *bn_json_parse_object(const void *text, size_t size, bn_error *err) {
 }
 
 json_t *bn_json_with(const json_t *object, const char *key, json_t *value) {
-    json_t *copy = json_copy((json_t *)object);
+    json_t *copy = object ? json_copy((json_t *)object) : json_object();
     if (value)
         json_object_set(copy, key, value);
     else
         json_object_del(copy, key);
     return copy;
+}
+
+void bn_json_replace(json_t **value, json_t *replacement) {
+    json_decref(*value);
+    *value = replacement;
+}
+
+void bn_json_put(json_t **object, const char *key, json_t *value) {
+    bn_json_replace(object, bn_json_with(*object, key, value));
+    json_decref(value);
+}
+
+bool bn_json_same(const json_t *a, const json_t *b) { return a == b || json_equal(a, b); }
+
+json_t *bn_json_time(double unix_s) {
+    char text[32];
+    time_t whole = (time_t)unix_s;
+    strftime(text, sizeof text, "%FT%TZ", gmtime_r(&whole, &(struct tm){0}));
+    return json_string(text);
 }

@@ -16,6 +16,14 @@ bn_bytes bn_json_print(const json_t *value);
 json_t *bn_json_parse_object(const void *text, size_t size, bn_error *err);
 /* A shallow copy with one member replaced, or removed if `value` is NULL. */
 json_t *bn_json_with(const json_t *object, const char *key, json_t *value);
+/* Releases *value, and takes over the replacement. */
+void bn_json_replace(json_t **value, json_t *replacement);
+/* Replaces *object with such a copy. Takes over `value`. */
+void bn_json_put(json_t **object, const char *key, json_t *value);
+/* Equal, or both NULL. */
+bool bn_json_same(const json_t *a, const json_t *b);
+/* As "2030-06-21T17:30:00Z". */
+json_t *bn_json_time(double unix_s);
 
 /* Members of an object: NULL or 0 when absent or of another type. */
 static inline const char *bn_json_string_at(const json_t *object, const char *key) {
@@ -28,6 +36,5 @@ static inline bool bn_json_has_number(const json_t *object, const char *key) {
     return json_is_number(json_object_get(object, key));
 }
 
-bool bn_utf8_is_valid(const char *text);
 /* Overwrites each byte that is not part of a UTF-8 character. */
 void bn_utf8_repair(char *text, char stand_in);

@@ -1,8 +1,11 @@
 #include "services/gateway/http/reply.h"
 
+#include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "shared/base/memory.h"
 
@@ -23,6 +26,9 @@ static const unsigned STATUSES[] = {
 };
 
 bn_reply bn_reply_with(bn_reply reply, const char *header, const char *value) {
+    const char *old = MHD_get_response_header(reply.response, header);
+    if (old && strcmp(header, MHD_HTTP_HEADER_SET_COOKIE) != 0)
+        MHD_del_response_header(reply.response, header, old);
     MHD_add_response_header(reply.response, header, value);
     return reply;
 }
@@ -39,6 +45,17 @@ bn_reply bn_reply_bytes(bn_bytes bytes, const char *content_type) {
     return bn_reply_response(
         MHD_create_response_from_buffer(bytes.size, bytes.data, MHD_RESPMEM_MUST_FREE),
         content_type);
+}
+
+bn_reply bn_reply_file(int fd, const char *content_type) {
+    uint64_t size = (uint64_t)lseek(fd, 0, SEEK_END);
+    return bn_reply_response(MHD_create_response_from_fd64(size, fd), content_type);
+}
+
+bn_reply bn_reply_as_download(bn_reply reply, const char *name) {
+    g_autofree char *encoded = g_uri_escape_string(name, NULL, false);
+    g_autofree char *disposition = bn_format("attachment; filename*=UTF-8''%s", encoded);
+    return bn_reply_with(reply, MHD_HTTP_HEADER_CONTENT_DISPOSITION, disposition);
 }
 
 bn_reply bn_reply_json(json_t *value) {

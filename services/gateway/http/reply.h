@@ -15,6 +15,7 @@ typedef struct {
 /* Each takes over what it is given. */
 bn_reply bn_reply_response(struct MHD_Response *response, const char *content_type);
 bn_reply bn_reply_bytes(bn_bytes bytes, const char *content_type);
+bn_reply bn_reply_file(int fd, const char *content_type);
 bn_reply bn_reply_json(json_t *value);
 /* The value, or the err if the value is NULL. */
 bn_reply bn_reply_json_or(json_t *value, const bn_error *err);
@@ -25,5 +26,7 @@ bn_reply bn_reply_refusal(bn_error_kind kind, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 bn_reply bn_reply_redirect(const char *relative_url);
 
-/* Returns the reply, with one more header. */
+/* Returns the reply with that header, in place of any other of its name but Set-Cookie. */
 bn_reply bn_reply_with(bn_reply reply, const char *header, const char *value);
+/* Has a browser save it under that name. */
+bn_reply bn_reply_as_download(bn_reply reply, const char *name);

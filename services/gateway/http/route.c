@@ -1,5 +1,7 @@
 #include "services/gateway/http/route.h"
 
+#include <assert.h>
+#include <glib.h>
 #include <string.h>
 
 typedef struct {
@@ -7,35 +9,43 @@ typedef struct {
     size_t length;
 } span;
 
-static bool matches(const char *pattern, const char *path, span *parameter) {
-    size_t fixed = strcspn(pattern, "{");
-    if (!pattern[fixed]) return strcmp(pattern, path) == 0;
-    if (strncmp(pattern, path, fixed) != 0) return false;
-    *parameter = (span){path + fixed, strcspn(path + fixed, "/")};
-    return parameter->length &&
-           strcmp(strchr(pattern, '}') + 1, parameter->start + parameter->length) == 0;
+static bool matches(const char *pattern, const char *path, span parameters[BN_MAX_PARAMETERS]) {
+    for (size_t count = 0;; count++) {
+        size_t fixed = strcspn(pattern, "{");
+        if (!pattern[fixed]) return strcmp(pattern, path) == 0;
+        if (strncmp(pattern, path, fixed) != 0) return false;
+        assert(count < BN_MAX_PARAMETERS);
+        parameters[count] = (span){path + fixed, strcspn(path + fixed, "/")};
+        if (!parameters[count].length) return false;
+        path += fixed + parameters[count].length;
+        pattern = strchr(pattern, '}') + 1;
+    }
+}
+
+static bool decode(const span parameters[BN_MAX_PARAMETERS], bn_request *request, bn_error *err) {
+    for (size_t i = 0; i < BN_MAX_PARAMETERS && parameters[i].start; i++) {
+        request->parameters[i] = bn_percent_decode(parameters[i].start, parameters[i].length);
+        if (!request->parameters[i])
+            return bn_fail(err, "a name in the path must be percent-encoded UTF-8");
+    }
+    return true;
 }
 
 const bn_route *bn_route_find(const bn_route *routes, bn_request *request, bn_error *err) {
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
-    bn_error_raise(err, BN_ERR_MISSING, BN_NO_SUCH_ROUTE);
+    char *allowed = request->allowed;
     for (const bn_route *route = routes; route->method; route++) {
         bool same_method = strcmp(route->method, method) == 0;
-        bool path_is_known = err->kind == BN_ERR_WRONG_METHOD;
-        if (strcmp(route->path, "*") == 0 && same_method && !path_is_known) return route;
-        span parameter = {0};
-        if (!matches(route->path, request->path, &parameter)) continue;
-        if (!same_method) {
-            const char *start = path_is_known ? err->text : "wrong method: " BN_ALLOWED_ARE;
-            bn_error_raise(err, BN_ERR_WRONG_METHOD, "%s%s%s", start, path_is_known ? ", " : "",
-                           route->method);
-            continue;
-        }
-        if (!parameter.start) return route;
-        request->parameter = bn_percent_decode(parameter.start, parameter.length);
-        if (request->parameter) return route;
-        bn_error_raise(err, BN_ERR_INVALID, "a name in the path must be percent-encoded UTF-8");
-        break;
+        if (strcmp(route->path, "*") == 0 && same_method && !*allowed) return route;
+        span parameters[BN_MAX_PARAMETERS] = {0};
+        if (!matches(route->path, request->path, parameters)) continue;
+        if (same_method) return decode(parameters, request, err) ? route : NULL;
+        if (*allowed) g_strlcat(allowed, ", ", sizeof request->allowed);
+        g_strlcat(allowed, route->method, sizeof request->allowed);
     }
+    if (*allowed)
+        bn_error_raise(err, BN_ERR_WRONG_METHOD, "wrong method: use %s", allowed);
+    else
+        bn_error_raise(err, BN_ERR_MISSING, BN_NO_SUCH_ROUTE);
     return NULL;
 }

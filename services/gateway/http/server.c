@@ -29,6 +29,7 @@ typedef struct {
     char *target;
     bn_request request;
     const bn_route *route;
+    bn_route_queue queue;
     uint64_t received;
     char *text; /* A body that is no file. */
     size_t text_capacity;
@@ -68,14 +69,19 @@ static bool accept_request(exchange *self, uint64_t declared_bytes, bn_error *er
                                     .cookie = header(self, "Cookie"),
                                     .fetch_site = header(self, "Sec-Fetch-Site"),
                                     .forwarded_host = header(self, "X-Forwarded-Host"),
-                                    .forwarded_proto = header(self, "X-Forwarded-Proto")};
+                                    .forwarded_proto = header(self, "X-Forwarded-Proto"),
+                                    .if_match = header(self, "If-Match"),
+                                    .if_none_match = header(self, "If-None-Match")};
+    request->services = config->services;
     if (!bn_request_set_target(request, self->target, err)) return false;
     self->route = bn_route_find(config->routes, request, err);
-    bn_access_level needs = self->route ? self->route->needs : BN_ACCESS_VIEW;
-    if (config->admit && !config->admit(config->gateway, request, needs, err)) return false;
+    if (!config->router->admit(self->route, request, err)) return false;
     if (!self->route || !check_size(self, declared_bytes, err)) return false;
-    if (self->route->queue != BN_QUEUE_FILE) return true;
-    if (!bn_file_name_check(request->parameter, err)) return false;
+    bool is_slowed = request->must_wait && self->route->queue == BN_QUEUE_QUICK;
+    self->queue = is_slowed ? BN_QUEUE_CHANGE : self->route->queue;
+    if (self->queue != BN_QUEUE_FILE) return true;
+    for (size_t i = 0; i < BN_MAX_PARAMETERS && request->parameters[i]; i++)
+        if (!bn_file_name_check(request->parameters[i], err)) return false;
     bn_guard_trust(client_of(request->connection));
     request->file = bn_spool_create(config->incoming, err);
     return request->file;
@@ -93,8 +99,7 @@ static bool receive(exchange *self, const char *data, size_t size, bn_error *err
 static void refuse(exchange *self, const bn_error *err) {
     self->reply = bn_reply_error(err);
     if (err->kind == BN_ERR_WRONG_METHOD)
-        bn_reply_with(self->reply, MHD_HTTP_HEADER_ALLOW,
-                      strstr(err->text, BN_ALLOWED_ARE) + strlen(BN_ALLOWED_ARE));
+        bn_reply_with(self->reply, MHD_HTTP_HEADER_ALLOW, self->request.allowed);
     bn_spool_destroy(self->request.file);
     self->request.file = NULL;
 }
@@ -104,7 +109,7 @@ static bn_reply handle(exchange *self) {
     bn_error err = {0};
     if (self->text) request->body = bn_json_parse_object(self->text, self->received, &err);
     if (self->text && !request->body) return bn_reply_error(&err);
-    return self->route->handle(self->server->config.gateway, request);
+    return self->server->config.router->serve(self->route, request);
 }
 
 static void *handle_and_resume(void *context) {
@@ -115,7 +120,7 @@ static void *handle_and_resume(void *context) {
     pthread_mutex_lock(&server->lock);
     self->request.file = NULL;
     self->reply = reply;
-    server->running[self->route->queue]--;
+    server->running[self->queue]--;
     MHD_resume_connection(self->request.connection);
     pthread_cond_signal(&server->handled);
     pthread_mutex_unlock(&server->lock);
@@ -124,7 +129,7 @@ static void *handle_and_resume(void *context) {
 
 static bool hand_to_thread(exchange *self) {
     bn_server *server = self->server;
-    bn_route_queue queue = self->route->queue;
+    bn_route_queue queue = self->queue;
     pthread_t thread;
     pthread_mutex_lock(&server->lock);
     bool started = !server->stopping && server->running[queue] < QUEUE_WIDTHS[queue] &&
@@ -157,14 +162,14 @@ static enum MHD_Result on_body_end(exchange *self) {
     pthread_mutex_unlock(&self->server->lock);
     if (!answered) {
         if (self->request.grant.level > BN_ACCESS_NONE) bn_guard_trust(client_of(connection));
-        if (self->route->queue == BN_QUEUE_QUICK)
+        if (self->queue == BN_QUEUE_QUICK)
             self->reply = handle(self);
         else if (hand_to_thread(self))
             return MHD_YES;
         else
             self->reply = bn_reply_refusal(
                 BN_ERR_UNAVAILABLE, "the limit of %u such requests at once is reached: try again",
-                QUEUE_WIDTHS[self->route->queue]);
+                QUEUE_WIDTHS[self->queue]);
     }
     return MHD_queue_response(connection, self->reply.status, self->reply.response);
 }
@@ -206,6 +211,7 @@ static void on_completed(void *server, struct MHD_Connection *connection, void *
     if (cause == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         allow(connection, self->server->config.idle_s);
     if (self->reply.response) MHD_destroy_response(self->reply.response);
+    self->server->config.router->finish(&self->request);
     bn_request_clear(&self->request);
     free(self->target);
     free(self->text);

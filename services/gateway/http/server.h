@@ -9,11 +9,19 @@ enum { BN_MAX_JSON_BYTES = 1 << 20 };
 typedef struct bn_server bn_server;
 
 typedef struct {
+    /* Once the headers are there: whether the request may go on. Its route is NULL if it has none.
+     * It leaves *err alone unless it refuses. */
+    bool (*admit)(const bn_route *route, bn_request *request, bn_error *err);
+    /* Once the body is there, on the thread that the route's queue gives it. */
+    bn_reply (*serve)(const bn_route *route, const bn_request *request);
+    void (*finish)(bn_request *request); /* Always. */
+} bn_router;
+
+typedef struct {
     int listen_fd; /* The server takes it over. */
     const bn_route *routes;
-    bn_gateway *gateway;
-    /* Sets request->grant, and says whether it is enough. NULL lets everyone in. */
-    bool (*admit)(bn_gateway *gateway, bn_request *request, bn_access_level needs, bn_error *err);
+    const bn_router *router;
+    const bn_services *services;
     const char *incoming; /* The folder for bodies that are files. */
     uint32_t max_file_mb;
     uint32_t max_streams;

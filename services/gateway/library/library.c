@@ -1,290 +1,311 @@
 #include "services/gateway/library/library.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "services/gateway/edits/edits.h"
-#include "services/gateway/library/importer.h"
+#include "services/gateway/base/locked.h"
+#include "services/gateway/store/document.h"
+#include "shared/base/log.h"
 #include "shared/base/memory.h"
-#include "shared/base/version.h"
-#include "shared/scene/scene.h"
 
-#define ORIGINAL "original"
-#define RECORD "compiled.json"
+typedef struct {
+    GHashTable *by_id;   /* Of documents. */
+    GHashTable *by_name; /* The same documents, borrowed. */
+    GPtrArray *unread;   /* Ids. */
+} item_index;
 
-static const char *const KIND_FOLDERS[] = {"scenes", "environments"};
-static const char *const KIND_NOUNS[] = {"scene", "environment map"};
+struct bn_library {
+    const bn_folder *folder;
+    uint32_t earlier;
+    pthread_mutex_t changing; /* From reading an item until its successor is in the index. */
+    pthread_mutex_t lock;     /* For the index. Who holds `changing` may read it without. */
+    item_index kinds[BN_ITEM_KINDS];
+    atomic_uint_fast64_t version;
+};
 
-static bool is_scene_called(bn_item item, const char *name) {
-    return item.kind == BN_SCENES && name && strcmp(item.name, name) == 0;
+static void release_document(void *document) { json_decref(document); }
+
+/* A NULL document removes the item. */
+static void set_in_index(bn_library *library, bn_item_kind kind, const char *id, json_t *document) {
+    item_index *index = &library->kinds[kind];
+    BN_LOCKED(&library->lock);
+    const json_t *old = g_hash_table_lookup(index->by_id, id);
+    if (old) g_hash_table_remove(index->by_name, bn_json_string_at(old, "name"));
+    g_hash_table_remove(index->by_id, id);
+    library->version++;
+    if (!document) return;
+    g_hash_table_insert(index->by_id, bn_strdup(id), json_incref(document));
+    g_hash_table_insert(index->by_name, (char *)bn_json_string_at(document, "name"), document);
 }
 
-char *bn_library_path(const bn_library *library, bn_item item, const char *file) {
-    return bn_format("%s/%s/%s%s%s", library->folder->path, KIND_FOLDERS[item.kind], item.name,
-                     file ? "/" : "", file ? file : "");
+static bool store(bn_library *library, bn_item_kind kind, json_t *document, bn_error *err) {
+    const char *id = bn_json_string_at(document, "id");
+    g_autofree char *file = bn_item_file(kind, id, BN_ITEM_FILE);
+    if (!bn_document_save(library->folder, file, document, err)) return false;
+    set_in_index(library, kind, id, document);
+    return true;
 }
 
-static char *original_path(const bn_library *library, bn_item item) {
-    if (is_scene_called(item, library->borrowed_name)) return bn_strdup(library->borrowed_path);
-    return bn_library_path(library, item, ORIGINAL);
+/* A copy with this id, and with its name numbered if another item has that. */
+static json_t *as_newcomer(const item_index *index, const char *id, const json_t *document) {
+    const char *wanted = bn_json_string_at(document, "name");
+    bn_name name = bn_name_of(wanted);
+    for (unsigned number = 2; g_hash_table_contains(index->by_name, name.text); number++)
+        name = bn_name_numbered(wanted, number);
+    json_t *copy = json_pack("{ss ss}", "id", id, "name", name.text);
+    json_object_update_missing(copy, (json_t *)document);
+    return copy;
 }
 
-/* The demo has no original, and leaves *info zeroed. */
-static bool stat_original(const bn_library *library, bn_item item, struct stat *info) {
-    *info = (struct stat){0};
-    if (is_scene_called(item, BN_DEMO)) return true;
-    char *path = original_path(library, item);
-    /* If a borrowed file is absent, the importer says so better. */
-    bool found = stat(path, info) == 0 || is_scene_called(item, library->borrowed_name);
-    free(path);
-    return found;
+/* Loading. */
+
+/* False if it should be tried again. */
+static bool load_item(bn_library *library, bn_item_kind kind, const char *id, bn_error *err) {
+    g_autofree char *file = bn_item_file(kind, id, BN_ITEM_FILE);
+    json_auto_t *stored = bn_document_read(library->folder, file, bn_item_check, err);
+    if (!stored && err->kind == BN_ERR_INVALID) bn_log("%s; it is left as it is", err->text);
+    if (!stored) return err->kind != BN_ERR_UNAVAILABLE;
+    json_auto_t *document = as_newcomer(&library->kinds[kind], id, stored);
+    set_in_index(library, kind, id, document);
+    return true;
 }
 
-bool bn_library_has(const bn_library *library, bn_item item, bn_error *err) {
-    struct stat info;
-    if (!bn_file_name_check(item.name, err)) return false;
-    return stat_original(library, item, &info) ||
+static bool load_kind(bn_library *library, bn_item_kind kind, bn_error *err) {
+    g_autoptr(GPtrArray) ids = bn_folder_names(library->folder, bn_item_kinds[kind].folder, err);
+    for (guint i = 0; ids && i < ids->len; i++) {
+        const char *id = ids->pdata[i];
+        bn_error cause;
+        bool is_id = strlen(id) <= BN_ID_DIGITS && g_str_is_ascii(id);
+        if (!is_id || load_item(library, kind, id, &cause)) continue;
+        bn_log("%s; it will be tried again", cause.text);
+        g_ptr_array_add(library->kinds[kind].unread, bn_strdup(id));
+    }
+    return ids;
+}
+
+bn_library *bn_library_open(const bn_folder *folder, uint32_t earlier, bn_error *err) {
+    bn_library *library = bn_alloc(1, sizeof *library);
+    *library = (bn_library){folder, earlier, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+    bool ok = true;
+    for (bn_item_kind kind = 0; kind < BN_ITEM_KINDS; kind++) {
+        library->kinds[kind] = (item_index){
+            g_hash_table_new_full(g_str_hash, g_str_equal, free, release_document),
+            g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new_with_free_func(free)};
+        ok = ok && load_kind(library, kind, err);
+    }
+    json_auto_t *demo = json_pack("{ss ss s[{ss ss}]}", "id", BN_DEMO, "name", BN_DEMO, "revisions",
+                                  "id", BN_DEMO, "file", BN_DEMO);
+    if (!g_hash_table_contains(library->kinds[BN_ITEM_SCENE].by_id, BN_DEMO))
+        set_in_index(library, BN_ITEM_SCENE, BN_DEMO, demo);
+    if (ok) return library;
+    bn_library_destroy(library);
+    return NULL;
+}
+
+void bn_library_retry(bn_library *library) {
+    BN_LOCKED(&library->changing);
+    for (bn_item_kind kind = 0; kind < BN_ITEM_KINDS; kind++) {
+        item_index *index = &library->kinds[kind];
+        for (guint i = index->unread->len; i-- > 0;) {
+            const char *id = index->unread->pdata[i];
+            if (g_hash_table_contains(index->by_id, id) ||
+                load_item(library, kind, id, &(bn_error){0}))
+                g_ptr_array_remove_index(index->unread, i);
+        }
+    }
+}
+
+void bn_library_destroy(bn_library *library) {
+    if (!library) return;
+    for (item_index *index = library->kinds; index < library->kinds + BN_ITEM_KINDS; index++) {
+        g_hash_table_destroy(index->by_name);
+        g_hash_table_destroy(index->by_id);
+        g_ptr_array_unref(index->unread);
+    }
+    free(library);
+}
+
+/* Reading. */
+
+uint64_t bn_library_version(bn_library *library) { return library->version; }
+void bn_library_note_change(bn_library *library) { library->version++; }
+
+bool bn_library_find(bn_library *library, bn_item_kind kind, const char *name, bn_item *out,
+                     bn_error *err) {
+    if (!bn_file_name_check(name, err)) return false;
+    BN_LOCKED(&library->lock);
+    json_t *document = g_hash_table_lookup(library->kinds[kind].by_name, name);
+    if (document) *out = bn_item_of(kind, document);
+    return document ||
            bn_refuse(err, BN_ERR_MISSING, "the library has no %s called '%s': upload it first",
-                     KIND_NOUNS[item.kind], item.name);
+                     bn_item_kinds[kind].noun, name);
 }
 
-int bn_library_open_original(const bn_library *library, bn_item item, bn_error *err) {
-    if (!bn_library_has(library, item, err)) return -1;
-    char *path = original_path(library, item);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0 && is_scene_called(item, BN_DEMO))
-        bn_error_raise(err, BN_ERR_MISSING, "the demo is built in, and has no file to download");
-    else if (fd < 0)
-        bn_error_raise(err, BN_ERR_UNAVAILABLE, "read %s: %s", path, strerror(errno));
-    free(path);
-    return fd;
+bool bn_library_find_id(bn_library *library, bn_item_kind kind, const char *id, bn_item *out,
+                        bn_error *err) {
+    BN_LOCKED(&library->lock);
+    json_t *document = g_hash_table_lookup(library->kinds[kind].by_id, id);
+    if (document) *out = bn_item_of(kind, document);
+    return document || bn_refuse(err, BN_ERR_MISSING, "that %s is no longer in the library",
+                                 bn_item_kinds[kind].noun);
 }
 
-bool bn_library_remove(const bn_library *library, bn_item item, bn_error *err) {
-    if (!bn_library_has(library, item, err)) return false;
-    if (is_scene_called(item, BN_DEMO))
-        return bn_refuse(err, BN_ERR_CONFLICT, "the demo is built in, and cannot be deleted");
-    /* A rename first, so that a crash leaves all of the item or none. */
-    char *path = bn_library_path(library, item, NULL);
-    char *trash = bn_spool_path(library->folder->incoming);
-    bool ok = bn_folder_create(library->folder->incoming, err) &&
-              (rename(path, trash) == 0 || bn_fail_system(err, "delete '%s'", item.name));
-    if (ok) bn_folder_sync_parent(path);
-    bn_path_remove(trash);
-    free(trash);
-    free(path);
-    return ok;
+static int compare_items(const void *first, const void *second, void *keys) {
+    const bn_item *a = first, *b = second;
+    int order = bn_item_is_builtin(b) - bn_item_is_builtin(a);
+    if (!order) order = strcmp(g_hash_table_lookup(keys, a->id), g_hash_table_lookup(keys, b->id));
+    return order ? order : strcmp(a->name, b->name);
 }
 
-/* Records: which import of which original lies in the cache. */
+static void clear_item(void *item) { bn_item_clear(item); }
 
-/* The importer's flags that decide its output. */
-static json_t *recipe_of(const bn_library *library, bn_item item, const json_t *edits) {
-    json_t *recipe = json_array();
-    const char *flags[BN_MAX_IMPORT_FLAGS] = {"--environment"};
-    if (item.kind == BN_SCENES) bn_edits_import_flags(edits, flags);
-    for (const char **flag = flags; *flag; flag++)
-        json_array_append_new(recipe, json_string(*flag));
-    if (library->memory_mb)
-        json_array_append_new(recipe, json_sprintf("--memory-mb=%u", library->memory_mb));
-    return recipe;
+static GArray *all_items(bn_library *library, bn_item_kind kind) {
+    GArray *items = g_array_new(false, false, sizeof(bn_item));
+    g_array_set_clear_func(items, clear_item);
+    BN_LOCKED(&library->lock);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, library->kinds[kind].by_id);
+    for (gpointer document; g_hash_table_iter_next(&each, NULL, &document);) {
+        bn_item item = bn_item_of(kind, document);
+        g_array_append_val(items, item);
+    }
+    return items;
 }
 
-/* Differs whenever the compiled item could. */
-static json_t *source_of(const bn_library *library, bn_item item, json_t *recipe) {
-    struct stat info;
-    stat_original(library, item, &info);
-    return json_pack("[si III O]", BN_VERSION, BN_SCENE_FORMAT, (json_int_t)info.st_size,
-                     (json_int_t)info.st_mtim.tv_sec, (json_int_t)info.st_mtim.tv_nsec, recipe);
+GArray *bn_library_list(bn_library *library, bn_item_kind kind) {
+    GArray *items = all_items(library, kind);
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(NULL, NULL, NULL, free);
+    for (guint i = 0; i < items->len; i++) {
+        const bn_item *item = &g_array_index(items, bn_item, i);
+        g_hash_table_insert(keys, (char *)item->id, bn_name_sort_key(item->name));
+    }
+    g_array_sort_with_data(items, compare_items, keys);
+    return items;
 }
 
-static json_t *load_record(const bn_library *library, bn_item item) {
-    char *path = bn_library_path(library, item, RECORD);
-    json_t *record = json_load_file(path, 0, NULL);
-    free(path);
-    return record;
+/* Changing. */
+
+/* A path need not be UTF-8. */
+static json_t *path_json(const char *path) {
+    g_autofree char *escaped = g_uri_escape_string(path, "/", true);
+    return json_string(escaped);
 }
 
-/* A failure costs only another import. */
-static void save_record(const bn_library *library, bn_item item, json_t *recipe, json_t *report) {
-    json_t *source = source_of(library, item, recipe);
-    json_t *record = json_pack("{so sO}", "source", source, "report", report);
-    char *path = bn_library_path(library, item, RECORD);
-    if (!bn_document_save(path, record, &(bn_error){0})) unlink(path);
-    free(path);
-    json_decref(record);
+static void find_path(bn_library *library, const bn_destination *to, bn_item *out) {
+    json_auto_t *path = path_json(to->path);
+    g_autoptr(GArray) items = all_items(library, to->kind);
+    for (guint i = 0; i < items->len && !out->document; i++) {
+        json_t *document = g_array_index(items, bn_item, i).document;
+        if (json_equal(path, json_object_get(document, "path")))
+            *out = bn_item_of(to->kind, document);
+    }
 }
 
-bn_compiled *bn_library_cached(const bn_library *library, bn_item item, const json_t *edits) {
-    json_t *record = load_record(library, item), *recipe = recipe_of(library, item, edits);
-    json_t *source = source_of(library, item, recipe);
-    bn_compiled *compiled = NULL;
-    if (json_equal(json_object_get(record, "source"), source))
-        compiled =
-            bn_compiled_open_verified(library->folder->cache, json_object_get(record, "report"),
-                                      item.kind == BN_SCENES, &(bn_error){0});
-    json_decref(source);
-    json_decref(recipe);
-    json_decref(record);
-    return compiled;
-}
-
-/* Importing. */
-
-/* Paths need not be UTF-8. */
-static void add_argument(json_t *arguments, const char *flag, const char *value) {
-    char *text = bn_format("%s%s", flag, value);
-    json_array_append_new(arguments, json_string_nocheck(text));
-    free(text);
-}
-
-typedef struct {
-    const char *path;
-    bool is_ours;       /* In the data folder, where its neighbours are none of its business. */
-    const char *bundle; /* Optional. */
-} import_file;
-
-static json_t *import(const bn_library *library, bn_item item, json_t *recipe, import_file file,
+bool bn_library_check(bn_library *library, const bn_destination *to, bn_item *replaced,
                       bn_error *err) {
-    if (!bn_folder_create(library->folder->cache, err)) return NULL;
-    json_t *arguments = json_copy(recipe);
-    add_argument(arguments, "--store=", library->folder->cache);
-    if (library->temporary) add_argument(arguments, "--temporary", "");
-    if (file.is_ours) add_argument(arguments, "--name=", item.name);
-    if (file.is_ours) add_argument(arguments, "--isolated", "");
-    if (file.bundle) add_argument(arguments, "--bundle=", file.bundle);
-    add_argument(arguments, "--", "");
-    add_argument(arguments, "", file.path);
-    json_t *report = bn_importer_run(arguments, library->stop_fd, err);
-    json_decref(arguments);
-    return report;
-}
-
-bn_compiled *bn_library_rebuild(const bn_library *library, bn_item item, const json_t *edits,
-                                bn_error *err) {
-    if (!bn_library_has(library, item, err)) return NULL;
-    char *path = original_path(library, item);
-    import_file file = {path, .is_ours = !is_scene_called(item, library->borrowed_name)};
-    if (is_scene_called(item, BN_DEMO)) file = (import_file){BN_DEMO};
-    json_t *recipe = recipe_of(library, item, edits);
-    bn_compiled *compiled = NULL;
-    /* The importer trusts blobs that it finds; verifying removes any that were damaged. */
-    for (int attempt = 0; attempt < 3 && !compiled; attempt++) {
-        json_t *report = import(library, item, recipe, file, err);
-        if (!report) break;
-        compiled =
-            bn_compiled_open_verified(library->folder->cache, report, item.kind == BN_SCENES, err);
-        if (!compiled) err->kind = BN_ERR_NOT_IMPORTED;
-        json_decref(report);
+    if (!bn_file_name_check(to->name, err)) return false;
+    if (to->path) {
+        find_path(library, to, replaced);
+        return true;
     }
-    if (compiled) save_record(library, item, recipe, compiled->report);
-    json_decref(recipe);
-    free(path);
-    return compiled;
+    if (!to->after && !strchr(to->name, '.'))
+        return bn_fail(err, "the name '%s' must end in the file's extension, such as .glb",
+                       to->name);
+    if (to->existing == BN_EXISTING_KEEP_BOTH ||
+        !bn_library_find(library, to->kind, to->name, replaced, err))
+        return true;
+    return to->existing == BN_EXISTING_REPLACE ||
+           bn_refuse(err, BN_ERR_CONFLICT, "the library already has '%s': replace it, or keep both",
+                     to->name);
 }
 
-static bool try_candidate(const bn_library *library, import_file file, const json_t *edits,
-                          bn_candidate *candidate, bn_error *err) {
-    bn_item item = candidate->item;
-    candidate->recipe = recipe_of(library, item, edits);
-    candidate->report = import(library, item, candidate->recipe, file, err);
-    return candidate->report;
+static bool has_same_file(const bn_item *item, const json_t *source) {
+    return json_equal(json_object_get(item->source, "original"),
+                      json_object_get(source, "original")) &&
+           bn_json_same(json_object_get(item->source, "files"), json_object_get(source, "files"));
 }
 
-bool bn_library_try_upload(const bn_library *library, const json_t *edits, bn_candidate *candidate,
-                           bn_error *err) {
-    import_file file = {candidate->original->path, .is_ours = true};
-    return try_candidate(library, file, edits, candidate, err) &&
-           bn_spool_sync(candidate->original, err);
+/* An upload of the same name and bytes is this very file, whose path was not known until now. */
+static void find_uploaded_twin(bn_library *library, const bn_destination *to, const json_t *source,
+                               bn_item *out) {
+    if (bn_library_find(library, to->kind, to->name, out, &(bn_error){0}) &&
+        (json_object_get(out->document, "path") || !has_same_file(out, source)))
+        bn_item_clear(out);
 }
 
-bool bn_library_try_file(const bn_library *library, const char *path, const json_t *edits,
-                         bn_candidate *candidate, bn_error *err) {
-    char *bundle = bn_spool_path(library->folder->incoming);
-    bool ok = try_candidate(library, (import_file){path, .bundle = bundle}, edits, candidate, err);
-    const char *whole = access(bundle, F_OK) == 0 ? bundle : path;
-    ok = ok && bn_spool_append_file(candidate->original, whole, 0, err) &&
-         bn_spool_sync(candidate->original, err);
-    unlink(bundle);
-    free(bundle);
-    return ok;
-}
-
-bool bn_library_enter(const bn_library *library, bn_candidate *candidate, bn_error *err) {
-    char *folder = bn_library_path(library, candidate->item, NULL);
-    char *path = bn_library_path(library, candidate->item, ORIGINAL);
-    bool ok = bn_folder_create(folder, err) && bn_spool_publish(candidate->original, path, err);
-    if (ok) {
-        bn_folder_sync_parent(folder);
-        save_record(library, candidate->item, candidate->recipe, candidate->report);
+/* The document of `item`, which may be zeroed, once the source is its current revision. */
+static json_t *with_source(bn_library *library, const bn_destination *to, const bn_item *item,
+                           const json_t *source) {
+    if (item->document && has_same_file(item, source)) return json_copy(item->document);
+    json_auto_t *revision = bn_revision_make(
+        source, bn_original_size(library->folder, bn_json_string_at(source, "original")));
+    if (to->amend) json_object_set_new(revision, "amended", json_true());
+    json_auto_t *document = json_copy(item->document);
+    if (!document) {
+        json_auto_t *named = json_pack("{ss}", "name", to->name);
+        document = as_newcomer(&library->kinds[to->kind], bn_id_random().text, named);
+    } else if (to->amend && json_object_get(item->source, "amended")) {
+        json_t *earlier = json_copy(item->revisions);
+        json_array_remove(earlier, 0);
+        json_object_set_new(document, "revisions", earlier);
     }
-    free(path);
-    free(folder);
-    return ok;
+    return bn_item_with_revision(document, revision, library->earlier);
 }
 
-void bn_candidate_clear(bn_candidate *candidate) {
-    json_decref(candidate->recipe);
-    json_decref(candidate->report);
+bool bn_library_add(bn_library *library, const bn_destination *to, const bn_compiled *compiled,
+                    bn_item *out, bn_error *err) {
+    BN_LOCKED(&library->changing);
+    g_auto(bn_item) old = {0};
+    if (!bn_library_check(library, to, &old, err)) return false;
+    if (to->after && !json_equal(to->after, old.source))
+        return bn_refuse(err, BN_ERR_CONFLICT, "'%s' has changed meanwhile: try again", to->name);
+    if (to->path && !old.document) find_uploaded_twin(library, to, compiled->source, &old);
+    json_auto_t *revised = with_source(library, to, &old, compiled->source);
+    if (to->path) json_object_set_new(revised, "path", path_json(to->path));
+    json_auto_t *document = bn_item_with_import(revised, compiled);
+    if (!json_equal(document, old.document) && !store(library, to->kind, document, err))
+        return false;
+    *out = bn_item_of(to->kind, document);
+    return true;
 }
 
-/* Walking over the items. */
-
-typedef struct {
-    const bn_library *library;
-    bn_item_kind kind;
-    void (*visit)(const bn_library *library, bn_item item, json_t *report, json_t *out);
-    json_t *out;
-} walk;
-
-static void visit_item(const walk *self, const char *name) {
-    bn_item item = {self->kind, name};
-    if (!bn_library_has(self->library, item, &(bn_error){0})) return;
-    json_t *record = load_record(self->library, item);
-    self->visit(self->library, item, json_object_get(record, "report"), self->out);
-    json_decref(record);
+bool bn_library_insert(bn_library *library, const bn_item *item, bn_item *out, bn_error *err) {
+    BN_LOCKED(&library->changing);
+    json_auto_t *document = as_newcomer(&library->kinds[item->kind], item->id, item->document);
+    if (!store(library, item->kind, document, err)) return false;
+    *out = bn_item_of(item->kind, document);
+    return true;
 }
 
-static void visit_entry(void *context, const char *name) {
-    if (strcmp(name, BN_DEMO) != 0) visit_item(context, name);
+bool bn_library_restore(bn_library *library, const bn_item *item, const char *revision,
+                        bn_error *err) {
+    BN_LOCKED(&library->changing);
+    g_auto(bn_item) now = {0};
+    if (!bn_library_find_id(library, item->kind, item->id, &now, err)) return false;
+    json_t *chosen = bn_item_revision(&now, revision, err);
+    if (!chosen) return false;
+    json_auto_t *document = bn_item_with_revision(now.document, chosen, SIZE_MAX);
+    return store(library, item->kind, document, err);
 }
 
-static void walk_kind(walk *self) {
-    char *path = bn_format("%s/%s", self->library->folder->path, KIND_FOLDERS[self->kind]);
-    visit_item(self, BN_DEMO);
-    bn_folder_list(path, visit_entry, self);
-    free(path);
+void bn_library_note_import(bn_library *library, const bn_item *item, const bn_compiled *compiled) {
+    if (g_strcmp0(bn_json_string_at(item->document, "import"), compiled->key.text) == 0) return;
+    BN_LOCKED(&library->changing);
+    g_auto(bn_item) now = {0};
+    bn_error ignored;
+    if (!bn_library_find_id(library, item->kind, item->id, &now, &ignored) ||
+        !json_equal(now.source, item->source))
+        return;
+    json_auto_t *document = bn_item_with_import(now.document, compiled);
+    store(library, item->kind, document, &ignored);
 }
 
-static void list_item(const bn_library *library, bn_item item, json_t *report, json_t *list) {
-    struct stat info;
-    stat_original(library, item, &info);
-    json_t *entry = json_pack("{ss sI}", "name", item.name, "bytes", (json_int_t)info.st_size);
-    json_t *triangles = json_object_get(report, "triangles");
-    if (item.kind == BN_SCENES)
-        json_object_set(entry, "triangles", triangles ? triangles : json_null());
-    json_array_append_new(list, entry);
-}
-
-json_t *bn_library_list(const bn_library *library, bn_item_kind kind) {
-    json_t *list = json_array();
-    walk_kind(&(walk){library, kind, list_item, list});
-    return list;
-}
-
-static void mark_item(const bn_library *library, bn_item item, json_t *report, json_t *used) {
-    bn_compiled *compiled =
-        bn_compiled_open(library->folder->cache, report, item.kind == BN_SCENES, &(bn_error){0});
-    bn_compiled_mark(compiled, used);
-    bn_compiled_release(compiled);
-}
-
-void bn_library_mark(const bn_library *library, json_t *used) {
-    walk_kind(&(walk){library, BN_SCENES, mark_item, used});
-    walk_kind(&(walk){library, BN_ENVIRONMENTS, mark_item, used});
+bool bn_library_remove(bn_library *library, const bn_item *item, bn_error *err) {
+    if (bn_item_is_builtin(item))
+        return bn_refuse(err, BN_ERR_CONFLICT, "the demo is built in, and cannot be deleted");
+    BN_LOCKED(&library->changing);
+    g_autofree char *files = bn_item_file(item->kind, item->id, NULL);
+    if (!bn_folder_remove(library->folder, files, err)) return false;
+    set_in_index(library, item->kind, item->id, NULL);
+    return true;
 }

@@ -1,64 +1,58 @@
-/* library.h: the scenes and environment maps in the data folder. An item exists once its original
- * does; what was compiled from it is a cache, which these calls rebuild when they must.
- * Threads: any call, from any thread, but one at a time may change an item. All use the disk. */
+/* library.h: the index of scenes and assets, in memory and in the data folder.
+ * Threads: any call, from any thread. Those that change it wait for the disk, one at a time; the
+ * others never wait. Each item that a call gives is the caller's to clear. */
 #pragma once
 
-#include "services/gateway/base/name.h"
-#include "services/gateway/store/compiled.h"
-#include "services/gateway/store/folder.h"
-#include "services/gateway/store/spool.h"
+#include "services/gateway/library/item.h"
 
-typedef enum { BN_SCENES, BN_ENVIRONMENTS } bn_item_kind;
+typedef struct bn_library bn_library;
 
+/* It keeps `earlier` revisions of each item beside the current one. */
+bn_library *bn_library_open(const bn_folder *folder, uint32_t earlier, bn_error *err);
+void bn_library_destroy(bn_library *library); /* Accepts NULL. */
+/* Tries again to read the items that could not be read. */
+void bn_library_retry(bn_library *library);
+/* Rises with each change. */
+uint64_t bn_library_version(bn_library *library);
+void bn_library_note_change(bn_library *library);
+
+/* The name or the id may be any text. */
+bool bn_library_find(bn_library *library, bn_item_kind kind, const char *name, bn_item *out,
+                     bn_error *err);
+bool bn_library_find_id(bn_library *library, bn_item_kind kind, const char *id, bn_item *out,
+                        bn_error *err);
+/* Of bn_item: the built-in one first, and then by name. */
+GArray *bn_library_list(bn_library *library, bn_item_kind kind);
+
+/* What to do when the name is in use. */
+typedef enum { BN_EXISTING_REPLACE, BN_EXISTING_KEEP_BOTH, BN_EXISTING_REFUSE } bn_existing;
+#define BN_EXISTING_WORDS "replace|keep-both|refuse"
+
+/* Where a new file is to go. */
 typedef struct {
     bn_item_kind kind;
     const char *name;
-} bn_item;
+    bn_existing existing;
+    /* Optional: where it lies on this machine. It replaces only what came from there. */
+    const char *path;
+    /* One of many small changes in a row, of which only the last is kept as a revision. */
+    bool amend;
+    /* Optional: the revision from which it was made, and which must still be the current one. */
+    const json_t *after;
+} bn_destination;
 
-typedef struct {
-    const bn_folder *folder;
-    uint32_t memory_mb; /* Of a renderer, or 0 for this machine's. */
-    int stop_fd;        /* Interrupts imports. */
-    bool temporary;     /* The folder goes with this run, so imports need not wait for the disk. */
-    /* A scene that is read where it lies and not copied, or NULLs. */
-    const char *borrowed_name, *borrowed_path;
-} bn_library;
-
-/* The path of one of the item's files, which the caller frees. */
-char *bn_library_path(const bn_library *library, bn_item item, const char *file);
-/* Whether the item exists. Its name may be anything. */
-bool bn_library_has(const bn_library *library, bn_item item, bn_error *err);
-/* [{name, bytes}], with "triangles" for scenes. */
-json_t *bn_library_list(const bn_library *library, bn_item_kind kind);
-/* Returns a descriptor for reading the file as it was given, or -1. */
-int bn_library_open_original(const bn_library *library, bn_item item, bn_error *err);
-bool bn_library_remove(const bn_library *library, bn_item item, bn_error *err);
-
-/* In the rest, `edits` are the scene's, whose "model" steers the importer; NULL for a map. */
-
-/* The compiled item if the cache has all of it, intact and up to date. */
-bn_compiled *bn_library_cached(const bn_library *library, bn_item item, const json_t *edits);
-/* Imports the original again. */
-bn_compiled *bn_library_rebuild(const bn_library *library, bn_item item, const json_t *edits,
-                                bn_error *err);
-
-/* A file that imports well, and is ready to enter the library. */
-typedef struct {
-    bn_item item;
-    bn_spool *original; /* Its owner is whoever made it. */
-    json_t *recipe, *report;
-} bn_candidate;
-
-/* Imports an upload, changing nothing but the cache. Clear the candidate even after a failure. */
-bool bn_library_try_upload(const bn_library *library, const json_t *edits, bn_candidate *candidate,
-                           bn_error *err);
-/* The same for a file of this machine. Fills the empty original with it, or with a zip of it and
- * the files that it needs. */
-bool bn_library_try_file(const bn_library *library, const char *path, const json_t *edits,
-                         bn_candidate *candidate, bn_error *err);
-/* Adds the item, or replaces its original, in one step. */
-bool bn_library_enter(const bn_library *library, bn_candidate *candidate, bn_error *err);
-void bn_candidate_clear(bn_candidate *candidate);
-
-/* Adds the blobs of every item to `used`. */
-void bn_library_mark(const bn_library *library, json_t *used);
+/* Whether a file may go there now. *replaced stays zeroed if it would be a new item. */
+bool bn_library_check(bn_library *library, const bn_destination *to, bn_item *replaced,
+                      bn_error *err);
+/* Enters the source of `compiled`, as a new item or as the next revision of one. */
+bool bn_library_add(bn_library *library, const bn_destination *to, const bn_compiled *compiled,
+                    bn_item *out, bn_error *err);
+/* Enters an item that has a new id, under its name or the nearest that is free. */
+bool bn_library_insert(bn_library *library, const bn_item *item, bn_item *out, bn_error *err);
+/* Makes an earlier revision the current one. None is lost. */
+bool bn_library_restore(bn_library *library, const bn_item *item, const char *revision,
+                        bn_error *err);
+/* Records what the item's current revision was compiled to. A failure costs only an import. */
+void bn_library_note_import(bn_library *library, const bn_item *item, const bn_compiled *compiled);
+/* With all the files in its folder. */
+bool bn_library_remove(bn_library *library, const bn_item *item, bn_error *err);

@@ -6,15 +6,23 @@
 #include <unistd.h>
 
 #include "services/gateway/base/deadline.h"
+#include "shared/base/cancel.h"
 
 enum { SEND_TIMEOUT_S = 5 };
+
+static const double CANCEL_CHECK_S = 0.1;
 
 static void post(void *finished) { sem_post(finished); }
 
 /* nng 1.5's own timeouts can crash its timer thread, so the waiting is ours. */
-static int await(nng_aio *operation, sem_t *finished, double timeout_s) {
-    struct timespec deadline = bn_deadline_in(timeout_s);
-    if (TEMP_FAILURE_RETRY(sem_clockwait(finished, CLOCK_MONOTONIC, &deadline)) != 0) {
+static int await(nng_aio *operation, sem_t *finished, double timeout_s, const atomic_bool *cancel) {
+    bool done = false;
+    for (double until_s = bn_now_s() + timeout_s;
+         !done && bn_now_s() < until_s && !bn_cancelled(cancel);) {
+        struct timespec deadline = bn_deadline_in(fmin(until_s - bn_now_s(), CANCEL_CHECK_S));
+        done = sem_clockwait(finished, CLOCK_MONOTONIC, &deadline) == 0;
+    }
+    if (!done) {
         nng_aio_abort(operation, NNG_ETIMEDOUT);
         TEMP_FAILURE_RETRY(sem_wait(finished));
     }
@@ -23,7 +31,7 @@ static int await(nng_aio *operation, sem_t *finished, double timeout_s) {
 }
 
 static int exchange(nng_ctx context, const Bn__Command *command, double timeout_s,
-                    nng_msg **answer) {
+                    const atomic_bool *cancel, nng_msg **answer) {
     sem_t finished;
     sem_init(&finished, 0, 0);
     nng_aio *operation = NULL;
@@ -31,12 +39,12 @@ static int exchange(nng_ctx context, const Bn__Command *command, double timeout_
     nng_msg *question = bn_socket_pack(command);
     nng_aio_set_msg(operation, question);
     nng_ctx_send(context, operation);
-    int cause = await(operation, &finished, SEND_TIMEOUT_S);
+    int cause = await(operation, &finished, SEND_TIMEOUT_S, cancel);
     if (cause) {
         nng_msg_free(question);
     } else {
         nng_ctx_recv(context, operation);
-        cause = await(operation, &finished, timeout_s);
+        cause = await(operation, &finished, timeout_s, cancel);
     }
     if (!cause) *answer = nng_aio_get_msg(operation);
     nng_aio_free(operation);
@@ -45,7 +53,7 @@ static int exchange(nng_ctx context, const Bn__Command *command, double timeout_
 }
 
 Bn__Answer *bn_renderer_call(nng_socket socket, const bn_key *key, const Bn__Command *command,
-                             double timeout_s, bn_error *err) {
+                             double timeout_s, const atomic_bool *cancel, bn_error *err) {
     Bn__Command signed_command = *command;
     signed_command.protocol = BN_PROTOCOL;
     signed_command.key = (ProtobufCBinaryData){BN_KEY_BYTES, (uint8_t *)key->bytes};
@@ -53,7 +61,7 @@ Bn__Answer *bn_renderer_call(nng_socket socket, const bn_key *key, const Bn__Com
     nng_msg *packed = NULL;
     int cause = nng_ctx_open(&context, socket);
     if (!cause) {
-        cause = exchange(context, &signed_command, timeout_s, &packed);
+        cause = exchange(context, &signed_command, timeout_s, cancel, &packed);
         nng_ctx_close(context);
     }
     if (cause) {

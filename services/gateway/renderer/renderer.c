@@ -1,5 +1,6 @@
 #include "services/gateway/renderer/renderer.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <limits.h>
 #include <nng/nng.h>
@@ -17,7 +18,7 @@
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
 
-enum { MAX_UPDATE_BYTES = 128 << 20, MAX_ANSWER_BYTES = 1 << 20, QUEUED_UPDATES = 8 };
+enum { MAX_UPDATE_BYTES = 128 << 20, MAX_ANSWER_BYTES = 1 << 20, QUEUED_UPDATES = 256 };
 
 static const double SILENCE_S = 10;     /* Direct sends a status every second. */
 static const double COMMAND_S = 10;     /* For a spec to be taken. */
@@ -35,8 +36,8 @@ struct bn_renderer {
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    bool stopping;
-    bn_reconciler reconciler;
+    atomic_bool stopping;
+    bn_reconciler *reconciler;
     uint64_t rounds_begun, rounds_told; /* A round tells everything that was untold. */
     Bn__Status *status;
     double status_at_s;
@@ -61,21 +62,22 @@ static bool is_answering(const bn_renderer *renderer) {
            !*renderer->problem.text;
 }
 
-/* Releases the lock while it waits. A command that is lost shows in the next status. */
+/* Releases the lock while it waits. A command that is lost shows in the next status, and so does
+ * a spec that is refused. */
 static void tell_round(bn_renderer *renderer) {
-    Bn__Command *commands[BN_MAX_DUE_COMMANDS];
-    size_t count = bn_reconciler_take(&renderer->reconciler, commands);
+    g_autoptr(GPtrArray) commands = bn_reconciler_take(renderer->reconciler);
     renderer->rounds_begun++;
     pthread_mutex_unlock(&renderer->lock);
     bn_error refusal = {0};
     bool answered = false;
-    for (size_t i = 0; i < count; i++) {
-        Bn__Answer *answer = bn_renderer_call(renderer->commands, &renderer->config.key,
-                                              commands[i], COMMAND_S, &(bn_error){0});
-        if (answer && answer->error) bn_error_set(&refusal, "%s", answer->error);
-        answered |= answer != NULL;
+    for (guint i = 0; i < commands->len; i++) {
+        Bn__Answer *answer =
+            bn_renderer_call(renderer->commands, &renderer->config.key, commands->pdata[i],
+                             COMMAND_S, &renderer->stopping, &(bn_error){0});
+        if (!answer) break;
+        if (answer->error && answer->fatal) bn_error_set(&refusal, "%s", answer->error);
+        answered = true;
         bn_message_free(answer);
-        bn_message_free(commands[i]);
     }
     pthread_mutex_lock(&renderer->lock);
     if (answered) set_problem(renderer, refusal.text);
@@ -89,7 +91,7 @@ static void *keep_telling(void *context) {
     bn_renderer *renderer = context;
     pthread_mutex_lock(&renderer->lock);
     while (!renderer->stopping) {
-        if (bn_reconciler_is_due(&renderer->reconciler))
+        if (bn_reconciler_is_due(renderer->reconciler))
             tell_round(renderer);
         else
             pthread_cond_wait(&renderer->changed, &renderer->lock);
@@ -105,18 +107,18 @@ static void hear(bn_renderer *renderer, nng_msg *packed) {
     bool is_frame = update && update->news_case == BN__UPDATE__NEWS_FRAME;
     pthread_mutex_lock(&renderer->lock);
     if (!update) set_problem(renderer, err.text);
-    if (is_frame) renderer->reconciler.heard_frame = update->frame->id;
+    if (is_frame) bn_reconciler_note_frame(renderer->reconciler, update->frame);
     if (is_status) {
         bn_message_free(renderer->status);
         renderer->status = bn_message_clone(update->status);
         renderer->status_at_s = bn_now_s();
-        bn_reconciler_compare(&renderer->reconciler, renderer->status);
+        bn_reconciler_compare(renderer->reconciler, renderer->status);
         if (*renderer->problem.text)
-            bn_reconciler_start_over(&renderer->reconciler); /* It may have passed. */
+            bn_reconciler_start_over(renderer->reconciler); /* It may have passed. */
         pthread_cond_broadcast(&renderer->changed);
     }
     pthread_mutex_unlock(&renderer->lock);
-    if (is_status) renderer->config.on_status(renderer->config.context);
+    if (is_status) renderer->config.on_status(renderer->config.context, update->status);
     if (is_frame) renderer->config.on_frame(renderer->config.context, update->frame);
     bn_message_free(update);
 }
@@ -139,7 +141,7 @@ static void on_connection(nng_pipe pipe, nng_pipe_ev event, void *context) {
     bn_renderer *renderer = context;
     pthread_mutex_lock(&renderer->lock);
     if (event == NNG_PIPE_EV_ADD_POST) {
-        bn_reconciler_start_over(&renderer->reconciler);
+        bn_reconciler_start_over(renderer->reconciler);
     } else if (!renderer->stopping) {
         bn_log("lost the connection to the direct process; dialling again");
         bn_message_free(renderer->status);
@@ -151,28 +153,31 @@ static void on_connection(nng_pipe pipe, nng_pipe_ev event, void *context) {
 
 static bool dial(bn_renderer *renderer, int (*open)(nng_socket *), bn_port port, size_t max_bytes,
                  nng_socket *out, bn_error *err) {
-    return bn_socket_dial(&(bn_socket_config){open, &renderer->config.address, port, max_bytes},
-                          out, err);
+    bn_socket_config config = {open,
+                               &renderer->config.address,
+                               port,
+                               max_bytes,
+                               out == &renderer->commands ? on_connection : NULL,
+                               renderer};
+    return bn_socket_dial(&config, out, err);
 }
 
 bn_renderer *bn_renderer_create(const bn_renderer_config *config, bn_error *err) {
-    bn_renderer *renderer = bn_alloc(1, sizeof *renderer);
+    static bn_renderer only;
+    bn_renderer *renderer = &only;
+    assert(!renderer->reconciler);
     *renderer = (bn_renderer){.config = *config,
                               .stop_fd = eventfd(0, EFD_CLOEXEC),
                               .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .changed = PTHREAD_COND_INITIALIZER};
+                              .changed = PTHREAD_COND_INITIALIZER,
+                              .reconciler = bn_reconciler_create()};
     if (!dial(renderer, nng_sub0_open, BN_PORT_UPDATES, MAX_UPDATE_BYTES, &renderer->updates,
               err) ||
         !dial(renderer, nng_req0_open, BN_PORT_COMMANDS, MAX_ANSWER_BYTES, &renderer->commands,
               err) ||
-        !dial(renderer, nng_req0_open, BN_PORT_COMMANDS, INT_MAX, &renderer->questions, err)) {
-        bn_renderer_stop(renderer);
-        bn_renderer_destroy(renderer);
+        !dial(renderer, nng_req0_open, BN_PORT_COMMANDS, INT_MAX, &renderer->questions, err))
         return NULL;
-    }
     nng_socket_set_int(renderer->updates, NNG_OPT_RECVBUF, QUEUED_UPDATES);
-    nng_pipe_notify(renderer->commands, NNG_PIPE_EV_ADD_POST, on_connection, renderer);
-    nng_pipe_notify(renderer->commands, NNG_PIPE_EV_REM_POST, on_connection, renderer);
     return renderer;
 }
 
@@ -188,37 +193,34 @@ void bn_renderer_stop(bn_renderer *renderer) {
     renderer->stopping = true;
     unlock_and_announce(renderer);
     eventfd_write(renderer->stop_fd, 1);
-    if (renderer->started) pthread_join(renderer->hearer, NULL);
-    bn_socket_close(renderer->updates);
-    bn_socket_close(renderer->questions);
-    bn_socket_close(renderer->commands);
-    if (renderer->started) pthread_join(renderer->teller, NULL);
-}
-
-void bn_renderer_destroy(bn_renderer *renderer) {
-    if (!renderer) return;
-    bn_reconciler_clear(&renderer->reconciler);
-    bn_message_free(renderer->status);
-    close(renderer->stop_fd);
-    free(renderer);
+    if (!renderer->started) return;
+    pthread_join(renderer->hearer, NULL);
+    pthread_join(renderer->teller, NULL);
 }
 
 void bn_renderer_show(bn_renderer *renderer, const Bn__RenderSpec *spec) {
     pthread_mutex_lock(&renderer->lock);
-    bn_reconciler_show(&renderer->reconciler, spec);
+    bn_reconciler_show(renderer->reconciler, spec);
     unlock_and_announce(renderer);
 }
 
 void bn_renderer_drop(bn_renderer *renderer, const char *workspace) {
     pthread_mutex_lock(&renderer->lock);
-    bn_reconciler_drop(&renderer->reconciler, workspace);
+    bn_reconciler_drop(renderer->reconciler, workspace);
     unlock_and_announce(renderer);
 }
 
-void bn_renderer_set_audience(bn_renderer *renderer, uint32_t viewers, bool slow) {
+void bn_renderer_set_audience(bn_renderer *renderer, const Bn__Audience *audience) {
     pthread_mutex_lock(&renderer->lock);
-    bn_reconciler_set_audience(&renderer->reconciler, viewers, slow);
+    bn_reconciler_set_audience(renderer->reconciler, audience);
     unlock_and_announce(renderer);
+}
+
+void bn_renderer_wake(bn_renderer *renderer, const char *workspace) {
+    pthread_mutex_lock(&renderer->lock);
+    if (bn_reconciler_wake(renderer->reconciler, workspace))
+        pthread_cond_broadcast(&renderer->changed);
+    pthread_mutex_unlock(&renderer->lock);
 }
 
 Bn__Status *bn_renderer_status(bn_renderer *renderer, double wait_s, bn_error *err) {
@@ -248,7 +250,7 @@ static bool await_telling(bn_renderer *renderer, double pause_s) {
     pthread_mutex_lock(&renderer->lock);
     while (!renderer->stopping && bn_now_s() < until_s)
         bn_wait_at_most(&renderer->changed, &renderer->lock, until_s - bn_now_s());
-    uint64_t round = renderer->rounds_begun + bn_reconciler_is_due(&renderer->reconciler);
+    uint64_t round = renderer->rounds_begun + bn_reconciler_is_due(renderer->reconciler);
     while (!renderer->stopping && renderer->rounds_told < round)
         pthread_cond_wait(&renderer->changed, &renderer->lock);
     bool going_on = !renderer->stopping;
@@ -260,8 +262,8 @@ Bn__Answer *bn_renderer_ask(bn_renderer *renderer, const Bn__Command *command, b
     bn_error_raise(err, BN_ERR_UNAVAILABLE, "Bounce is stopping");
     double deadline_s = bn_now_s() + FIRST_LIGHT_S;
     for (int attempt = 0; await_telling(renderer, attempt ? RETRY_S : 0); attempt++) {
-        Bn__Answer *answer =
-            bn_renderer_call(renderer->questions, &renderer->config.key, command, PICTURE_S, err);
+        Bn__Answer *answer = bn_renderer_call(renderer->questions, &renderer->config.key, command,
+                                              PICTURE_S, &renderer->stopping, err);
         if (!answer || !answer->error) return answer;
         bool passing = answer->retry;
         bn_error_raise(err, passing ? BN_ERR_UNAVAILABLE : BN_ERR_CONFLICT, "%s", answer->error);

@@ -15,22 +15,23 @@ typedef struct {
     bn_key key;
     /* Called from the renderer's thread, with no lock held. */
     void (*on_frame)(void *context, const Bn__Frame *frame);
-    void (*on_status)(void *context);
+    void (*on_status)(void *context, const Bn__Status *status);
     void *context;
 } bn_renderer_config;
 
-/* Returns at once, and keeps dialling. */
+/* Returns at once, and keeps dialling. Like its sockets, it lasts as long as the process. */
 bn_renderer *bn_renderer_create(const bn_renderer_config *config, bn_error *err);
 /* Starts telling and hearing. */
 void bn_renderer_start(bn_renderer *renderer);
 /* Ends the callbacks, and makes every call that blocks fail at once. */
 void bn_renderer_stop(bn_renderer *renderer);
-void bn_renderer_destroy(bn_renderer *renderer); /* After bn_renderer_stop. Accepts NULL. */
 
 /* Of views that come faster than direct answers, only the newest is sent. */
 void bn_renderer_show(bn_renderer *renderer, const Bn__RenderSpec *spec);
 void bn_renderer_drop(bn_renderer *renderer, const char *workspace);
-void bn_renderer_set_audience(bn_renderer *renderer, uint32_t viewers, bool slow);
+void bn_renderer_set_audience(bn_renderer *renderer, const Bn__Audience *audience);
+/* Says that somebody asks about the workspace, in case its memory went to another. */
+void bn_renderer_wake(bn_renderer *renderer, const char *workspace);
 
 /* The latest status, for bn_message_free, or NULL with the reason why direct does not answer.
  * Blocks for up to `wait_s` while there is none. */

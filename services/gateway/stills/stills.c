@@ -17,7 +17,7 @@ struct bn_stills {
     bn_renderer *renderer;
     pthread_mutex_t lock;
     bn_still still; /* Its id is empty when there is none. */
-    bn_project project;
+    bn_edited_scene *scene;
     uint32_t losses_before;
     bool unfinished;
     uint64_t revision;
@@ -30,15 +30,15 @@ bn_stills *bn_stills_create(bn_renderer *renderer) {
 }
 
 void bn_stills_destroy(bn_stills *stills) {
-    if (stills) bn_project_clear(&stills->project);
+    if (stills) bn_edited_scene_release(stills->scene);
     free(stills);
 }
 
 /* The static functions need the lock. */
 
 static void forget(bn_stills *stills) {
-    bn_renderer_drop(stills->renderer, stills->still.id);
-    bn_project_clear(&stills->project);
+    if (*stills->still.id) bn_renderer_drop(stills->renderer, stills->still.id);
+    bn_edited_scene_release(g_steal_pointer(&stills->scene));
     stills->still = (bn_still){0};
     stills->unfinished = false;
     stills->revision++;
@@ -69,7 +69,7 @@ static void observe(bn_stills *stills, const Bn__Status *status) {
     stills->unfinished = unfinished;
 }
 
-static void start(bn_stills *stills, Bn__RenderSpec *spec, const bn_project *project) {
+static void start(bn_stills *stills, Bn__RenderSpec *spec, bn_edited_scene *scene) {
     forget(stills);
     bn_still *still = &stills->still;
     *still = (bn_still){.width = spec->sampling->width,
@@ -79,15 +79,15 @@ static void start(bn_stills *stills, Bn__RenderSpec *spec, const bn_project *pro
     snprintf(still->id, sizeof still->id, "%" PRIu64, spec->epoch);
     free(spec->workspace);
     spec->workspace = bn_strdup(still->id);
-    stills->project = bn_project_copy(project);
+    stills->scene = bn_edited_scene_retain(scene);
     stills->losses_before = bn_renderer_losses(stills->renderer);
     stills->unfinished = true;
     stills->revision = spec->epoch > stills->revision ? spec->epoch : stills->revision;
     bn_renderer_show(stills->renderer, spec);
 }
 
-bool bn_stills_order(bn_stills *stills, Bn__RenderSpec *spec, const bn_project *project,
-                     bn_still *out, bn_error *err) {
+bool bn_stills_order(bn_stills *stills, Bn__RenderSpec *spec, bn_edited_scene *scene, bn_still *out,
+                     bn_error *err) {
     pthread_mutex_lock(&stills->lock);
     Bn__Status *status = bn_renderer_status(stills->renderer, 0, &(bn_error){0});
     observe(stills, status);
@@ -95,7 +95,7 @@ bool bn_stills_order(bn_stills *stills, Bn__RenderSpec *spec, const bn_project *
     bool ok = !stills->unfinished ||
               bn_refuse(err, BN_ERR_CONFLICT,
                         "still %s is being rendered: wait for it, or cancel it", stills->still.id);
-    if (ok) start(stills, spec, project);
+    if (ok) start(stills, spec, scene);
     *out = stills->still;
     pthread_mutex_unlock(&stills->lock);
     return ok;
@@ -130,12 +130,4 @@ uint64_t bn_stills_revision(bn_stills *stills) {
     uint64_t revision = stills->revision;
     pthread_mutex_unlock(&stills->lock);
     return revision;
-}
-
-void bn_stills_mark(void *context, json_t *used) {
-    bn_stills *stills = context;
-    pthread_mutex_lock(&stills->lock);
-    bn_compiled_mark(stills->project.model, used);
-    bn_compiled_mark(stills->project.map, used);
-    pthread_mutex_unlock(&stills->lock);
 }

@@ -18,10 +18,10 @@ typedef struct {
 bn_stills *bn_stills_create(bn_renderer *renderer);
 void bn_stills_destroy(bn_stills *stills); /* Accepts NULL. */
 
-/* Starts rendering `spec`, which shows `project`, in place of a finished still. Gives the spec its
+/* Starts rendering `spec`, which shows `scene`, in place of a finished still. Gives the spec its
  * workspace's name. */
-bool bn_stills_order(bn_stills *stills, Bn__RenderSpec *spec, const bn_project *project,
-                     bn_still *out, bn_error *err);
+bool bn_stills_order(bn_stills *stills, Bn__RenderSpec *spec, bn_edited_scene *scene, bn_still *out,
+                     bn_error *err);
 /* A NULL `id` finds any. */
 bool bn_stills_find(bn_stills *stills, const char *id, bn_still *out, bn_error *err);
 bool bn_stills_cancel(bn_stills *stills, const char *id, bn_error *err);
@@ -30,5 +30,3 @@ bool bn_stills_cancel(bn_stills *stills, const char *id, bn_error *err);
 bool bn_stills_observe(bn_stills *stills, const Bn__Status *status);
 /* Changes when a still is ordered, ends or goes. */
 uint64_t bn_stills_revision(bn_stills *stills);
-/* Adds the still's blobs to `used`. */
-void bn_stills_mark(void *stills, json_t *used);

@@ -2,16 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "services/gateway/store/folder.h"
+#include "services/gateway/base/name.h"
+#include "shared/base/file.h"
 #include "shared/base/memory.h"
-#include "shared/wire/secret.h"
 
 #define PREFIX "bounce-spool-"
 
@@ -23,20 +23,15 @@ static bool refuse_storing(bn_error *err) {
 }
 
 char *bn_spool_path(const char *folder) {
-    uint64_t number = 0;
-    bn_random_bytes(&number, sizeof number);
-    return bn_format("%s/" PREFIX "%016" PRIx64, folder, number);
-}
-
-static void remove_if_spool(void *folder, const char *name) {
-    if (strncmp(name, PREFIX, strlen(PREFIX)) != 0) return;
-    char *path = bn_format("%s/%s", (const char *)folder, name);
-    bn_path_remove(path);
-    free(path);
+    return bn_format("%s/" PREFIX "%s", folder, bn_id_random().text);
 }
 
 void bn_spools_clear(const char *folder) {
-    bn_folder_list(folder, remove_if_spool, (void *)folder);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = bn_format("%s/%s", folder, name);
+        if (g_str_has_prefix(name, PREFIX)) bn_path_remove(path);
+    }
 }
 
 bn_spool *bn_spool_create(const char *folder, bn_error *err) {
@@ -58,7 +53,7 @@ bool bn_spool_append(bn_spool *spool, const void *data, size_t size, bn_error *e
 
 bool bn_spool_append_file(bn_spool *spool, const char *path, uint64_t offset, bn_error *err) {
     int source = open(path, O_RDONLY | O_CLOEXEC);
-    if (source < 0) return bn_refuse(err, BN_ERR_NOT_STORED, "read %s: %s", path, strerror(errno));
+    if (source < 0) return bn_fail_system(err, "read %s", path);
     off_t position = (off_t)offset;
     ssize_t copied = lseek(spool->fd, (off_t)spool->size, SEEK_SET) < 0 ? -1 : 1;
     while (copied > 0) copied = sendfile(spool->fd, source, &position, COPY_STEP);
@@ -72,18 +67,20 @@ bool bn_spool_sync(bn_spool *spool, bn_error *err) {
     return fsync(spool->fd) == 0 || refuse_storing(err);
 }
 
-bool bn_spool_publish(bn_spool *spool, const char *path, bn_error *err) {
-    if (rename(spool->path, path) != 0) return refuse_storing(err);
-    bn_folder_sync_parent(path);
-    free(spool->path);
-    spool->path = NULL;
-    return true;
+bool bn_spool_twin(const char *path, const char *twin, bn_error *err) {
+    if (linkat(AT_FDCWD, path, AT_FDCWD, twin, AT_SYMLINK_FOLLOW) == 0) return true;
+    g_autofree char *folder = g_path_get_dirname(twin);
+    bn_spool *copy = bn_spool_create(folder, err);
+    bool ok = copy && bn_spool_append_file(copy, path, 0, err) && bn_spool_sync(copy, err) &&
+              (rename(copy->path, twin) == 0 || refuse_storing(err));
+    bn_spool_destroy(copy);
+    return ok;
 }
 
 void bn_spool_destroy(bn_spool *spool) {
     if (!spool) return;
     if (spool->fd >= 0) close(spool->fd);
-    if (spool->path) unlink(spool->path);
+    unlink(spool->path);
     free(spool->path);
     free(spool);
 }

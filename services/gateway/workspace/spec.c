@@ -1,47 +1,41 @@
 #include "services/gateway/workspace/spec.h"
 
 #include "services/gateway/edits/edits.h"
-#include "services/gateway/workspace/camera.h"
-#include "services/gateway/workspace/settings.h"
 #include "shared/base/message.h"
 
-static bn_edits_file find_map(void *map, bn_edits_file_kind kind, const char *name) {
-    return (bn_edits_file){kind == BN_EDITS_MAP ? map : NULL};
-}
-
-Bn__Lighting *bn_project_lighting(const bn_project *project) {
-    return bn_edits_lighting(project->edits, project->model->manifest,
-                             (bn_edits_files){find_map, project->map ? &project->map->ref : NULL});
-}
-
 Bn__RenderSpec *bn_spec_make(const bn_spec_parts *parts) {
+    const bn_edited_scene *scene = parts->scene;
     Bn__Revisions revisions = BN__REVISIONS__INIT;
     Bn__Sampling sampling = bn_settings_sampling(parts->settings);
     Bn__Goal goal = bn_settings_goal(parts->settings, parts->workers);
     Bn__Gather gather;
     Bn__Display display = bn_settings_display(parts->settings, &gather);
+    Bn__Share share = BN__SHARE__INIT;
 
     Bn__RenderSpec spec = BN__RENDER_SPEC__INIT;
     spec.workspace = (char *)parts->workspace;
     spec.revisions = &revisions;
-    spec.scene = (Bn__BlobRef *)&parts->model->ref;
-    spec.lighting = (Bn__Lighting *)parts->lighting;
-    spec.camera = bn_camera_message(parts->camera);
+    spec.scene = &scene->model->ref;
+    spec.lighting = scene->lighting;
+    spec.camera = bn_viewpoint_message(parts->camera);
     spec.sampling = &sampling;
     spec.goal = &goal;
     spec.display = &display;
+    spec.share = parts->share ? (Bn__Share *)parts->share : &share;
     Bn__RenderSpec *whole = bn_message_clone(&spec);
     bn_message_free(spec.camera);
+    bn_edits_mix(scene->edits, scene->model->manifest, whole->display);
     return whole;
 }
 
-bn_spec_change bn_spec_succeed(Bn__RenderSpec *spec, const Bn__RenderSpec *before,
-                               uint64_t next_epoch) {
+bool bn_spec_succeed(Bn__RenderSpec *spec, const Bn__RenderSpec *before,
+                     atomic_uint_fast64_t *next_epoch) {
     Bn__Revisions *revisions = spec->revisions;
     if (!before) {
-        spec->epoch = revisions->geometry = revisions->lighting = revisions->camera = next_epoch;
-        revisions->display = next_epoch;
-        return BN_SPEC_VOIDED;
+        spec->epoch = atomic_fetch_add(next_epoch, 1);
+        revisions->geometry = revisions->lighting = revisions->camera = spec->epoch;
+        revisions->display = spec->epoch;
+        return true;
     }
     bool geometry = !bn_message_equal(spec->scene, before->scene);
     bool lighting = !bn_message_equal(spec->lighting, before->lighting);
@@ -49,13 +43,14 @@ bn_spec_change bn_spec_succeed(Bn__RenderSpec *spec, const Bn__RenderSpec *befor
                   !bn_message_equal(spec->sampling, before->sampling) ||
                   spec->goal->quality != before->goal->quality;
     bool display = !bn_message_equal(spec->display, before->display) ||
-                   !bn_message_equal(spec->goal, before->goal);
+                   !bn_message_equal(spec->goal, before->goal) ||
+                   !bn_message_equal(spec->share, before->share);
     bool voided = geometry || lighting || camera;
 
-    spec->epoch = voided ? next_epoch : before->epoch;
-    revisions->geometry = geometry ? next_epoch : before->revisions->geometry;
-    revisions->lighting = lighting ? next_epoch : before->revisions->lighting;
-    revisions->camera = camera ? next_epoch : before->revisions->camera;
+    spec->epoch = voided ? atomic_fetch_add(next_epoch, 1) : before->epoch;
+    revisions->geometry = geometry ? spec->epoch : before->revisions->geometry;
+    revisions->lighting = lighting ? spec->epoch : before->revisions->lighting;
+    revisions->camera = camera ? spec->epoch : before->revisions->camera;
     revisions->display = before->revisions->display + display;
-    return voided ? BN_SPEC_VOIDED : display ? BN_SPEC_REDISPLAYED : BN_SPEC_SAME;
+    return voided || display;
 }

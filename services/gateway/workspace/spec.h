@@ -1,26 +1,23 @@
 /* spec.h: from what the designer chose to the spec that renderers follow. */
 #pragma once
 
-#include "proto/spec.pb-c.h"
-#include "services/gateway/project/project.h"
-
-/* The project must have its model. For bn_message_free. */
-Bn__Lighting *bn_project_lighting(const bn_project *project);
+#include "services/gateway/project/edited_scene.h"
+#include "services/gateway/workspace/camera.h"
+#include "services/gateway/workspace/settings.h"
 
 typedef struct {
     const char *workspace;
-    const bn_compiled *model;
-    const Bn__Lighting *lighting;
-    const json_t *camera, *settings;
-    uint32_t workers; /* As requested. */
+    const bn_edited_scene *scene; /* With its model. */
+    const bn_viewpoint *camera;
+    const bn_settings *settings;
+    uint32_t workers;       /* As requested. */
+    const Bn__Share *share; /* Optional. */
 } bn_spec_parts;
 
 /* For bn_message_free. Its epoch and revisions are still 0. */
 Bn__RenderSpec *bn_spec_make(const bn_spec_parts *parts);
 
-typedef enum { BN_SPEC_SAME, BN_SPEC_REDISPLAYED, BN_SPEC_VOIDED } bn_spec_change;
-
-/* Gives `spec` its epoch and revisions as the successor of `before`, which may be NULL.
- * `next_epoch` is used only if the result is BN_SPEC_VOIDED. */
-bn_spec_change bn_spec_succeed(Bn__RenderSpec *spec, const Bn__RenderSpec *before,
-                               uint64_t next_epoch);
+/* Gives `spec` its epoch and revisions as the successor of `before`, which may be NULL. It takes a
+ * new epoch from *next_epoch only if samples are voided. Returns whether anything changed. */
+bool bn_spec_succeed(Bn__RenderSpec *spec, const Bn__RenderSpec *before,
+                     atomic_uint_fast64_t *next_epoch);

@@ -1,5 +1,6 @@
 #include "services/gateway/workspace/stream.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -7,79 +8,105 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/queue.h>
 
 #include "services/gateway/base/deadline.h"
+#include "services/gateway/base/locked.h"
 #include "services/gateway/workspace/pacing.h"
 #include "shared/base/memory.h"
 #include "shared/scene/blob.h"
 
 #define BOUNDARY "bounce-frame"
+#define PART_END "\r\n"
 
 /* Without a bound on unsent bytes, the kernel queues seconds of frames for a slow viewer. */
 enum { UNSENT_BYTES = 16 << 10, BLOCK_BYTES = 32 << 10, MAX_HEADER_BYTES = 256 };
 
 static const double TICK_S = 0.1;
 
-typedef struct viewer {
+typedef struct {
     bn_stream *stream;
     struct MHD_Connection *connection;
     int fd;
     bn_grant grant;
+    bn_name name;
     uint64_t first_epoch;
     bn_pacing pacing;
     bn_blob *part; /* Being sent, or NULL. */
     size_t offset;
     bool suspended, gone;
-    LIST_ENTRY(viewer) list;
 } viewer;
 
+/* A frame, as whole parts of the multipart body. */
+typedef struct {
+    bn_blob *full, *small;
+    size_t jpeg_bytes;
+    uint64_t epoch;
+    uint32_t spp;
+    bool gives_away_the_model;
+} stored_frame;
+
 struct bn_stream {
-    bn_stream_config config;
+    bn_streams *all;
+    bn_name workspace;
+    GPtrArray *viewers;
+    bool slow, closed, destroyed;
+    bn_id scene_id;
+    uint64_t first_epoch;
+    stored_frame frame;
+    bn_frame_facts newest;
+};
+
+struct bn_streams {
+    bn_streams_config config;
     pthread_t ticker;
     pthread_mutex_t lock;
     pthread_cond_t woken;
     bool stopping;
-    LIST_HEAD(, viewer) viewers;
+    GPtrArray *watched; /* The streams that have viewers. */
     uint32_t viewer_count;
-    bool slow;
-    uint64_t project_epoch;
-    /* The newest frame, as whole parts of the multipart body. */
-    bn_blob *full, *small;
-    bn_frame_facts newest;
-    uint64_t epoch;
 };
 
 /* The functions up to the next comment need the lock. */
 
+static bool is_guest(const viewer *self) { return self->grant.level == BN_ACCESS_VIEW; }
+
 static bool has_ended(const viewer *self) {
-    bool lapsed = self->grant.level == BN_ACCESS_VIEW &&
-                  (self->grant.project_epoch < self->stream->project_epoch ||
-                   bn_clock_s(CLOCK_REALTIME) >= self->grant.expires_s);
-    return lapsed || self->gone || self->stream->stopping;
+    const bn_stream *stream = self->stream;
+    bool expired = self->grant.expires_s && bn_clock_s(CLOCK_REALTIME) >= self->grant.expires_s;
+    bool away = is_guest(self) && strcmp(self->grant.subject.text, stream->scene_id.text) != 0;
+    return expired || away || self->gone || stream->closed || stream->all->stopping;
 }
 
 static bn_sending choose(const viewer *self) {
-    const bn_stream *stream = self->stream;
-    if (!stream->full || stream->epoch < self->first_epoch) return BN_SEND_NOTHING;
-    return bn_pacing_choose(&self->pacing, stream->newest, bn_now_s());
+    const stored_frame *frame = &self->stream->frame;
+    if (!frame->full || frame->epoch < self->first_epoch ||
+        (frame->gives_away_the_model && self->grant.level != BN_ACCESS_FULL))
+        return BN_SEND_NOTHING;
+    return bn_pacing_choose(&self->pacing, self->stream->newest, bn_now_s());
 }
 
 static void resume_those_due(bn_stream *stream) {
-    for (viewer *each = LIST_FIRST(&stream->viewers); each; each = LIST_NEXT(each, list)) {
+    for (guint i = 0; i < stream->viewers->len; i++) {
+        viewer *each = stream->viewers->pdata[i];
         if (!each->suspended || !(has_ended(each) || choose(each))) continue;
         each->suspended = false;
         MHD_resume_connection(each->connection);
     }
 }
 
-static void announce(const bn_stream *stream) {
-    stream->config.on_audience(stream->config.context, stream->viewer_count, stream->slow);
+static void announce(bn_stream *stream) {
+    if (stream->closed) return; /* Another workspace may have its name by now. */
+    Bn__Audience audience = BN__AUDIENCE__INIT;
+    audience.workspace = stream->workspace.text;
+    audience.viewers = stream->viewers->len;
+    audience.has_slow = audience.slow = stream->slow;
+    stream->all->config.on_audience(stream->all->config.context, &audience);
 }
 
 static void inspect_viewers(bn_stream *stream) {
     bool slow = false;
-    for (viewer *each = LIST_FIRST(&stream->viewers); each; each = LIST_NEXT(each, list)) {
+    for (guint i = 0; i < stream->viewers->len; i++) {
+        viewer *each = stream->viewers->pdata[i];
         /* libmicrohttpd does not notice that a suspended connection was closed. */
         struct pollfd closed = {.fd = each->fd, .events = POLLRDHUP};
         each->gone |= each->suspended && poll(&closed, 1, 0) > 0;
@@ -90,12 +117,24 @@ static void inspect_viewers(bn_stream *stream) {
     announce(stream);
 }
 
+static void set_frame(bn_stream *stream, stored_frame frame) {
+    bn_blob_release(stream->frame.full);
+    bn_blob_release(stream->frame.small);
+    stream->frame = frame;
+}
+
+static void free_if_unused(bn_stream *stream) {
+    if (!stream->destroyed || stream->viewers->len) return;
+    set_frame(stream, (stored_frame){0});
+    g_ptr_array_unref(stream->viewers);
+    free(stream);
+}
+
 static ssize_t next_bytes(viewer *self, char *buffer, size_t room) {
     bn_stream *stream = self->stream;
     if (self->part && self->offset == self->part->size) {
         bn_pacing_end(&self->pacing, bn_now_s());
-        bn_blob_release(self->part);
-        self->part = NULL;
+        bn_blob_release(g_steal_pointer(&self->part));
     }
     if (!self->part) {
         if (has_ended(self)) return MHD_CONTENT_READER_END_OF_STREAM;
@@ -106,10 +145,11 @@ static ssize_t next_bytes(viewer *self, char *buffer, size_t room) {
             return 0;
         }
         bn_pacing_begin(&self->pacing, stream->newest.number, sending, bn_now_s());
-        self->part = bn_blob_retain(sending == BN_SEND_SMALL ? stream->small : stream->full);
+        self->part =
+            bn_blob_retain(sending == BN_SEND_SMALL ? stream->frame.small : stream->frame.full);
         self->offset = 0;
     }
-    size_t left = self->part->size - self->offset, size = left < room ? left : room;
+    size_t size = MIN(self->part->size - self->offset, room);
     memcpy(buffer, self->part->data + self->offset, size);
     self->offset += size;
     return (ssize_t)size;
@@ -119,82 +159,133 @@ static ssize_t next_bytes(viewer *self, char *buffer, size_t room) {
 
 static ssize_t read_stream(void *context, uint64_t position, char *buffer, size_t room) {
     viewer *self = context;
-    pthread_mutex_lock(&self->stream->lock);
-    ssize_t size = next_bytes(self, buffer, room);
-    pthread_mutex_unlock(&self->stream->lock);
-    return size;
+    BN_LOCKED(&self->stream->all->lock);
+    return next_bytes(self, buffer, room);
 }
 
 static void leave(void *context) {
     viewer *self = context;
     bn_stream *stream = self->stream;
-    pthread_mutex_lock(&stream->lock);
-    LIST_REMOVE(self, list);
-    stream->viewer_count--;
+    bn_streams *all = stream->all;
+    BN_LOCKED(&all->lock);
+    g_ptr_array_remove(stream->viewers, self);
+    all->viewer_count--;
+    if (!stream->viewers->len) {
+        g_ptr_array_remove_fast(all->watched, stream);
+        stream->slow = false;
+    }
     announce(stream);
-    pthread_mutex_unlock(&stream->lock);
+    free_if_unused(stream);
     bn_blob_release(self->part);
     free(self);
 }
 
 static void *tick(void *context) {
-    bn_stream *stream = context;
-    pthread_mutex_lock(&stream->lock);
-    while (!stream->stopping) {
-        inspect_viewers(stream);
-        resume_those_due(stream);
-        if (stream->viewer_count)
-            bn_wait_at_most(&stream->woken, &stream->lock, TICK_S);
+    bn_streams *all = context;
+    BN_LOCKED(&all->lock);
+    for (;;) {
+        for (guint i = 0; i < all->watched->len; i++) {
+            inspect_viewers(all->watched->pdata[i]);
+            resume_those_due(all->watched->pdata[i]);
+        }
+        if (all->stopping) return NULL;
+        if (all->viewer_count)
+            bn_wait_at_most(&all->woken, &all->lock, TICK_S);
         else
-            pthread_cond_wait(&stream->woken, &stream->lock);
+            pthread_cond_wait(&all->woken, &all->lock);
     }
-    pthread_mutex_unlock(&stream->lock);
-    return NULL;
 }
 
-bn_stream *bn_stream_create(const bn_stream_config *config) {
+bn_streams *bn_streams_create(const bn_streams_config *config) {
+    bn_streams *all = bn_alloc(1, sizeof *all);
+    *all = (bn_streams){.config = *config,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .woken = PTHREAD_COND_INITIALIZER,
+                        .watched = g_ptr_array_new()};
+    if (pthread_create(&all->ticker, NULL, tick, all) != 0) abort();
+    return all;
+}
+
+void bn_streams_stop(bn_streams *streams) {
+    pthread_mutex_lock(&streams->lock);
+    streams->stopping = true;
+    pthread_cond_signal(&streams->woken);
+    pthread_mutex_unlock(&streams->lock);
+    pthread_join(streams->ticker, NULL);
+}
+
+void bn_streams_destroy(bn_streams *streams) {
+    if (streams) g_ptr_array_unref(streams->watched);
+    free(streams);
+}
+
+uint32_t bn_streams_viewers(bn_streams *streams) {
+    BN_LOCKED(&streams->lock);
+    return streams->viewer_count;
+}
+
+void bn_streams_end_login(bn_streams *streams, const char *login) {
+    BN_LOCKED(&streams->lock);
+    for (guint i = 0; i < streams->watched->len; i++) {
+        const bn_stream *stream = streams->watched->pdata[i];
+        for (guint k = 0; k < stream->viewers->len; k++) {
+            viewer *each = stream->viewers->pdata[k];
+            each->gone |= strcmp(each->grant.subject.text, login) == 0;
+        }
+    }
+}
+
+/* One stream. */
+
+bn_stream *bn_stream_create(bn_streams *streams, const char *workspace) {
     bn_stream *stream = bn_alloc(1, sizeof *stream);
-    *stream = (bn_stream){
-        .config = *config, .lock = PTHREAD_MUTEX_INITIALIZER, .woken = PTHREAD_COND_INITIALIZER};
-    if (pthread_create(&stream->ticker, NULL, tick, stream) != 0) abort();
+    *stream = (bn_stream){streams, bn_name_of(workspace), g_ptr_array_new()};
     return stream;
 }
 
-void bn_stream_stop(bn_stream *stream) {
-    pthread_mutex_lock(&stream->lock);
-    stream->stopping = true;
+void bn_stream_close(bn_stream *stream) {
+    BN_LOCKED(&stream->all->lock);
+    stream->closed = true;
     resume_those_due(stream);
-    pthread_cond_signal(&stream->woken);
-    pthread_mutex_unlock(&stream->lock);
-    pthread_join(stream->ticker, NULL);
 }
 
 void bn_stream_destroy(bn_stream *stream) {
-    if (!stream) return;
-    bn_blob_release(stream->full);
-    bn_blob_release(stream->small);
-    free(stream);
+    BN_LOCKED(&stream->all->lock);
+    stream->closed = stream->destroyed = true;
+    free_if_unused(stream);
 }
 
-bn_reply bn_stream_join(bn_stream *stream, const bn_request *request, bool adaptive,
-                        uint64_t first_epoch) {
-    if (bn_stream_viewers(stream) >= stream->config.max_viewers)
+static bool admit(viewer *self) {
+    bn_stream *stream = self->stream;
+    bn_streams *all = stream->all;
+    BN_LOCKED(&all->lock);
+    if (all->viewer_count >= all->config.max_viewers) return false;
+    if (!stream->viewers->len) g_ptr_array_add(all->watched, stream);
+    g_ptr_array_add(stream->viewers, self);
+    if (all->viewer_count++ == 0) pthread_cond_signal(&all->woken);
+    announce(stream);
+    return true;
+}
+
+bn_reply bn_stream_join(bn_stream *stream, const bn_request *request, bn_viewer_wishes wishes) {
+    struct MHD_Connection *connection = request->connection;
+    int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    viewer *self = bn_alloc(1, sizeof *self);
+    *self = (viewer){stream,
+                     connection,
+                     fd,
+                     request->grant,
+                     bn_name_of(wishes.name),
+                     wishes.first_epoch,
+                     {.adaptive = wishes.adaptive}};
+    if (!admit(self)) {
+        free(self);
         return bn_reply_refusal(BN_ERR_UNAVAILABLE,
                                 "the limit of %u viewers is reached: close one, or raise "
                                 "--max-viewers",
-                                stream->config.max_viewers);
-    struct MHD_Connection *connection = request->connection;
-    int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+                                stream->all->config.max_viewers);
+    }
     setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){UNSENT_BYTES}, sizeof(int));
-    viewer *self = bn_alloc(1, sizeof *self);
-    *self = (viewer){stream, connection, fd, request->grant, first_epoch, {.adaptive = adaptive}};
-
-    pthread_mutex_lock(&stream->lock);
-    LIST_INSERT_HEAD(&stream->viewers, self, list);
-    if (stream->viewer_count++ == 0) pthread_cond_signal(&stream->woken);
-    announce(stream);
-    pthread_mutex_unlock(&stream->lock);
-
     bn_reply reply = bn_reply_response(
         MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES, read_stream, self, leave),
         "multipart/x-mixed-replace; boundary=" BOUNDARY);
@@ -204,6 +295,7 @@ bn_reply bn_stream_join(bn_stream *stream, const bn_request *request, bool adapt
 }
 
 static bn_blob *make_part(const Bn__Frame *frame, ProtobufCBinaryData jpeg) {
+    if (!jpeg.len) return NULL;
     char *part = bn_resize(NULL, MAX_HEADER_BYTES + jpeg.len, 1);
     size_t size = (size_t)sprintf(part,
                                   "--" BOUNDARY "\r\nContent-Type: image/jpeg\r\n"
@@ -213,34 +305,61 @@ static bn_blob *make_part(const Bn__Frame *frame, ProtobufCBinaryData jpeg) {
                                   frame->rendered_height);
     memcpy(part + size, jpeg.data, jpeg.len);
     size += jpeg.len;
-    size += (size_t)sprintf(part + size, "\r\n");
+    size += (size_t)sprintf(part + size, PART_END);
     return bn_blob_adopt((bn_bytes){(uint8_t *)part, size});
 }
 
 void bn_stream_publish(bn_stream *stream, const Bn__Frame *frame) {
     if (!frame->jpeg.len) return;
-    bn_blob *full = make_part(frame, frame->jpeg);
-    bn_blob *small = frame->small_jpeg.len ? make_part(frame, frame->small_jpeg) : NULL;
-    pthread_mutex_lock(&stream->lock);
-    bn_blob_release(stream->full);
-    bn_blob_release(stream->small);
-    stream->full = full;
-    stream->small = small;
-    stream->epoch = frame->epoch;
-    stream->newest = (bn_frame_facts){stream->newest.number + 1, small, bn_now_s()};
+    stored_frame stored = {make_part(frame, frame->jpeg),
+                           make_part(frame, frame->small_jpeg),
+                           frame->jpeg.len,
+                           frame->epoch,
+                           frame->spp,
+                           frame->pass == BN__PASS__POSITION || frame->pass == BN__PASS__NORMAL ||
+                               frame->pass == BN__PASS__DEPTH};
+    BN_LOCKED(&stream->all->lock);
+    if (frame->epoch < stream->first_epoch) {
+        bn_blob_release(stored.full);
+        bn_blob_release(stored.small);
+        return;
+    }
+    set_frame(stream, stored);
+    stream->newest = (bn_frame_facts){stream->newest.number + 1, stored.small, bn_now_s()};
     resume_those_due(stream);
-    pthread_mutex_unlock(&stream->lock);
 }
 
-void bn_stream_set_project_epoch(bn_stream *stream, uint64_t project_epoch) {
-    pthread_mutex_lock(&stream->lock);
-    stream->project_epoch = project_epoch;
-    pthread_mutex_unlock(&stream->lock);
+void bn_stream_restart(bn_stream *stream, const char *scene_id, uint64_t first_epoch) {
+    BN_LOCKED(&stream->all->lock);
+    stream->scene_id = bn_id_of(scene_id);
+    stream->first_epoch = first_epoch;
+    set_frame(stream, (stored_frame){0});
+    resume_those_due(stream);
 }
 
 uint32_t bn_stream_viewers(bn_stream *stream) {
-    pthread_mutex_lock(&stream->lock);
-    uint32_t viewers = stream->viewer_count;
-    pthread_mutex_unlock(&stream->lock);
-    return viewers;
+    BN_LOCKED(&stream->all->lock);
+    return stream->viewers->len;
+}
+
+json_t *bn_stream_describe(bn_stream *stream) {
+    BN_LOCKED(&stream->all->lock);
+    json_t *names = json_array();
+    int guests = 0;
+    for (guint i = 0; i < stream->viewers->len; i++) {
+        const viewer *each = stream->viewers->pdata[i];
+        guests += is_guest(each);
+        if (!is_guest(each) && *each->name.text)
+            json_array_append_new(names, bn_json_text(each->name.text));
+    }
+    return json_pack("{si si so}", "viewers", (int)stream->viewers->len, "guests", guests,
+                     "watching", names);
+}
+
+bn_bytes bn_stream_copy_frame(bn_stream *stream, uint64_t epoch) {
+    BN_LOCKED(&stream->all->lock);
+    const stored_frame *frame = &stream->frame;
+    if (!frame->full || frame->epoch != epoch || !frame->spp) return (bn_bytes){0};
+    const uint8_t *end = frame->full->data + frame->full->size - strlen(PART_END);
+    return (bn_bytes){g_memdup2(end - frame->jpeg_bytes, frame->jpeg_bytes), frame->jpeg_bytes};
 }

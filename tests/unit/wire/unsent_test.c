@@ -74,7 +74,7 @@ static void test_a_command_that_nobody_takes_is_freed(void **state) {
     scales *test = scales_or_skip(state);
     nng_socket socket = open_unconnected();
     bn_error err;
-    assert_null(bn_renderer_call(socket, &(bn_key){0}, &test->message, PATIENCE_S, &err));
+    assert_null(bn_renderer_call(socket, &(bn_key){0}, &test->message, PATIENCE_S, NULL, &err));
     assert_contains(err.text, "does not answer");
     assert_no_message_is_kept(test);
 }
