@@ -4,7 +4,16 @@ import argparse
 import importlib
 from pathlib import Path
 
-BENCHMARKS = "efficiency", "clean_picture", "gather", "motion", "lights", "loading", "scale"
+BENCHMARKS = (
+    "efficiency",
+    "clean_picture",
+    "gather",
+    "motion",
+    "lights",
+    "loading",
+    "growth",
+    "scale",
+)
 
 
 def parse_options():

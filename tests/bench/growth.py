@@ -44,14 +44,18 @@ def obj_of(count, materials, textures):
     """Its names are in another case than its files', so that each must be searched for."""
     square = obj()
     parts = "".join(f"o {i}\nusemtl M{i * materials}\n{square}" for i in range(count))
-    library = "".join(f"newmtl m{i}\n" + f"map_Kd C:\\MAPS\\{i}.PNG\n" * textures
-                      for i in range(count if materials else 1))
+    library = "".join(
+        f"newmtl m{i}\n" + f"map_Kd C:\\MAPS\\{i}.PNG\n" * textures
+        for i in range(count if materials else 1)
+    )
     return {"a.obj": "mtllib a.mtl\n" + parts, "a.mtl": library}
 
 
 def dae_of(count, materials, textures):
-    library = "".join(dae_material("<diffuse>MAP</diffuse>" * textures, f"m{i}", f"maps/{i}.png")
-                      for i in range(count if materials else 1))
+    library = "".join(
+        dae_material("<diffuse>MAP</diffuse>" * textures, f"m{i}", f"maps/{i}.png")
+        for i in range(count if materials else 1)
+    )
     nodes = "".join(f"<node>{dae_use(f'm{i * materials}')}</node>" for i in range(count))
     return {"a.dae": dae(dae_geometry() + library, nodes)}
 
@@ -83,19 +87,29 @@ def loads():
         yield f"{name}: nodes", 2000, lambda n: make(n, False, False)
         yield f"{name}: materials", 2000, lambda n: make(n, True, False)
         yield f"{name}: textures", 400, lambda n: make(n, True, True) | images(n)
-        yield (f"{name}: textures in a zip", 400,
-               lambda n: {"a.zip": zipped(make(n, True, True) | images(n))})
-    yield ("Zip entries that nothing uses", 4000,
-           lambda n: {"a.zip": zipped(obj_of(1, True, True) | {f"{i}.txt": "" for i in range(n)})})
+        yield (
+            f"{name}: textures in a zip",
+            400,
+            lambda n: {"a.zip": zipped(make(n, True, True) | images(n))},
+        )
+    yield (
+        "Zip entries that nothing uses",
+        4000,
+        lambda n: {"a.zip": zipped(obj_of(1, True, True) | {f"{i}.txt": "" for i in range(n)})},
+    )
     for name, file in ("OBJ", "a.obj"), ("PLY", "text.ply"), ("DAE", "a.dae"), ("FBX", "new.fbx"):
-        yield (f"{name}: corners of one concave face", 2000,
-               lambda n: {file: exports.MESH_FILES[file](*exports.star(n))})
+        yield (
+            f"{name}: corners of one concave face",
+            2000,
+            lambda n: {file: exports.MESH_FILES[file](*exports.star(n))},
+        )
     yield "DAE: corners of holes in one face", 2000, perforated
     yield "STL: solids", 2000, lambda n: {"a.stl": exports.stl() * n}
 
 
 def cpu_seconds(files):
     """The least of three imports."""
+
     def used():
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
@@ -115,6 +129,9 @@ def run(options):
     for what, count, files in loads():
         count //= 10 if options.quick else 1
         small, large = cpu_seconds(files(count)), cpu_seconds(files(10 * count))
-        yield row(f"{what}, {10 * count:,} over {count:,}",
-                  f"{large:.3f} / {small:.3f} CPU-s, {large / small:.1f}", f"at most {MOST}",
-                  large <= MOST * small)
+        yield row(
+            f"{what}, {10 * count:,} over {count:,}",
+            f"{large:.3f} / {small:.3f} CPU-s, {large / small:.1f}",
+            f"at most {MOST}",
+            large <= MOST * small,
+        )

@@ -23,7 +23,9 @@ static inline int import_with(bn_import_options options, const uint8_t *data, si
     bn_files *files = bn_files_adopt(blob_of(data, size), &options, &err);
     if (!files) return 0;
     bn_raw_scene *raw = bn_raw_scene_create(&options, files);
-    if (bn_formats_read(raw, &(const char *){NULL}, &err) && !bn_compile(raw, NULL, &err) && strstr(err.text, "compiled scene")) abort();
+    if (bn_formats_read(raw, &(const char *){NULL}, &err) && !bn_compile(raw, NULL, &err) &&
+        strstr(err.text, "compiled scene"))
+        abort();
     bn_raw_scene_destroy(raw);
     bn_files_close(files);
     return 0;

@@ -8,7 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     json_auto_t *report = json_object();
     bn_bytes map = {0};
     bn_error err;
-    if (size > 0 && data[0] == '#' && bn_environment_compile(&(bn_blob){data, size}, &options, report, &map, &err) &&
+    if (size > 0 && data[0] == '#' &&
+        bn_environment_compile(&(bn_blob){data, size}, &options, report, &map, &err) &&
         !bn_texture_open(map.data, map.size, &(bn_texture){0}, &err))
         abort();
     free(map.data);

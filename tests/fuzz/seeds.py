@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fuzz import export_seeds
 from support import documents, gltf, photometry
 from support.compiled import Compiled
 from support.images import encode_bitmap
@@ -141,7 +142,7 @@ SEEDS = {
     "api": [json.dumps(body).encode() for body in BODIES],
 }
 
-for target, inputs in SEEDS.items():
+for target, inputs in (SEEDS | export_seeds.SEEDS).items():
     (folder := Path(sys.argv[1], target)).mkdir(parents=True, exist_ok=True)
     for number, data in enumerate(inputs):
-        (folder / f"seed-{number}").write_bytes(data)
+        (folder / f"seed-{number}").write_bytes(data.encode() if isinstance(data, str) else data)

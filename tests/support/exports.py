@@ -156,8 +156,9 @@ class Fbx:
         return number
 
     def link(self, source, to, plug=None):
-        self.links.append(record("C", "OP", source, to, plug) if plug else
-                          record("C", "OO", source, to))
+        self.links.append(
+            record("C", "OP", source, to, plug) if plug else record("C", "OO", source, to)
+        )
 
     def model(self, name, values=None, to=0, subtype="Mesh"):
         return self.add("Model", name, subtype, values, to)
@@ -167,8 +168,16 @@ class Fbx:
         indices = np.hstack([[*face[:-1], ~face[-1]] for face in faces]).astype("<i4")
         points = np.array(points, "<f8")
         uvs = {"MappingInformationType": "ByVertice", "UV": points[:, :2]}
-        return self.add("Geometry", "", "Mesh", to=to, Vertices=points,
-                        PolygonVertexIndex=indices, LayerElementUV=uvs, **layers)
+        return self.add(
+            "Geometry",
+            "",
+            "Mesh",
+            to=to,
+            Vertices=points,
+            PolygonVertexIndex=indices,
+            LayerElementUV=uvs,
+            **layers,
+        )
 
     def panel(self, values=None, maps=(), name="Paint"):
         """A square in a material that has a.png plugged into each of `maps`."""
@@ -204,7 +213,9 @@ class Fbx:
         return "; FBX 7.4.0 project file\n" + "".join(lines(*each) for each in self.records())
 
     def binary(self, version=7400):
-        head, data = "<3QB" if version >= 7500 else "<3IB", bytearray(b"Kaydara FBX Binary  \0\32\0")
+        head, data = "<3QB" if version >= 7500 else "<3IB", bytearray(
+            b"Kaydara FBX Binary  \0\32\0"
+        )
 
         def value(x):
             if isinstance(x, np.ndarray):
@@ -212,7 +223,9 @@ class Fbx:
                 packed = zlib.compress(packed.tobytes())
                 return kind + struct.pack("<3I", x.size, 1, len(packed)) + packed
             if isinstance(x, (int, float)):
-                return b"L" + struct.pack("<q", x) if type(x) is int else b"D" + struct.pack("<d", x)
+                return (
+                    b"L" + struct.pack("<q", x) if type(x) is int else b"D" + struct.pack("<d", x)
+                )
             if isinstance(x, bytes):
                 return b"R" + struct.pack("<I", len(x)) + x
             text = (x if isinstance(x, str) else "\0\1".join(x[::-1])).encode()
@@ -244,12 +257,25 @@ def posed_fbx():
     geometry = scene.geometry(scene.model("Blind"))
     keys = scene.add("Deformer", "", "BlendShape", to=geometry)
     channel = scene.add("Deformer", "", "BlendShapeChannel", to=keys, DeformPercent=60)
-    scene.add("Geometry", "", "Shape", to=channel, Indexes=np.array([2, 3]),
-              Vertices=np.array([0.0, 1, 0] * 2))
+    scene.add(
+        "Geometry",
+        "",
+        "Shape",
+        to=channel,
+        Indexes=np.array([2, 3]),
+        Vertices=np.array([0.0, 1, 0] * 2),
+    )
     to_bone = np.eye(4)
     to_bone[3, 0] = -2
-    cluster = scene.add("Deformer", "", "Cluster", to=scene.add("Deformer", "", "Skin", to=geometry),
-                        Indexes=np.array([1, 2]), Weights=np.ones(2), Transform=to_bone)
+    cluster = scene.add(
+        "Deformer",
+        "",
+        "Cluster",
+        to=scene.add("Deformer", "", "Skin", to=geometry),
+        Indexes=np.array([1, 2]),
+        Weights=np.ones(2),
+        Transform=to_bone,
+    )
     scene.link(scene.model("Bone", {"Lcl Translation": (5, 0, 0)}, subtype="LimbNode"), cluster)
     return scene
 
@@ -269,7 +295,8 @@ def posed_dae():
         <input semantic="JOINT" offset="0"/><input semantic="WEIGHT" source="#weights" offset="1"/>
         <vcount>0 1 1 0</vcount><v>0 0 0 0</v></vertex_weights></skin></controller>"""
     nodes = """<node id="root" sid="bone"><translate>5 0 0</translate></node>
-        <node><instance_controller url="#skin"><skeleton>#root</skeleton></instance_controller></node>"""
+        <node><instance_controller url="#skin"><skeleton>#root</skeleton>
+        </instance_controller></node>"""
     return dae(dae_geometry() + longer + controllers, nodes)
 
 

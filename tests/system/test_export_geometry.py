@@ -5,8 +5,24 @@ import pytest
 
 from support import gltf
 from support.compiled import Compiled, refusal
-from support.exports import (MESH_FILES, SQUARE, Fbx, box, dae, dae_geometry, dae_use, fbx, obj,
-                             ply, posed_dae, posed_fbx, save, star, stl, words)
+from support.exports import (
+    MESH_FILES,
+    SQUARE,
+    Fbx,
+    box,
+    dae,
+    dae_geometry,
+    dae_use,
+    fbx,
+    obj,
+    ply,
+    posed_dae,
+    posed_fbx,
+    save,
+    star,
+    stl,
+    words,
+)
 
 PANEL = f'<node name="Panel">{dae_use()}</node>'
 
@@ -58,12 +74,15 @@ def test_a_wall_keeps_its_openings(read):
     assert covered.min() > 0 and covered.sum() == pytest.approx(13)
 
 
-@pytest.mark.parametrize("kind, lists", [
-    ("triangles", "<p>0 1 2 0 2 3</p>"),
-    ("polylist", "<vcount>3 3</vcount><p>0 1 2 0 2 3</p>"),
-    ("tristrips", "<p>0 1 3 2</p>"),
-    ("trifans", "<p>0 1 2 3</p>"),
-])
+@pytest.mark.parametrize(
+    "kind, lists",
+    [
+        ("triangles", "<p>0 1 2 0 2 3</p>"),
+        ("polylist", "<vcount>3 3</vcount><p>0 1 2 0 2 3</p>"),
+        ("tristrips", "<p>0 1 3 2</p>"),
+        ("trifans", "<p>0 1 2 3</p>"),
+    ],
+)
 def test_every_kind_of_collada_face(read, kind, lists):
     assert areas(read("a.dae", dae(dae_geometry(kind=kind, lists=lists)))).tolist() == [0.5, 0.5]
 
@@ -81,15 +100,25 @@ DECLARED = {
 @pytest.mark.parametrize("name", DECLARED)
 def test_a_declared_unit(read, name):
     report = read(name, DECLARED[name]).report
-    assert report["size_m"] == pytest.approx((4.2, 2.7, 3.6)) and report["unit_origin"] == "declared"
+    assert (
+        report["size_m"] == pytest.approx((4.2, 2.7, 3.6)) and report["unit_origin"] == "declared"
+    )
     assert ("to_world_format_1" in report) == name.endswith((".obj", ".ply"))
 
 
-@pytest.mark.parametrize("size, unit", [
-    ((4200, 2700, 3600), "mm"), ((420, 270, 360), "cm"), ((165, 106, 142), "in"),
-    ((1600, 750, 900), "mm"), ((200, 85, 90), "cm"), ((4.2, 2.7, 3.6), "m"),
-    ((400, 30, 300), "m"), ((60, 200, 60), "m"),
-])
+@pytest.mark.parametrize(
+    "size, unit",
+    [
+        ((4200, 2700, 3600), "mm"),
+        ((420, 270, 360), "cm"),
+        ((165, 106, 142), "in"),
+        ((1600, 750, 900), "mm"),
+        ((200, 85, 90), "cm"),
+        ((4.2, 2.7, 3.6), "m"),
+        ((400, 30, 300), "m"),
+        ((60, 200, 60), "m"),
+    ],
+)
 def test_a_size_that_is_absurd_in_metres_gets_a_likely_unit(read, size, unit):
     compiled = read("a.obj", obj(*box(size)))
     guessed = unit != "m"
@@ -105,8 +134,10 @@ def test_a_size_that_is_absurd_in_metres_gets_a_likely_unit(read, size, unit):
 def test_every_up_axis(read, axis, sign):
     size = np.ones(3)
     size[axis] = 3 * sign
-    files = [("a.fbx", fbx(*box(size), UpAxis=axis, UpAxisSign=sign).text()),
-             ("a.obj", obj(*box(size)), "--up=" + "-"[:sign < 0] + "xyz"[axis])]
+    files = [
+        ("a.fbx", fbx(*box(size), UpAxis=axis, UpAxisSign=sign).text()),
+        ("a.obj", obj(*box(size)), "--up=" + "-"[: sign < 0] + "xyz"[axis]),
+    ]
     if sign > 0:
         asset = f"<up_axis>{'XYZ'[axis]}_UP</up_axis>"
         files.append(("a.dae", dae(dae_geometry(*box(size)), asset=asset)))
@@ -119,14 +150,21 @@ def test_every_up_axis(read, axis, sign):
 def test_the_size_of_a_turned_object_is_that_of_its_vertices(read):
     diamond = [(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)]
     turned = dae(dae_geometry(diamond), f"<node><rotate>0 0 1 45</rotate>{dae_use()}</node>")
-    assert read("a.dae", turned).report["size_m"] == pytest.approx((2**0.5, 2**0.5, 0), abs=1e-6)
+    assert read("a.dae", turned).report["size_m"] == pytest.approx(
+        (2**0.5, 2**0.5, 0), abs=1e-6
+    )
 
 
 def test_fbx_pivots_orders_and_geometric_transforms(read):
     scene = Fbx()
     parent = scene.model("Parent", {"Lcl Translation": (10, 0, 0), "GeometricScaling": (9, 9, 9)})
-    values = {"Lcl Rotation": (90, 0, 90), "RotationOrder": 5, "RotationPivot": (1, 0, 0),
-              "Lcl Scaling": (2, 1, 1), "GeometricTranslation": (0, 0, 1)}
+    values = {
+        "Lcl Rotation": (90, 0, 90),
+        "RotationOrder": 5,
+        "RotationPivot": (1, 0, 0),
+        "Lcl Scaling": (2, 1, 1),
+        "GeometricTranslation": (0, 0, 1),
+    }
     scene.geometry(scene.model("Child", values, parent))
     # (0, 0, 0) is lifted to z = 1, turned about Z and then X around x = 1, and moved.
     assert read("a.fbx", scene.text()).triangles()[0, 0] == pytest.approx((11, -1, -1))
@@ -137,7 +175,8 @@ def test_hidden_objects_are_left_out(read):
     scene.geometry(scene.model("Child", to=scene.model("Group", {"Visibility": 0})))
     scene.geometry(layered := scene.model("On a hidden layer"))
     scene.link(layered, scene.add("CollectionExclusive", "", "DisplayLayer", {"Show": 0}))
-    hidden = f"<node>{dae_use()}<extra><technique><visibility>0</visibility></technique></extra></node>"
+    hidden = f"<node>{dae_use()}"
+    hidden += "<extra><technique><visibility>0</visibility></technique></extra></node>"
     for file in ("a.fbx", scene.binary()), ("a.dae", dae(nodes=PANEL + hidden)):
         compiled = read(*file)
         assert compiled.report["objects"] == 1 and "hidden" in compiled.notes
@@ -174,7 +213,11 @@ def test_smoothing_groups_keep_their_creases(read):
 def test_a_truncated_obj_gets_a_note_and_a_whole_one_none(read):
     whole = obj(*box((1, 1, 1))) + obj(*box((1, 1, 1), (2, 0, 0)))
     second = len(obj(*box((1, 1, 1))))
-    for end in second + 3, whole.index("\n", second) + 1, whole.index("\n", whole.index("f", second)):
+    for end in (
+        second + 3,
+        whole.index("\n", second) + 1,
+        whole.index("\n", whole.index("f", second)),
+    ):
         assert "truncated" in read("a.obj", whole[:end]).notes
     assert "truncated" not in read("a.obj", whole.rstrip()).notes
 
@@ -193,11 +236,16 @@ def test_a_sound_file_that_cannot_be_shown_is_not_called_damaged(tmp_path):
 
 
 def with_dae_camera(lens, tool="", eye=(0.5, 0.5, 4), target=(0.5, 0.5, 0)):
-    library = f'<camera id="lens"><optics><technique_common>{lens}</technique_common></optics></camera>'
+    library = f'<camera id="lens"><optics><technique_common>{lens}</technique_common>'
+    library += "</optics></camera>"
     node = f'<node id="Eye"><lookat>{words([eye, target, (0, 1, 0)])}</lookat>'
     node += '<instance_camera url="#lens"/></node>'
-    return "a.dae", dae(dae_geometry(*box((1, 1, 2000), (0, 0, -1997))) + library, PANEL + node,
-                        tool, '<unit meter="0.5"/>')
+    return "a.dae", dae(
+        dae_geometry(*box((1, 1, 2000), (0, 0, -1997))) + library,
+        PANEL + node,
+        tool,
+        '<unit meter="0.5"/>',
+    )
 
 
 def with_fbx_camera(values, tool=""):
@@ -212,16 +260,25 @@ HALF = np.degrees(2 * np.arctan(0.5))
 CLIPPED = "<perspective><znear>{}</znear><zfar>{}</zfar></perspective>"
 CAMERAS = [
     (with_dae_camera("<perspective><yfov>70</yfov></perspective>"), {"yfov_deg": 70}),
-    (with_dae_camera("<orthographic><xmag>6</xmag><aspect_ratio>2</aspect_ratio></orthographic>"),
-     {"orthographic": True, "ymag": 1.5}),
+    (
+        with_dae_camera(
+            "<orthographic><xmag>6</xmag><aspect_ratio>2</aspect_ratio></orthographic>"
+        ),
+        {"orthographic": True, "ymag": 1.5},
+    ),
     (with_dae_camera(CLIPPED.format(3, 9)), {"near_m": 1.5, "far_m": 4.5}),
     (with_dae_camera(CLIPPED.format(0.1, 9000)), {"near_m": 0, "far_m": 0}),  # they cut nothing
     (with_dae_camera(CLIPPED.format(1, 1000), "SketchUp 21"), {"far_m": 0}),
     (with_fbx_camera({"ApertureMode": 2, "FieldOfView": 70}), {"yfov_deg": 70}),
     (with_fbx_camera({"ApertureMode": 1, "FieldOfView": 90}), {"yfov_deg": HALF}),
-    (with_fbx_camera({"ApertureMode": 3, "FocalLength": 25.4, "FilmHeight": 1}), {"yfov_deg": HALF}),
-    (with_fbx_camera({"CameraProjectionType": 1, "OrthoZoom": 12}, "Blender"),
-     {"orthographic": True, "ymag": 1.5}),
+    (
+        with_fbx_camera({"ApertureMode": 3, "FocalLength": 25.4, "FilmHeight": 1}),
+        {"yfov_deg": HALF},
+    ),
+    (
+        with_fbx_camera({"CameraProjectionType": 1, "OrthoZoom": 12}, "Blender"),
+        {"orthographic": True, "ymag": 1.5},
+    ),
     (with_fbx_camera({"NearPlane": 3, "FarPlane": 9}), {"near_m": 1.5, "far_m": 4.5}),
 ]
 
@@ -237,8 +294,10 @@ def test_a_fitting_that_is_placed_twice_gives_two_spots(read):
     library = """<light id="bulb"><technique_common><spot><color>10 5 5</color>
         <falloff_angle>50</falloff_angle></spot></technique_common></light>
         <node id="Fitting"><rotate>1 0 0 -90</rotate><instance_light url="#bulb"/></node>"""
-    nodes = "".join(f'<node><translate>{x} 2 0</translate><instance_node url="#Fitting"/></node>'
-                    for x in (1, 2))
+    nodes = "".join(
+        f'<node><translate>{x} 2 0</translate><instance_node url="#Fitting"/></node>'
+        for x in (1, 2)
+    )
     scene = fbx()
     values = {"LightType": 2, "OuterAngle": 50, "Intensity": 1000, "Color": (1, 0.5, 0.5)}
     bulb = scene.add("NodeAttribute", "", "Light", values)
@@ -246,7 +305,10 @@ def test_a_fitting_that_is_placed_twice_gives_two_spots(read):
         scene.link(bulb, scene.model("Fitting", {"Lcl Translation": (x, 2, 0)}))
     for file in ("a.dae", dae(dae_geometry() + library, PANEL + nodes)), ("a.fbx", scene.text()):
         lamps = read(*file).manifest.lamps
-        assert [(lamp.name, lamp.position.x) for lamp in lamps] == [("Fitting", 1), ("Fitting (2)", 2)]
+        assert [(lamp.name, lamp.position.x) for lamp in lamps] == [
+            ("Fitting", 1),
+            ("Fitting (2)", 2),
+        ]
         assert (lamps[1].outer_cone_deg, lamps[1].intensity, lamps[1].color.g) == (25, 10, 0.5)
         assert vector(lamps[1].direction) == pytest.approx((0, -1, 0))
 

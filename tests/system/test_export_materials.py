@@ -78,8 +78,10 @@ def test_the_alpha_of_a_colour_map_cuts_out(paint, kind):
 
 def transparent(mode, color, amount):
     mode = mode and f' opaque="{mode}"'
-    return (f"<transparent{mode}><color>{color}</color></transparent>"
-            f"<transparency><float>{amount}</float></transparency>")
+    return (
+        f"<transparent{mode}><color>{color}</color></transparent>"
+        f"<transparency><float>{amount}</float></transparency>"
+    )
 
 
 OPACITIES = {
@@ -125,23 +127,31 @@ def test_what_is_wholly_clear_is_glass(paint, files, solid):
     assert glass.solid == solid and (1, 1, 1) == rgb(glass.color)
 
 
-@pytest.mark.parametrize("files", [
-    mtl_file("Ks 0 0 0\nNs 128"),
-    dae_file("<specular><color>0 0 0 1</color></specular><shininess><float>99</float></shininess>"),
-    fbx_file({"SpecularColor": [0] * 3, "ShininessExponent": 128}),
-    fbx_file({"SpecularColor": [1] * 3, "SpecularFactor": 0, "ShininessExponent": 128}),
-    fbx_file({VRAY + "reflection": [0] * 3, VRAY + "reflection_glossiness": 1}),
-])
+@pytest.mark.parametrize(
+    "files",
+    [
+        mtl_file("Ks 0 0 0\nNs 128"),
+        dae_file(
+            "<specular><color>0 0 0 1</color></specular><shininess><float>99</float></shininess>"
+        ),
+        fbx_file({"SpecularColor": [0] * 3, "ShininessExponent": 128}),
+        fbx_file({"SpecularColor": [1] * 3, "SpecularFactor": 0, "ShininessExponent": 128}),
+        fbx_file({VRAY + "reflection": [0] * 3, VRAY + "reflection_glossiness": 1}),
+    ],
+)
 def test_a_black_highlight_is_none(paint, files):
     assert paint(files).specular == 0
 
 
-@pytest.mark.parametrize("prefix, color, roughness, normal, green", [
-    (PHYSICAL, "base_color_map", "roughness_map", "bump_map", 90),
-    ("3dsMax|main|", "baseColorMap", "roughnessMap", "normalMap", 90),
-    ("3dsMax|maps|", "texmap_diffuse", "texmap_reflectionGlossiness", "texmap_bump", 255 - 90),
-    ("Maya|", "TEX_color_map", "TEX_roughness_map", "TEX_normal_map", 90),
-])
+@pytest.mark.parametrize(
+    "prefix, color, roughness, normal, green",
+    [
+        (PHYSICAL, "base_color_map", "roughness_map", "bump_map", 90),
+        ("3dsMax|main|", "baseColorMap", "roughnessMap", "normalMap", 90),
+        ("3dsMax|maps|", "texmap_diffuse", "texmap_reflectionGlossiness", "texmap_bump", 255 - 90),
+        ("Maya|", "TEX_color_map", "TEX_roughness_map", "TEX_normal_map", 90),
+    ],
+)
 def test_the_maps_of_a_program_s_own_material(paint, prefix, color, roughness, normal, green):
     material = paint(fbx_file({}, [prefix + name for name in (color, roughness, normal)]))
     assert paint.compiled.texels(material.color_texture).tolist() == [[[200, 90, 40, 255]]]
@@ -159,8 +169,11 @@ def test_a_turned_texture_and_one_inside_the_file(paint):
     turned = "<extra><rotateUV>90</rotateUV><repeatU>2</repeatU><repeatV>3</repeatV>"
     turned += "<offsetU>0.25</offsetU></extra>"
     shader = f'<diffuse><texture texture="Paint-image">{turned}</texture></diffuse>'
-    for files, image in [({"a.fbx": scene.text()}, None), ({"a.fbx": scene.binary()}, None),
-                         (dae_file(shader), ORANGE)]:
+    for files, image in [
+        ({"a.fbx": scene.text()}, None),
+        ({"a.fbx": scene.binary()}, None),
+        (dae_file(shader), ORANGE),
+    ]:
         use = paint(files, image).color_texture
         assert paint.compiled.texels(use).tolist() == [[[200, 90, 40, 255]]]
         # (1, 1) is scaled to (2, 3), turned to (-3, 2) and moved; here v counts from the top.
@@ -177,8 +190,10 @@ def test_instances_share_a_mesh_and_keep_their_own_materials(tmp_path):
     nodes = "".join(f'<node name="{name}">{dae_use(name)}</node>' for name in ("Red", "Blue"))
     for files in {"a.fbx": scene.text()}, {"a.dae": dae(library, nodes)}:
         manifest = Compiled(save(tmp_path, files)).manifest
-        pairs = [(manifest.objects[each.object], manifest.materials[each.material].name)
-                 for each in manifest.instances]
+        pairs = [
+            (manifest.objects[each.object], manifest.materials[each.material].name)
+            for each in manifest.instances
+        ]
         assert len(manifest.meshes) == 1 and pairs == [("Red", "Red"), ("Blue", "Blue")]
 
 
@@ -194,8 +209,12 @@ def test_a_ply_s_faces_have_colours_or_a_texture(tmp_path):
     mesh = Compiled(save(tmp_path, {"a.ply": colored})).mesh()
     assert mesh["colors"][mesh["indices"]][..., 0].tolist() == [[65535] * 3, [0] * 3]
 
-    scan = with_face_properties("property list uchar float texcoord", "6 0 0 1 0 1 1",
-                                "6 0 0 1 1 0 1", heading="comment TextureFile my scan.png\n")
+    scan = with_face_properties(
+        "property list uchar float texcoord",
+        "6 0 0 1 0 1 1",
+        "6 0 0 1 1 0 1",
+        heading="comment TextureFile my scan.png\n",
+    )
     compiled = Compiled(save(tmp_path, {"a.ply": scan, "my scan.png": ORANGE}))
     mesh = compiled.mesh()
     assert mesh["uvs"].tolist() == (mesh["positions"][:, :2] * (1, -1) + (0, 1)).tolist()
@@ -206,25 +225,35 @@ def test_a_material_variant_is_chosen_by_name(tmp_path):
     scene = gltf.Scene()
     scene.quad((0, 0, 0), (1, 0, 0), (0, 1, 0), gltf.matte(name="Grey"))
     mappings = [{"material": scene.add("materials", gltf.matte(name="Red")), "variants": [1]}]
-    scene.json["extensions"] = {"KHR_materials_variants": {"variants": [{"name": "Ash"},
-                                                                        {"name": "Ruby"}]}}
+    scene.json["extensions"] = {
+        "KHR_materials_variants": {"variants": [{"name": "Ash"}, {"name": "Ruby"}]}
+    }
     primitive = scene.json["meshes"][0]["primitives"][0]
     primitive["extensions"] = {"KHR_materials_variants": {"mappings": mappings}}
     path = scene.save(tmp_path / "a.glb")
-    for wanted, used, material in ("Ruby", "Ruby", "Red"), ("Ash", "Ash", "Grey"), ("X", None, "Grey"):
+    for wanted, used, material in (
+        ("Ruby", "Ruby", "Red"),
+        ("Ash", "Ash", "Grey"),
+        ("X", None, "Grey"),
+    ):
         compiled = Compiled(path, "--variant", wanted)
         assert (compiled.report["variants"], compiled.report["variant"]) == (["Ash", "Ruby"], used)
         assert list(compiled.materials) == [material]
 
 
-@pytest.mark.parametrize("generator, candela, emission, gain", [
-    ("Khronos glTF Blender I/O v4.3", 60 * 683 / (4 * np.pi), (1, 1, 1), 683),
-    ("Khronos glTF Blender I/O v4.3", 1000 / (4 * np.pi), (1, 1, 1), 1),  # its unitless mode
-    ("Khronos glTF Blender I/O v4.3", 1000, (1, 1, 1), 1),  # its raw mode
-    ("Khronos glTF Blender I/O v4.3", 60 * 683 / (4 * np.pi), None, 1),
-    ("Another", 60 * 683 / (4 * np.pi), (1, 1, 1), 1),
-])
-def test_blender_s_emission_is_balanced_with_its_lamps(tmp_path, generator, candela, emission, gain):
+@pytest.mark.parametrize(
+    "generator, candela, emission, gain",
+    [
+        ("Khronos glTF Blender I/O v4.3", 60 * 683 / (4 * np.pi), (1, 1, 1), 683),
+        ("Khronos glTF Blender I/O v4.3", 1000 / (4 * np.pi), (1, 1, 1), 1),  # its unitless mode
+        ("Khronos glTF Blender I/O v4.3", 1000, (1, 1, 1), 1),  # its raw mode
+        ("Khronos glTF Blender I/O v4.3", 60 * 683 / (4 * np.pi), None, 1),
+        ("Another", 60 * 683 / (4 * np.pi), (1, 1, 1), 1),
+    ],
+)
+def test_blender_s_emission_is_balanced_with_its_lamps(
+    tmp_path, generator, candela, emission, gain
+):
     scene = gltf.Scene()
     scene.json["asset"]["generator"] = generator
     scene.quad((0, 0, 0), (1, 0, 0), (0, 1, 0), gltf.matte(emission=emission))

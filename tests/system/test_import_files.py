@@ -10,13 +10,28 @@ from PIL import Image
 
 from support import gltf
 from support.compiled import Compiled, refusal
-from support.exports import (MESH_FILES, Fbx, box, dae, dae_geometry, dae_material, dae_use, fbx,
-                             obj, ply, save, zipped)
+from support.exports import (
+    MESH_FILES,
+    Fbx,
+    box,
+    dae,
+    dae_geometry,
+    dae_material,
+    dae_use,
+    fbx,
+    obj,
+    ply,
+    save,
+    zipped,
+)
 from support.images import encode_bitmap, encode_exr, encode_hdr
 from support.programs import run
 
 PNG = encode_bitmap([[(200, 90, 40)]])
-PANEL = {"a.obj": obj(heading="mtllib a.mtl\nusemtl Oak\n"), "a.mtl": "newmtl Oak\nmap_Kd old oak.tga"}
+PANEL = {
+    "a.obj": obj(heading="mtllib a.mtl\nusemtl Oak\n"),
+    "a.mtl": "newmtl Oak\nmap_Kd old oak.tga",
+}
 SKY, GROUND = (0.25, 0.5, 1.5), (0.75, 0.375, 0.125)
 QUARTERS = np.array([[SKY, (1, 1, 1)], [GROUND, (2, 0, 0)]]).repeat(2, 0).repeat(4, 1)
 
@@ -26,12 +41,16 @@ def texels(path, *flags):
     return compiled.texels(compiled.materials["Oak"].color_texture).tolist()
 
 
-@pytest.mark.parametrize("files", [
-    {"source/model.zip": zipped(PANEL), "textures/old oak.tga": PNG},
-    PANEL | {"textures.zip": zipped({"Old Oak.TGA": PNG})},
-    PANEL | {"textures/old_oak.jpeg": PNG},
-    PANEL | {"textures/old oak.tga.png": PNG},
-], ids=["zip in a zip", "textures in a zip", "converted", "extension added"])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"source/model.zip": zipped(PANEL), "textures/old oak.tga": PNG},
+        PANEL | {"textures.zip": zipped({"Old Oak.TGA": PNG})},
+        PANEL | {"textures/old_oak.jpeg": PNG},
+        PANEL | {"textures/old oak.tga.png": PNG},
+    ],
+    ids=["zip in a zip", "textures in a zip", "converted", "extension added"],
+)
 def test_a_download_finds_its_texture(tmp_path, files):
     assert texels(save(tmp_path, {"a.zip": zipped(files)})) == [[[200, 90, 40, 255]]]
 
@@ -59,19 +78,26 @@ def tiff(pixels, dtype, **options):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("image, expected", [
-    (tiff([[(200, 90, 40)], [(1, 2, 3)]], "u1", compression="tiff_lzw"),
-     [[[200, 90, 40, 255]], [[1, 2, 3, 255]]]),
-    (tiff([[(200, 100, 50, 51)]], "u1"), [[[200, 100, 50, 51]]]),
-    (tiff([[0x8080]], "u2"), [[[128, 128, 128, 255]]]),
-    (encode_exr(np.array([[(0.2159, 1, 0)]])), [[[128, 255, 0, 255]]]),
-], ids=["LZW", "alpha", "16 bits", "EXR"])
+@pytest.mark.parametrize(
+    "image, expected",
+    [
+        (
+            tiff([[(200, 90, 40)], [(1, 2, 3)]], "u1", compression="tiff_lzw"),
+            [[[200, 90, 40, 255]], [[1, 2, 3, 255]]],
+        ),
+        (tiff([[(200, 100, 50, 51)]], "u1"), [[[200, 100, 50, 51]]]),
+        (tiff([[0x8080]], "u2"), [[[128, 128, 128, 255]]]),
+        (encode_exr(np.array([[(0.2159, 1, 0)]])), [[[128, 255, 0, 255]]]),
+    ],
+    ids=["LZW", "alpha", "16 bits", "EXR"],
+)
 def test_tiff_and_exr_textures(tmp_path, image, expected):
     assert texels(save(tmp_path, PANEL | {"old oak.tga": image})) == expected
 
 
-@pytest.mark.parametrize("image, cause", [(tiff([[0.5]], "f4"), "16 bits"), (b"DDS " * 40, "DDS")],
-                         ids=["floats", "DDS"])
+@pytest.mark.parametrize(
+    "image, cause", [(tiff([[0.5]], "f4"), "16 bits"), (b"DDS " * 40, "DDS")], ids=["floats", "DDS"]
+)
 def test_a_rare_image_is_named_and_not_called_damaged(tmp_path, image, cause):
     notes = Compiled(save(tmp_path, PANEL | {"old oak.tga": image})).notes
     assert cause in notes and "PNG" in notes and "damaged" not in notes
@@ -85,12 +111,16 @@ def map_of(folder, data):
     return pixels.reshape(report["height"], report["width"], 3)
 
 
-@pytest.mark.parametrize("resolution, stored", [
-    (b"+Y 4 +X 8", QUARTERS[::-1]),
-    (b"-Y 4 -X 8", QUARTERS[:, ::-1]),
-    (b"+X 8 -Y 4", QUARTERS.swapaxes(0, 1)),
-    (b"-X 8 +Y 4", QUARTERS.swapaxes(0, 1)[::-1, ::-1]),
-], ids=["from the bottom", "from the right", "in columns", "all three"])
+@pytest.mark.parametrize(
+    "resolution, stored",
+    [
+        (b"+Y 4 +X 8", QUARTERS[::-1]),
+        (b"-Y 4 -X 8", QUARTERS[:, ::-1]),
+        (b"+X 8 -Y 4", QUARTERS.swapaxes(0, 1)),
+        (b"-X 8 +Y 4", QUARTERS.swapaxes(0, 1)[::-1, ::-1]),
+    ],
+    ids=["from the bottom", "from the right", "in columns", "all three"],
+)
 def test_radiance_in_any_orientation(tmp_path, resolution, stored):
     data = encode_hdr(stored).replace(b"-Y %d +X %d" % stored.shape[:2], resolution)
     assert map_of(tmp_path, data) == pytest.approx(QUARTERS)
@@ -99,17 +129,21 @@ def test_radiance_in_any_orientation(tmp_path, resolution, stored):
 def test_radiance_exposure_and_both_kinds_of_runs(tmp_path):
     header = b"#?RGBE\r\nEXPOSURE=0.5\r\nEXPOSURE= 0.25\r\nCOLORCORR=1 2 4\r\n\r\n-Y 2 +X 300\r\n"
     old = bytes([128, 128, 128, 129, 1, 1, 1, 43, 1, 1, 1, 1])
-    new = bytes([2, 2, 1, 44]) + b"".join(bytes([228, v] * 2 + [100] + [v] * 100)
-                                          for v in (128, 128, 128, 129))
+    new = bytes([2, 2, 1, 44]) + b"".join(
+        bytes([228, v] * 2 + [100] + [v] * 100) for v in (128, 128, 128, 129)
+    )
     assert map_of(tmp_path, header + old + new) == pytest.approx(np.full((2, 300, 3), (8, 4, 2)))
 
 
 def exr_with(name, kind, value, picture=QUARTERS):
     """The reader finds the scan lines again, although the attribute has moved them."""
-    data, attribute = encode_exr(picture), name + b"\0" + kind + struct.pack("<xi", len(value)) + value
+    data, attribute = (
+        encode_exr(picture),
+        name + b"\0" + kind + struct.pack("<xi", len(value)) + value,
+    )
     table = data.index(b"screenWindowWidth") + 33
     data = data[:table] + bytes(8 * len(picture)) + data[table + 8 * len(picture):]
-    return data[:table - 1] + attribute + data[table - 1:]
+    return data[: table - 1] + attribute + data[table - 1:]
 
 
 def test_exr_luminance_primaries_and_windows(tmp_path):
@@ -205,28 +239,36 @@ def test_the_limit_on_nesting(tmp_path, name, nested):
 
 
 def test_components_that_multiply_or_hold_themselves_meet_a_limit(tmp_path):
-    twice = "".join(f'<node id="n{i}">' + f'<instance_node url="#n{i + 1}"/>' * 2 + "</node>"
-                    for i in range(60))
+    twice = "".join(
+        f'<node id="n{i}">' + f'<instance_node url="#n{i + 1}"/>' * 2 + "</node>" for i in range(60)
+    )
     start = '<node><instance_node url="#n0"/></node>'
     for last in '<node id="n60"/>', f'<node id="n60">{dae_use()}</node>':
         path = save(tmp_path, {"a.dae": dae(dae_geometry() + twice + last, start)})
         assert "BOUNCE_MAX_INSTANCES" in refusal(path, "--max-instances", 1000)
-    circle = save(tmp_path, {"a.dae": dae('<node id="n0"><instance_node url="#n0"/></node>', start)})
+    circle = save(
+        tmp_path, {"a.dae": dae('<node id="n0"><instance_node url="#n0"/></node>', start)}
+    )
     assert "BOUNCE_MAX_NESTING" in refusal(circle)
 
 
 def test_the_limits_on_instances_images_and_unpacking(tmp_path):
     scene = fbx()
     scene.panel()
-    twins = {"a.fbx": scene.text(), "a.obj": f"o a\n{obj()}o b\n{obj()}",
-             "a.stl": MESH_FILES["a.stl"]() * 2}
+    twins = {
+        "a.fbx": scene.text(),
+        "a.obj": f"o a\n{obj()}o b\n{obj()}",
+        "a.stl": MESH_FILES["a.stl"]() * 2,
+    }
     for name, content in twins.items():
         assert "MAX_INSTANCES" in refusal(save(tmp_path, {name: content}), "--max-instances", 1)
     for image in tiff(np.zeros((1, 9)), "u1"), encode_exr(np.zeros((9, 1, 3))):
         path = save(tmp_path, PANEL | {"old oak.tga": image})
         assert "MAX_TEXTURE_SIDE" in refusal(path, "--max-texture-side", 8)
-    packed = {"a.fbx": fbx(np.zeros((50_000, 3))).binary(),
-              "a.zip": zipped({"inner.zip": zipped(PANEL | {"pad": bytes(2 << 20)})})}
+    packed = {
+        "a.fbx": fbx(np.zeros((50_000, 3))).binary(),
+        "a.zip": zipped({"inner.zip": zipped(PANEL | {"pad": bytes(2 << 20)})}),
+    }
     for name, content in packed.items():
         assert "MAX_UNPACKED_MB" in refusal(save(tmp_path, {name: content}), "--max-unpacked-mb", 1)
 

@@ -1,6 +1,7 @@
 #include "services/importer/polygon/triangulate.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "services/importer/polygon/outline.h"
 #include "shared/base/memory.h"
@@ -67,13 +68,42 @@ static void link_ring(bn_outline_corner *ring, size_t count, bool anticlockwise)
     }
 }
 
+/* By a hair, so that it touches neither the outline nor another hole. */
+static void shrink_hole(bn_outline_corner *ring, size_t count, double hair) {
+    bn_vec2 *steps = bn_alloc(count, sizeof *steps);
+    for (size_t i = 0; i < count; i++) {
+        bn_vec3 along = bn_unit_or_zero((bn_point){
+            {ring[i].after->x - ring[i].before->x, ring[i].after->y - ring[i].before->y}});
+        steps[i] = (bn_vec2){along.y, -along.x};
+    }
+    for (size_t i = 0; i < count; i++) {
+        ring[i].x += hair * steps[i].x;
+        ring[i].y += hair * steps[i].y;
+    }
+    free(steps);
+}
+
+/* Those that had only the hair's width. */
+static size_t drop_slivers(const bn_point *points, uint32_t (*triangles)[3], size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        bn_point front = bn_polygon_area_vector(
+            (bn_point[]){points[triangles[i][0]], points[triangles[i][1]], points[triangles[i][2]]},
+            3);
+        if (front.at[0] != 0 || front.at[1] != 0 || front.at[2] != 0)
+            memmove(triangles[kept++], triangles[i], sizeof *triangles);
+    }
+    return kept;
+}
+
 size_t bn_triangulate(const bn_point *points, const uint32_t *ends, size_t rings,
                       uint32_t (*triangles)[3]) {
     uint32_t count = ends[rings - 1];
     /* Faulty triangles are dropped later, with a note. */
     if (ends[0] < 3 || count == 3 || !are_in_reach(points, count))
         return make_fan(ends[0], triangles);
-    view v = view_of(bn_polygon_area_vector(points, ends[0]));
+    bn_point front = bn_polygon_area_vector(points, ends[0]);
+    view v = view_of(front);
     if (rings == 1 && is_convex(points, count, v)) return make_fan(count, triangles);
 
     bn_outline_corner *corners = bn_alloc(count + 2 * rings, sizeof *corners);
@@ -84,10 +114,12 @@ size_t bn_triangulate(const bn_point *points, const uint32_t *ends, size_t rings
     for (size_t i = 1; i < rings; i++) {
         if (ends[i] - ends[i - 1] < 3) continue;
         link_ring(holes[hole_count++] = &corners[ends[i - 1]], ends[i] - ends[i - 1], false);
+        shrink_hole(&corners[ends[i - 1]], ends[i] - ends[i - 1],
+                    1e-9 * sqrtf(bn_length(bn_point_narrow(front))));
     }
     if (hole_count > 0) bn_outline_join_holes(corners, holes, hole_count, corners + count);
     size_t made = bn_outline_clip_ears(corners, triangles);
     free(holes);
     free(corners);
-    return made;
+    return drop_slivers(points, triangles, made);
 }
