@@ -2,6 +2,7 @@
 
 #include <nng/nng.h>
 #include <nng/protocol/pubsub0/sub.h>
+#include <nng/protocol/reqrep0/rep.h>
 #include <nng/protocol/reqrep0/req.h>
 #include <poll.h>
 #include <signal.h>
@@ -42,7 +43,15 @@ static int listen_everywhere(nng_socket socket, const bn_socket_config *config) 
     return v6_cause ? v4_cause : 0;
 }
 
+/* nng makes the descriptors for poll when they are first asked for, without a lock against its own
+ * threads. So they are asked for before there is any traffic. */
+static void prepare_polling(const bn_socket_config *config, nng_socket socket) {
+    if (config->open == nng_req0_open) bn_socket_send_fd(socket);
+    if (config->open != nng_rep0_open) bn_socket_fd(socket);
+}
+
 static int configure(const bn_socket_config *config, nng_socket socket) {
+    prepare_polling(config, socket);
     if (config->on_connection) {
         nng_pipe_notify(socket, NNG_PIPE_EV_ADD_POST, config->on_connection, config->context);
         nng_pipe_notify(socket, NNG_PIPE_EV_REM_POST, config->on_connection, config->context);

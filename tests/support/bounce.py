@@ -14,8 +14,10 @@ from support.programs import BIN, children_of, run, wait_for
 class Server(Client):
     """A running `bounce serve`, on a free port. Stop it, or use it in a `with`."""
 
-    def __init__(self, *arguments, data, token=None, port=0, wrapper=(), **options):
-        command = [*wrapper, BIN / "bounce", "serve", *arguments, "--data", data, "--port", port]
+    def __init__(
+        self, *arguments, data, token=None, port=0, wrapper=(), programs=BIN, **options
+    ):
+        command = [*wrapper, programs / "bounce", "serve", *arguments, "--data", data, "--port", port]
         self.data = Path(data)
         self._log = tempfile.TemporaryFile("a+", errors="replace")
         self.process = subprocess.Popen(
