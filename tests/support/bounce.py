@@ -17,7 +17,8 @@ class Server(Client):
     def __init__(
         self, *arguments, data, token=None, port=0, wrapper=(), programs=BIN, **options
     ):
-        command = [*wrapper, programs / "bounce", "serve", *arguments, "--data", data, "--port", port]
+        where = "--data", data, "--port", port
+        command = [*wrapper, programs / "bounce", "serve", *arguments, *where]
         self.data = Path(data)
         self._log = tempfile.TemporaryFile("a+", errors="replace")
         self.process = subprocess.Popen(
