@@ -99,14 +99,28 @@ static void report_if_due(direct *d, double now_s) {
     d->status_s = now_s;
 }
 
-static void trim(bn_async_call *async, bn_pool *pool) { malloc_trim(0); }
+typedef struct {
+    bn_async_call async;
+    bn_filter_scratch **scratch;
+} trim_call;
+
+static void trim(bn_async_call *async, bn_pool *pool) {
+    bn_filter_scratch **scratch = ((trim_call *)async)->scratch;
+    bn_filter_scratch_destroy(g_steal_pointer(scratch));
+    malloc_trim(0);
+}
+
 static void end_trim(bn_async_call *async) { g_free(async); }
 
-/* The allocator would keep what a sleeping workspace has freed. */
+/* The frames' scratch has grown to the largest picture, which may be the one that has gone; and the
+ * allocator would keep what that has freed. */
 static void trim_if_due(direct *d, double now_s) {
     if (!d->context.freed_memory || now_s < d->trimmed_s + TRIM_GAP_S) return;
-    bn_direct_submit(&d->context, BN_RUN_DISK,
-                     g_memdup2(&(bn_async_call){trim, end_trim}, sizeof(bn_async_call)));
+    const bn_runner_role roles[] = {BN_RUN_DRAFT_FRAMES, BN_RUN_RESTING_FRAMES, BN_RUN_IMAGES};
+    for (size_t i = 0; i < BN_COUNT(roles); i++) {
+        trim_call call = {{trim, end_trim}, &d->context.scratch[roles[i]]};
+        bn_direct_submit(&d->context, roles[i], g_memdup2(&call, sizeof call));
+    }
     d->context.freed_memory = false;
     d->trimmed_s = now_s;
 }
@@ -144,6 +158,7 @@ bool bn_direct_run(const bn_direct_config *config, int stop_fd, bn_error *err) {
     context->stopping = true;
     bn_direct_workspaces_stop(&d.workspaces);
     for (size_t i = 0; i < BN_RUNNER_COUNT; i++) bn_runner_destroy(context->runners[i]);
+    for (size_t i = 0; i < BN_RUNNER_COUNT; i++) bn_filter_scratch_destroy(context->scratch[i]);
     bn_worker_list_free(&d.server.list);
     bn_direct_workspaces_free(&d.workspaces);
     bn_scheduler_free(&context->scheduler);

@@ -70,17 +70,18 @@ static Bn__Reply *ask_for_chunk(const bn_fetch *fetch, const Bn__BlobRef *ref, u
     return reply;
 }
 
-static bool fetch_chunk(bn_fetch *fetch, const Bn__BlobRef *ref, uint64_t offset, uint8_t *data,
-                        bn_error *err) {
-    Bn__Reply *reply = ask_for_chunk(fetch, ref, offset, err);
+/* Moves *offset past it. */
+static bool fetch_chunk(bn_fetch *fetch, const Bn__BlobRef *ref, uint64_t *offset, uint8_t *data, bn_error *err) {
+    Bn__Reply *reply = ask_for_chunk(fetch, ref, *offset, err);
     fetch->cut_off |= !reply || reply->session_ended;
     if (!reply) return false;
-    size_t size = MIN(ref->size - offset, (uint64_t)BN_CHUNK_BYTES);
-    bool ok = reply->chunk.len == size;
+    size_t size = reply->chunk.len;
+    bool ok = size > 0 && size <= ref->size - *offset;
     if (ok)
-        memcpy(data + offset, reply->chunk.data, size);
+        memcpy(data + *offset, reply->chunk.data, size);
     else
         bn_error_set(err, "%s", reply->refusal ? reply->refusal : "a chunk has the wrong size");
+    *offset += size;
     bn_message_free(reply);
     return ok;
 }
@@ -94,8 +95,8 @@ static bn_blob *fetch_blob(bn_fetch *fetch, const Bn__BlobRef *ref, bn_error *er
     }
     bn_bytes bytes = {bn_resize(NULL, ref->size, 1), ref->size};
     bool ok = true;
-    for (uint64_t offset = 0; ok && offset < bytes.size; offset += BN_CHUNK_BYTES)
-        ok = fetch_chunk(fetch, ref, offset, bytes.data, err);
+    for (uint64_t offset = 0; ok && offset < bytes.size;)
+        ok = fetch_chunk(fetch, ref, &offset, bytes.data, err);
     if (ok && memcmp(bn_hash_of(bytes.data, bytes.size).bytes, &wanted, sizeof wanted) != 0)
         ok = bn_fail(err, "a part of it does not match its hash; upload it again");
     if (!ok) {

@@ -20,7 +20,7 @@ static void note_change(nng_pipe pipe, nng_pipe_ev event, void *context) {
     bn_connection *connection = context;
     atomic_store(&connection->pipe, event == NNG_PIPE_EV_ADD_POST ? pipe.id : 0);
     if (event == NNG_PIPE_EV_REM_POST) {
-        if (connection->pushes) occupy_closing_pipe(connection->socket);
+        if (connection->pushes && pipe.id) occupy_closing_pipe(connection->socket);
         atomic_fetch_add(&connection->losses, 1);
     }
     eventfd_write(connection->wake_fd, 1);
@@ -33,10 +33,13 @@ bool bn_connection_open(bn_connection *connection, bn_socket_config config, int 
     config.on_connection = note_change;
     config.context = connection;
     config.queued_sends = connection->pushes ? QUEUED_DELIVERIES : 0;
-    return bn_socket_dial(&config, &connection->socket, err);
+    if (!connection->pushes || !BN_NNG_HANGS_IN_MID_SEND) return bn_socket_dial(&config, &connection->socket, err);
+    connection->relay = bn_push_relay_open(&config, &connection->socket, err);
+    return connection->relay != NULL;
 }
 
 void bn_connection_hang_up(bn_connection *connection) {
     nng_pipe pipe = {atomic_load(&connection->pipe)};
     if (pipe.id) nng_pipe_close(pipe);
+    if (connection->relay) bn_push_relay_hang_up(connection->relay);
 }

@@ -3,11 +3,12 @@
  * Threads:   any. */
 #pragma once
 
-#include "shared/wire/socket.h"
+#include "services/indirect/push_relay.h"
 
 typedef struct {
     nng_socket socket;
     bool pushes;
+    bn_push_relay *relay; /* Or NULL. */
     int wake_fd;
     atomic_uint pipe;   /* nng's id for the present connection, or 0. */
     atomic_uint losses; /* Of connections, so far. */

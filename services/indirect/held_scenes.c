@@ -17,7 +17,6 @@
 /* A scene that failed is tried again, since the gateway may mend the store. The pause grows with
  * what the attempt took, so that a scene that stays broken costs little. */
 static const double RETRY_S = 5, PAUSE_PER_ATTEMPT = 10;
-static const double RETRY_CUT_OFF_S = 0.05;
 
 typedef enum { QUICK, SLOW, LOADER_COUNT } loader;
 
@@ -139,10 +138,7 @@ void bn_held_scenes_follow(bn_held_scenes *scenes, const Bn__SceneList *list) {
 static void run(bn_async_call *async, bn_pool *pool) { bn_load_scene(&((load_call *)async)->load); }
 
 static void note_failure(bn_held_scenes *scenes, entry *e, const bn_load_order *load) {
-    if (load->fetch.cut_off || !load->problem.text[0]) {
-        e->retry_at_s = bn_now_s() + RETRY_CUT_OFF_S;
-        return;
-    }
+    if (load->fetch.cut_off || !load->problem.text[0]) return; /* It is tried again at once. */
     if (strcmp(load->problem.text, scenes->complaint.text) != 0) bn_log("%s", load->problem.text);
     e->problem = scenes->complaint = load->problem;
     e->retry_at_s = bn_now_s() + RETRY_S + PAUSE_PER_ATTEMPT * load->wall_s;

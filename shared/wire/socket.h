@@ -9,6 +9,9 @@
 
 #include "shared/wire/address.h"
 
+/* Before 1.6, if the connection breaks between two writes of one message. */
+enum { BN_NNG_HANGS_IN_MID_SEND = NNG_MAJOR_VERSION == 1 && NNG_MINOR_VERSION < 6 };
+
 typedef struct {
     int (*open)(nng_socket *); /* The protocol, such as nng_req0_open. */
     const bn_address *address;

@@ -13,7 +13,7 @@ enum {
      * until its result arrives, even a void one, so no more results than this are ever in flight.
      */
     BN_LEASES_PER_WORKER = 2,
-    BN_CHUNK_BYTES = 256 << 10,
+    BN_CHUNK_BYTES = 256 << 10, /* At most. */
     BN_MAX_SUMS_BYTES = 2 << 20,
     BN_MAX_REQUEST_BYTES = 4 << 10,
     BN_MAX_DELIVERY_BYTES = BN_MAX_SUMS_BYTES + BN_MAX_REQUEST_BYTES,

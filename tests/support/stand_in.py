@@ -15,7 +15,7 @@ import time
 
 from support.programs import ROOT
 
-PROTOCOL, CHUNK_BYTES = 2, 256 << 10
+PROTOCOL = 2
 REQ, PUSH, SUB = 0x30, 0x50, 0x21  # nng's numbers for its protocols
 
 
@@ -72,7 +72,7 @@ class Socket:
 
 class StandIn:
     """Answers each job after the time that `paths_per_s` would take. With `fetches` it downloads
-    each scene first. Override results_for to misbehave."""
+    each scene first. Override results_for or problem_of to misbehave."""
 
     def __init__(self, port, secret, name="stand-in", threads=1, paths_per_s=1e6, **options):
         self.port, self.secret, self.name = port, secret, name
@@ -82,12 +82,15 @@ class StandIn:
         self.work, self.sockets = messages("work"), []
         self.session, self.void, self.wanted, self.scenes = 0, set(), set(), set()
         self.fetched, self.orders, self.traced_s = set(), 0, collections.Counter()  # by seed
-        self.refusal, self.answered = None, 0
+        self.refusal, self.answered, self.failed = None, 0, []
 
     def results_for(self, job, **timing):
         one = struct.pack("<f", 1)[2 if job.compact else 0:]
         sums = one * (job.planes * job.width * job.height)
         return [self.work.Result(lease=job.lease, sums=sums, **timing)]
+
+    def problem_of(self, order):
+        return None
 
     async def run(self):
         """Until it is cancelled or refused."""
@@ -142,8 +145,10 @@ class StandIn:
             self.jobs.put_nowait((job, time.monotonic()))
 
     async def _fetch(self, socket, blob):
-        requests = ({"blob": blob, "offset": at} for at in range(0, blob.size, CHUNK_BYTES))
-        return b"".join([(await self._ask(socket, chunk=chunk)).chunk for chunk in requests])
+        data = b""
+        while len(data) < blob.size:
+            data += (await self._ask(socket, chunk={"blob": blob, "offset": len(data)})).chunk
+        return data
 
     async def _load(self, order):
         scene = order.spec.scene
@@ -153,7 +158,10 @@ class StandIn:
             for blob in [*manifest.meshes, *manifest.textures]:
                 await self._fetch(socket, blob)
             self.fetched.add(scene.hash)
-        self.scenes.add(order.id)
+        if problem := self.problem_of(order):
+            self.failed.append({"id": order.id, "problem": problem})
+        else:
+            self.scenes.add(order.id)
         await self._report()
 
     async def _deliver(self, **content):
@@ -163,7 +171,7 @@ class StandIn:
         self.deliveries.send(body)
 
     async def _report(self):
-        await self._deliver(readiness={"ready": list(self.scenes & self.wanted)})
+        await self._deliver(readiness={"ready": [*self.scenes & self.wanted], "failed": self.failed})
 
     async def _beat(self):
         while True:

@@ -7,12 +7,15 @@ import socket
 import struct
 import threading
 
+import numpy as np
+
 from support import gltf
 from support.direct import free_ports
 from support.programs import wait_for
 
 REQUESTS, RESULTS = 0, 1
 LARGE_BYTES = 20_000
+OPTIONS = "--roles", "strict", "--link-mbit", 100_000  # So that results are large and many.
 
 
 def descriptors(direct):
@@ -42,7 +45,7 @@ def settle(direct, scene):
 
 
 def switch_scenes(direct, switches, seed=1):
-    """Under strict roles. Half of the switches come while a worker is still loading the last."""
+    """Half of the switches come while a worker is still loading the last."""
     rng = random.Random(seed)
     scenes = [direct.compile(room_of(shade / 10)) for shade in range(5)]
     direct.add_worker()
@@ -59,7 +62,7 @@ def switch_scenes(direct, switches, seed=1):
 
 class Cutter:
     """Stands between a worker and the direct process, and drops connections in the middle of a
-    result or at its very end, by a reset or in good order."""
+    large message or at its very end, by a reset or in good order."""
 
     def __init__(self, port, seed):
         self.to_port, self.port, self.rng = port, free_ports(), random.Random(seed)
@@ -102,7 +105,6 @@ class Cutter:
 
 
 def drop_connections(direct, drops, seed=1):
-    """Under strict roles, and with a fast link, so that results are large and come quickly."""
     room = direct.compile(gltf.small_room())
     cutter = Cutter(direct.port, seed)
     direct.add_worker(address=f"127.0.0.1:{cutter.port}")
@@ -123,4 +125,20 @@ def drop_connections(direct, drops, seed=1):
         )
     direct.drop("sky")
     settle(direct, room)
+    assert_flat(direct, before)
+
+
+def drop_fetches(direct, drops, seed=1):
+    """A new worker loses its connection in the middle of a mesh, again and again."""
+    scene = gltf.small_room()
+    corners = np.random.default_rng(seed).random((30_000, 3)) / 99
+    scene.node(mesh=scene.mesh(corners, np.arange(len(corners)), gltf.matte()))
+    large, cutter = direct.compile(scene), Cutter(direct.port, seed)
+    worker = direct.add_worker(address=f"127.0.0.1:{cutter.port}")
+    direct.wait(lambda: len(direct.status.workers) == len(direct.workers), "the worker to join")
+    before = descriptors(direct)
+    cutter.cuts_left = drops
+    direct.show("picture", large, (8, 8), 1)
+    direct.wait(lambda: direct.workspace("picture").workers_ready == len(direct.workers), worker)
+    assert cutter.cuts_left == 0
     assert_flat(direct, before)

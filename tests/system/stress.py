@@ -2,17 +2,20 @@
 
 import sys
 import tempfile
-import time
 
 from support import stress
 from support.direct import Direct
+from support.namespace import can_make_namespaces, run_in_namespace
 
-counts = dict(zip([stress.switch_scenes, stress.drop_connections], [10_000, 1_000]))
-counts |= zip(counts.copy(), map(int, sys.argv[1:]))
-for trial, count in counts.items():
+given = list(map(int, sys.argv[1:]))
+switches, drops = given + [10_000, 1_000][len(given):]
+for trial, count in (stress.switch_scenes, switches), (stress.drop_connections, drops):
+    with tempfile.TemporaryDirectory() as folder, Direct(folder, *stress.OPTIONS) as direct:
+        trial(direct, count)
+        print(f"{trial.__name__}: {count}, with descriptors {stress.descriptors(direct)}")
+if can_make_namespaces():
     with tempfile.TemporaryDirectory() as folder:
-        with Direct(folder, "--roles", "strict", "--link-mbit", 100_000) as direct:
-            start_s = time.monotonic()
-            trial(direct, count)
-            print(f"{trial.__name__}: {count} in {time.monotonic() - start_s:.0f} s;", end=" ")
-            print(f"descriptors: {stress.descriptors(direct)}", flush=True)
+        run_in_namespace("small_packets.py", folder, drops, timeout=None)
+        print(f"drop_connections and drop_fetches with small packets: {drops} each")
+else:
+    print("small packets: skipped, since network namespaces cannot be made here")

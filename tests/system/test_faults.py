@@ -6,13 +6,11 @@ import random
 import signal
 import socket
 import struct
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from support import farm, stand_in
+from support.namespace import can_make_namespaces, run_in_namespace
 from support.programs import run, sockets_of, started, wait_for
 from support.stand_in import StandIn
 
@@ -197,10 +195,6 @@ def send_and_wait_for_the_end(port, data):
 
 @pytest.mark.unsanitized
 def test_a_silent_partition_heals(room, tmp_path):
-    if subprocess.run(["unshare", "-rn", "true"]).returncode != 0:
+    if not can_make_namespaces():
         pytest.skip("network namespaces cannot be made here")
-    script = Path(__file__).with_name("partition.py")
-    path = f"{os.environ['PATH']}:/usr/sbin:/sbin"
-    variables = os.environ | {"PYTHONPATH": str(script.parents[1]), "PATH": path}
-    command = ["unshare", "-rn", sys.executable, "-B", script, room, tmp_path / "data"]
-    subprocess.run(command, env=variables, check=True, timeout=120)
+    run_in_namespace("partition.py", room, tmp_path / "data")

@@ -6,6 +6,7 @@
 
 #include "services/direct/schedule/scheduler.h"
 #include "shared/base/runner.h"
+#include "shared/gather/gather.h"
 #include "shared/wire/address.h"
 
 typedef struct {
@@ -33,9 +34,10 @@ typedef struct {
     bn_direct_config config;
     int wake_fd;
     bn_runner *runners[BN_RUNNER_COUNT];
+    bn_filter_scratch *scratch[BN_RUNNER_COUNT]; /* For frames. Each is its runner's, or NULL. */
     bn_scheduler scheduler;
     nng_socket updates;      /* To the gateway. */
-    uint32_t resting_frames; /* That are on their runner. */
+    uint32_t resting_frames; /* Calls on their runner. */
     uint32_t clearing;       /* Watched workspaces whose pictures are still changing. */
     uint64_t used_bytes;     /* Of the budget, when it was last counted. */
     uint64_t image_bytes;    /* Of those, for images that are being made. */

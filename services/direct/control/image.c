@@ -16,6 +16,8 @@ typedef struct {
     bn_call *call;
     bn_image_order order;
     uint64_t admitted_bytes;
+    /* If memory is short it takes that of the resting frames, which pause meanwhile. */
+    bn_runner_role runner;
 
     bool made;
     GMappedFile *contents; /* Unless the request names a file. */
@@ -47,6 +49,7 @@ static bool write_in_memory(image_call *self, bn_pool *pool, bn_error *err) {
 
 static void run(bn_async_call *async, bn_pool *pool) {
     image_call *self = (image_call *)async;
+    bn_filter_scratch_destroy(g_steal_pointer(&self->context->scratch[self->runner]));
     self->made = (self->order.request->file ? write_in_scratch : write_in_memory)(self, pool,
                                                                                   &self->problem);
 }
@@ -63,6 +66,7 @@ static void finish(bn_async_call *async) {
     else
         bn_answer_error(self->call, self->problem.text, atomic_load(&async->cancel));
     g_clear_pointer(&self->contents, g_mapped_file_unref);
+    self->context->resting_frames -= self->runner == BN_RUN_RESTING_FRAMES;
     self->context->image_bytes -= self->admitted_bytes;
     bn_strips_close(&self->order.strips);
     bn_message_free(self->order.request);
@@ -89,11 +93,10 @@ static bool check_request(const bn_direct_workspace *workspace, const Bn__ImageR
 
 /* What the workspace has set aside and does not use just now. */
 static uint64_t spare_bytes(const bn_direct_workspace *workspace) {
-    const bn_reservation *reserved = &workspace->reserved;
-    if (bn_direct_workspace_is_streamed(workspace)) return bn_draft_footprint(reserved->shape);
+    bn_picture_shape shape = workspace->reserved.shape;
+    if (bn_direct_workspace_is_streamed(workspace)) return bn_bridge_footprint(shape);
     bool whole = workspace->render->band_count == 1;
-    return reserved->bytes -
-           (whole ? bn_film_footprint(reserved->shape, reserved->shape.height) : 0);
+    return workspace->reserved.bytes - (whole ? bn_film_footprint(shape, shape.height) : 0);
 }
 
 /* Chooses the highest strips that need nobody to sleep, or else the lowest. */
@@ -102,7 +105,14 @@ static bool find_memory(image_call *self, const bn_admission *admission,
                         double now_s, bn_error *err) {
     bn_picture_shape shape = workspace->reserved.shape;
     bool banded = workspace->render->band_count > 1;
-    uint64_t spare = spare_bytes(workspace), room = spare + bn_admission_count(admission) / 2;
+    uint64_t spare = spare_bytes(workspace), left = bn_admission_count(admission);
+    if (workspace->reserved.scratch_bytes &&
+        bn_image_footprint(request, shape, BN_FEWEST_BAND_ROWS, banded) > spare + left) {
+        self->runner = BN_RUN_RESTING_FRAMES;
+        spare +=
+            bn_gather_footprint(shape, shape.height) - sizeof(bn_vec3) * shape.width * shape.height;
+    }
+    uint64_t room = spare + left / 2;
     uint32_t rows = shape.height;
     while (rows > BN_FEWEST_BAND_ROWS && bn_image_footprint(request, shape, rows, banded) > room)
         rows = (rows - 1) / BN_FEWEST_BAND_ROWS * BN_FEWEST_BAND_ROWS;
@@ -115,7 +125,10 @@ static bool find_memory(image_call *self, const bn_admission *admission,
 void bn_answer_image(const bn_admission *admission, bn_direct_workspace *workspace,
                      const Bn__ImageRequest *request, bn_call *call, double now_s) {
     image_call *self = bn_alloc(1, sizeof *self);
-    *self = (image_call){.async = {run, finish}, .context = workspace->context, .call = call};
+    *self = (image_call){.async = {run, finish},
+                         .context = workspace->context,
+                         .call = call,
+                         .runner = BN_RUN_IMAGES};
     bn_error err;
     if (!check_request(workspace, request, &err) ||
         !find_memory(self, admission, workspace, request, now_s, &err)) {
@@ -127,5 +140,6 @@ void bn_answer_image(const bn_admission *admission, bn_direct_workspace *workspa
     self->order.display = bn_message_clone(workspace->spec->display);
     if (workspace->streamer) self->order.exposure = workspace->streamer->exposure;
     bn_strips_open(&self->order.strips, workspace->render);
-    bn_direct_submit(workspace->context, BN_RUN_IMAGES, &self->async);
+    workspace->context->resting_frames += self->runner == BN_RUN_RESTING_FRAMES;
+    bn_direct_submit(workspace->context, self->runner, &self->async);
 }

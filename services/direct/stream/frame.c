@@ -46,10 +46,9 @@ static void paint(bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *poo
 
 bool bn_frame_make(bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *pool,
                    const atomic_bool *cancel, bn_error *err) {
-    if (!buffers->scratch) buffers->scratch = bn_filter_scratch_create();
     order->input.gains = bn_group_gains_of(order->display);
     order->gather = bn_gather_resolve(&order->gather, &order->input);
-    if (!bn_gather(buffers->scratch, pool, &order->input, &order->gather, order->display->pass,
+    if (!bn_gather(order->scratch, pool, &order->input, &order->gather, order->display->pass,
                    cancel, &buffers->light, err))
         return false;
     paint(order, buffers, pool);
@@ -68,7 +67,6 @@ bool bn_frame_make(bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *po
 }
 
 void bn_frame_buffers_free(bn_frame_buffers *buffers) {
-    bn_filter_scratch_destroy(buffers->scratch);
     bn_picture_free(&buffers->light);
     bn_bitmap_free(&buffers->toned);
     bn_bitmap_free(&buffers->shown);

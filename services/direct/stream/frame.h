@@ -11,7 +11,6 @@ enum { BN_FADE_STEPS = 3 };
 
 /* Working memory, and the picture that was last shown. A zeroed one is valid. */
 typedef struct {
-    bn_filter_scratch *scratch;
     bn_picture light;
     bn_bitmap toned, shown, earlier, small;
 } bn_frame_buffers;
@@ -23,6 +22,7 @@ typedef struct {
 
 typedef struct {
     /* In. */
+    bn_filter_scratch *scratch;
     bn_filter_input input;
     Bn__Display *display;
     Bn__Gather gather; /* Stands in for the display's. Out: with its defaults filled in. */

@@ -94,6 +94,8 @@ void bn_frame_streamer_follow_spec(bn_frame_streamer *streamer, const Bn__Render
 static void make(bn_async_call *async, bn_pool *pool) {
     bn_frame_call *s = (bn_frame_call *)async;
     double start_s = bn_now_s();
+    bn_filter_scratch **scratch = &s->owner->context->scratch[s->runner];
+    s->order.scratch = *scratch = *scratch ?: bn_filter_scratch_create();
     if (s->history)
         bn_history_reproject(pool, s->past.film, s->past.guides, CARRIED_SAMPLES,
                              s->accumulation->film, s->accumulation->guides);

@@ -5,8 +5,7 @@
 #include "services/direct/accumulate/footprint.h"
 
 enum {
-    USUAL_PIXELS = 320 * 180, /* Each step doubles or halves this. */
-    FEWEST_STEPS = -2,
+    FEWEST_STEPS = -2, /* Each step doubles or halves the usual size. */
     MOST_STEPS = 4,
     DRAFTS_TO_JUDGE = 4,
     SPARSITY = 8,
@@ -16,12 +15,11 @@ enum {
 /* Below the usual size a picture is hard to read, so that is for a machine that is far too slow. */
 static const double FRAME_S = 0.05, TOO_SLOW_S = 0.2;
 
-static const double ROOM_TO_GROW = 2.2;  /* Twice the pixels must still be quick enough. */
-static const double BRIDGED_SCALE = 0.4; /* From a larger draft, the full size is no jump. */
+static const double ROOM_TO_GROW = 2.2; /* Twice the pixels must still be quick enough. */
 
 static double scale_of(const bn_motion *motion, const Bn__Sampling *sampling) {
-    return fmin(
-        sqrt(ldexp(USUAL_PIXELS, motion->steps_larger) / sampling->width / sampling->height), 1);
+    int steps = motion->short_of_memory && motion->steps_larger > 0 ? 0 : motion->steps_larger;
+    return fmin(sqrt(ldexp(BN_USUAL_DRAFT_PIXELS, steps) / sampling->width / sampling->height), 1);
 }
 
 /* Each draft has another sample number, so that light carried over from the last adds to it. */
@@ -40,10 +38,10 @@ void bn_motion_plan(bn_motion *motion, const Bn__Sampling *sampling, bn_pass_pla
 
 bool bn_motion_plan_bridge(bn_motion *motion, const Bn__Sampling *sampling, bn_pass_plan *plan) {
     double scale = scale_of(motion, sampling);
-    if (scale > BRIDGED_SCALE) return false;
+    if (scale > BN_BRIDGED_SCALE) return false;
     plan_at(motion, sampling,
             fmin(sqrt(scale),
-                 sqrt((double)BN_LARGEST_DRAFT_PIXELS / sampling->width / sampling->height)),
+                 sqrt((double)BN_LARGEST_BRIDGE_PIXELS / sampling->width / sampling->height)),
             plan);
     return true;
 }

@@ -6,6 +6,7 @@
 
 /* A zeroed one starts at the usual size. */
 typedef struct {
+    bool short_of_memory; /* It is never larger than the usual size. */
     int steps_larger;
     double seconds; /* That drafts of this size take. */
     uint32_t measured, drafts;

@@ -7,12 +7,19 @@
 #include "shared/scene/store.h"
 
 enum { DELIVERIES_A_TURN = 32 }; /* So that commands and frames get their turn too. */
+enum { ONE_WRITE_BYTES = 32 << 10 };
 static const double COMPLAINT_INTERVAL_S = 5;
 
 static void complain(bn_worker_server *server, const char *cause, double now_s) {
     if (now_s < server->complained_s + COMPLAINT_INTERVAL_S) return;
     bn_log("refused a worker's message: %s", cause);
     server->complained_s = now_s;
+}
+
+/* Where nng could hang between two writes, a chunk is no more than a new connection takes in one. */
+static size_t chunk_bytes(const bn_worker_server *server) {
+    bool loopback = g_str_has_prefix(server->list.context->config.listen.host, "127.");
+    return BN_NNG_HANGS_IN_MID_SEND && !loopback ? ONE_WRITE_BYTES : BN_CHUNK_BYTES;
 }
 
 static bool send_chunk(const bn_worker_server *server, bn_call *call,
@@ -23,7 +30,7 @@ static bool send_chunk(const bn_worker_server *server, bn_call *call,
     if (ok) {
         size_t size = blob->size - request->offset;
         BN_SET(reply, chunk,
-               ((ProtobufCBinaryData){size < BN_CHUNK_BYTES ? size : BN_CHUNK_BYTES,
+               ((ProtobufCBinaryData){MIN(size, chunk_bytes(server)),
                                       (uint8_t *)blob->data + request->offset}));
         bn_call_reply(call, reply);
     }

@@ -101,9 +101,9 @@ bool bn_direct_workspace_show(bn_direct_workspace *workspace, const Bn__RenderSp
         void_samples(workspace);
         workspace->lit_scene = bn_spec_lit_scene_id(spec);
         workspace->changed_s = now_s;
-        workspace->shortage = (bn_error){0};
-        workspace->ask_again_s = 0;
     }
+    if (workspace->shortage.kind != BN_ERR_UNAVAILABLE) workspace->shortage = (bn_error){0};
+    workspace->ask_again_s = 0;
     if (ok) take_share(&workspace->share, spec);
     workspace->refusal = ok ? (bn_error){0} : *err;
     bn_direct_workspace_wake(workspace, now_s);
@@ -116,11 +116,18 @@ bn_cached_scene *bn_direct_workspace_scene(const bn_direct_workspace *workspace)
     return shown && shown->id == workspace->lit_scene ? shown : NULL;
 }
 
+static bool has_room_to_double(const bn_direct_workspace *workspace) {
+    const bn_direct_context *context = workspace->context;
+    return context->used_bytes + workspace->reserved.bytes <= context->config.budget_bytes;
+}
+
 /* The scene on show may be older than the newest spec's, so that frames come while a light is
  * dragged. */
 static void follow_motion(bn_direct_workspace *workspace, double now_s) {
     bn_drafts *drafts = &workspace->drafts;
     const bn_scene_choice *scenes = &workspace->scenes;
+    workspace->streamer->motion.short_of_memory =
+        !workspace->reserved.band_rows || !has_room_to_double(workspace);
     bn_drafts_end_if_due(drafts, workspace->streamer, workspace->spec, now_s);
     bn_accumulation *whole = bn_render_whole(workspace->render);
     if (whole && bn_accumulation_has_picture(whole)) {
@@ -145,9 +152,7 @@ static bool awaits_workers(const bn_direct_workspace *workspace, const bn_cached
 
 /* Its reservation has room for only one film. */
 static bool awaits_last_film(bn_direct_workspace *workspace) {
-    const bn_direct_context *context = workspace->context;
-    bool has_room = context->used_bytes + workspace->reserved.bytes <= context->config.budget_bytes;
-    if (!workspace->retired || has_room) return false;
+    if (!workspace->retired || has_room_to_double(workspace)) return false;
     if (workspace->drafts.history == workspace->retired)
         bn_drafts_set_history(&workspace->drafts, NULL);
     return true;
@@ -187,7 +192,7 @@ void bn_direct_workspace_advance(bn_direct_workspace *workspace, double longest_
         workspace->streamer = bn_frame_streamer_open(workspace->context, workspace->spec->workspace,
                                                      workspace->audience);
     if (streamed) follow_motion(workspace, now_s);
-    if (!workspace->render) begin_render_if_due(workspace, now_s);
+    if (!workspace->render && workspace->reserved.band_rows) begin_render_if_due(workspace, now_s);
     bn_effort effort = {
         .goal = workspace->spec->goal, .streamed = streamed, .longest_job_s = longest_job_s};
     if (workspace->render) bn_render_advance(workspace->render, effort, elapsed_s, now_s);

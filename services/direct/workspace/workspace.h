@@ -14,9 +14,11 @@
 /* The memory that is set aside for a workspace. A zeroed one is none. */
 typedef struct {
     bn_picture_shape shape;
-    uint64_t scene; /* bn_spec_scene_id */
-    uint32_t band_rows;
-    uint64_t bytes; /* For pictures. */
+    uint64_t scene;     /* bn_spec_scene_id */
+    uint32_t band_rows; /* 0 if there is room only for drafts. */
+    uint64_t bytes;     /* For pictures. */
+    uint64_t scratch_bytes;
+    double since_s;
 } bn_reservation;
 
 typedef struct {
@@ -30,7 +32,7 @@ typedef struct {
     bn_error refusal; /* Why its spec cannot be trusted. It is then as if asleep. */
 
     bn_reservation reserved;
-    bn_error shortage; /* Why there is none. It may pass if its kind is BN_ERR_UNAVAILABLE. */
+    bn_error shortage; /* Why that is not enough. It may pass if its kind is BN_ERR_UNAVAILABLE. */
     double ask_again_s;
 
     bn_scene_choice scenes;
