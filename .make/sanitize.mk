@@ -6,6 +6,7 @@ TSAN_MAKE = $(SANITIZED) BUILD=$(BUILD)/tsan SANITIZE=thread
 
 ifeq ($(SANITIZE),thread)
 $(BUILD)/bin/bounce-gateway: $(call objects_of,tests/tsan_json.c)
+$(BUILD)/bin/bounce-gateway: private LDFLAGS += -Wl,--wrap=json_delete
 endif
 
 .PHONY: sanitized-programs test-asan test-tsan
@@ -15,7 +16,6 @@ sanitized-programs:
 	+@$(ASAN_MAKE) programs unit-programs
 	+@$(TSAN_MAKE) programs
 
-test-asan: export LSAN_OPTIONS = print_suppressions=0 suppressions=$(abspath tests/lsan.supp)
 test-asan: ## Run the unit and system tests under AddressSanitizer and UBSan
 	@.make/packages build test
 	+@$(ASAN_MAKE) programs test-unit
@@ -23,9 +23,8 @@ test-asan: ## Run the unit and system tests under AddressSanitizer and UBSan
 
 # Tracing is very slow under ThreadSanitizer, so the farm's picture gets fewer samples.
 test-tsan: export BOUNCE_TEST_SAMPLES = 16
-# Threads are left unjoined when a program gives up waiting for nng to close a socket. setarch is
-# there since the shadow memory does not fit under the wide address randomisation of new kernels.
-test-tsan: export TSAN_OPTIONS = halt_on_error=1 report_thread_leaks=0 suppressions=$(abspath tests/tsan.supp)
+# setarch is there since the shadow memory does not fit under new kernels' wide address randomisation.
+test-tsan: export TSAN_OPTIONS = halt_on_error=1 suppressions=$(abspath tests/tsan.supp)
 test-tsan: ## Run the tests that are marked `threads` under ThreadSanitizer
 	@.make/packages build test
 	+@$(TSAN_MAKE) programs

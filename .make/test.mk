@@ -34,7 +34,11 @@ $(UNIT_HELPERS): $(call objects_of,$(filter-out %_test.c,$(UNIT_SOURCES)))
 	@mkdir -p $(@D) && rm -f $@
 	@$(AR) qcs $@ $^
 
-.PHONY: soak
-soak: all ## Ten minutes of moves, edits, scene switches and worker churn
+.PHONY: soak stress
+stress: all ## 10,000 scene switches and 1,000 dropped connections, under which no process may end
+	@.make/packages test
+	BOUNCE_BIN=$(abspath $(BUILD)/bin) PYTHONPATH=tests $(PYTHON) -B tests/system/stress.py $(ARGS)
+
+soak: all ## Ten minutes of workspaces, edits, stills, links, visitors and worker churn
 	@.make/packages test
 	BOUNCE_BIN=$(abspath $(BUILD)/bin) PYTHONPATH=tests $(PYTHON) -B tests/system/soak.py $(ARGS)

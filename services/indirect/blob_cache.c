@@ -71,7 +71,8 @@ static Bn__Reply *ask_for_chunk(const bn_fetch *fetch, const Bn__BlobRef *ref, u
 }
 
 /* Moves *offset past it. */
-static bool fetch_chunk(bn_fetch *fetch, const Bn__BlobRef *ref, uint64_t *offset, uint8_t *data, bn_error *err) {
+static bool fetch_chunk(bn_fetch *fetch, const Bn__BlobRef *ref, uint64_t *offset, uint8_t *data,
+                        bn_error *err) {
     Bn__Reply *reply = ask_for_chunk(fetch, ref, *offset, err);
     fetch->cut_off |= !reply || reply->session_ended;
     if (!reply) return false;

@@ -33,7 +33,8 @@ bool bn_connection_open(bn_connection *connection, bn_socket_config config, int 
     config.on_connection = note_change;
     config.context = connection;
     config.queued_sends = connection->pushes ? QUEUED_DELIVERIES : 0;
-    if (!connection->pushes || !BN_NNG_HANGS_IN_MID_SEND) return bn_socket_dial(&config, &connection->socket, err);
+    if (!connection->pushes || !BN_NNG_HANGS_IN_MID_SEND)
+        return bn_socket_dial(&config, &connection->socket, err);
     connection->relay = bn_push_relay_open(&config, &connection->socket, err);
     return connection->relay != NULL;
 }

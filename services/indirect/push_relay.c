@@ -18,7 +18,8 @@
 enum { DIAL_TIMEOUT_S = 2, FIRST_PAUSE_MS = 20, LONGEST_PAUSE_MS = 500 };
 
 /* Each end opens with its protocol's number. Every message then follows its length. */
-static const uint8_t AS_PUSH[] = {0, 'S', 'P', 0, 0, 0x50, 0, 0}, AS_PULL[] = {0, 'S', 'P', 0, 0, 0x51, 0, 0};
+static const uint8_t AS_PUSH[] = {0, 'S', 'P', 0, 0, 0x50, 0, 0},
+                     AS_PULL[] = {0, 'S', 'P', 0, 0, 0x51, 0, 0};
 
 struct bn_push_relay {
     bn_socket_config config;
@@ -35,7 +36,8 @@ static void set_timeouts(int fd, time_t seconds) {
 
 static bool send_all(int fd, const void *data, size_t size, int flags) {
     for (ssize_t sent = 0; size > 0; data = (const char *)data + sent, size -= (size_t)sent)
-        if ((sent = TEMP_FAILURE_RETRY(send(fd, data, size, flags | MSG_NOSIGNAL))) < 0) return false;
+        if ((sent = TEMP_FAILURE_RETRY(send(fd, data, size, flags | MSG_NOSIGNAL))) < 0)
+            return false;
     return true;
 }
 
@@ -45,8 +47,10 @@ static int greet(const struct addrinfo *address) {
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     set_timeouts(fd, DIAL_TIMEOUT_S);
     uint8_t answer[sizeof AS_PULL];
-    if (connect(fd, address->ai_addr, address->ai_addrlen) == 0 && send_all(fd, AS_PUSH, sizeof AS_PUSH, 0) &&
-        recv(fd, answer, sizeof answer, MSG_WAITALL) == sizeof answer && memcmp(answer, AS_PULL, sizeof answer) == 0) {
+    if (connect(fd, address->ai_addr, address->ai_addrlen) == 0 &&
+        send_all(fd, AS_PUSH, sizeof AS_PUSH, 0) &&
+        recv(fd, answer, sizeof answer, MSG_WAITALL) == sizeof answer &&
+        memcmp(answer, AS_PULL, sizeof answer) == 0) {
         set_timeouts(fd, 0);
         return fd;
     }
@@ -58,9 +62,11 @@ static int dial(const bn_socket_config *config) {
     g_autofree char *host = g_strstrip(g_strdelimit(g_strdup(config->address->host), "[]", ' '));
     g_autofree char *port = g_strdup_printf("%d", config->address->first_port + (int)config->port);
     struct addrinfo *found = NULL;
-    if (getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) != 0) return -1;
+    if (getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) != 0)
+        return -1;
     int fd = -1;
-    for (const struct addrinfo *each = found; each && fd < 0; each = each->ai_next) fd = greet(each);
+    for (const struct addrinfo *each = found; each && fd < 0; each = each->ai_next)
+        fd = greet(each);
     freeaddrinfo(found);
     return fd;
 }
@@ -68,11 +74,13 @@ static int dial(const bn_socket_config *config) {
 /* PULL sends nothing, so a readable connection has ended. */
 static void forward_until_lost(const bn_push_relay *relay, int fd) {
     struct pollfd waits[] = {{fd, POLLIN}, {bn_socket_fd(relay->pulled), POLLIN}};
-    for (bool sound = true; sound && TEMP_FAILURE_RETRY(poll(waits, BN_COUNT(waits), -1)) > 0 && !waits[0].revents;) {
+    for (bool sound = true;
+         sound && TEMP_FAILURE_RETRY(poll(waits, BN_COUNT(waits), -1)) > 0 && !waits[0].revents;) {
         nng_msg *message = NULL;
         if (nng_recvmsg(relay->pulled, &message, NNG_FLAG_NONBLOCK) != 0) continue;
         uint64_t length = htobe64(nng_msg_len(message));
-        sound = send_all(fd, &length, sizeof length, nng_msg_len(message) ? MSG_MORE : 0) && send_all(fd, nng_msg_body(message), nng_msg_len(message), 0);
+        sound = send_all(fd, &length, sizeof length, nng_msg_len(message) ? MSG_MORE : 0) &&
+                send_all(fd, nng_msg_body(message), nng_msg_len(message), 0);
         nng_msg_free(message);
     }
 }
@@ -82,7 +90,9 @@ static void set_connection(bn_push_relay *relay, int fd) {
     if (relay->fd >= 0) close(relay->fd);
     relay->fd = fd;
     pthread_mutex_unlock(&relay->lock);
-    relay->config.on_connection((nng_pipe){0}, fd >= 0 ? NNG_PIPE_EV_ADD_POST : NNG_PIPE_EV_REM_POST, relay->config.context);
+    relay->config.on_connection((nng_pipe){0},
+                                fd >= 0 ? NNG_PIPE_EV_ADD_POST : NNG_PIPE_EV_REM_POST,
+                                relay->config.context);
 }
 
 static void *keep_forwarding(void *context) {

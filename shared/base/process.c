@@ -67,11 +67,3 @@ int bn_process_become_service(void) {
     sigprocmask(SIG_BLOCK, &stops, NULL);
     return signalfd(-1, &stops, SFD_CLOEXEC | SFD_NONBLOCK);
 }
-
-bool bn_process_was_asked_to_stop(void) {
-    sigset_t pending;
-    sigpending(&pending);
-    for (size_t i = 0; i < BN_COUNT(STOP_SIGNALS); i++)
-        if (sigismember(&pending, STOP_SIGNALS[i])) return true;
-    return false;
-}

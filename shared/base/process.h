@@ -22,5 +22,3 @@ pid_t bn_process_start(const char *const *argv, const bn_inherited_fd *fds, size
 /* Blocks SIGINT, SIGTERM and SIGHUP, ignores SIGPIPE, raises the limit on descriptors, and returns
  * a descriptor that becomes readable when asked to stop. Call it before starting any thread. */
 int bn_process_become_service(void);
-/* Whether that descriptor is readable. Safe in a signal handler. */
-bool bn_process_was_asked_to_stop(void);

@@ -16,7 +16,7 @@ struct bn_call {
     enum { SPARE, LISTENING, ASKED, REPLYING } phase;
     nng_ctx context;
     nng_aio *aio;
-    nng_msg *request;
+    nng_msg *request, *reply;
     uint32_t connection; /* 0 unless asked or replying. */
 };
 
@@ -96,7 +96,11 @@ static uint32_t count_calls(const bn_rpc_server *server, uint32_t connection) {
 static bool complete(bn_call *call) {
     bool failed = nng_aio_result(call->aio) != 0;
     if (call->phase == REPLYING) {
-        if (failed) nng_msg_free(nng_aio_get_msg(call->aio));
+        if (failed)
+            nng_msg_free(call->reply);
+        else
+            bn_socket_note_accepted(call->reply);
+        call->reply = NULL;
         bn_call_drop(call);
         return false;
     }
@@ -147,7 +151,8 @@ void *bn_call_unpack(bn_call *call, const ProtobufCMessageDescriptor *type, bn_e
 }
 
 void bn_call_reply(bn_call *call, const void *message) {
-    nng_aio_set_msg(call->aio, bn_socket_pack(message));
+    call->reply = bn_socket_pack(message);
+    nng_aio_set_msg(call->aio, call->reply);
     nng_msg_free(call->request);
     call->request = NULL;
     call->phase = REPLYING;

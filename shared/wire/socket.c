@@ -5,16 +5,16 @@
 #include <nng/protocol/reqrep0/rep.h>
 #include <nng/protocol/reqrep0/req.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "shared/base/cancel.h"
 #include "shared/base/clock.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
-#include "shared/base/process.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 enum { REDIAL_MIN_MS = 20, REDIAL_MAX_MS = 500, CANCEL_CHECK_MS = 20, FIELD_1_VARINT = 0x08 };
 
@@ -84,24 +84,6 @@ bool bn_socket_dial(const bn_socket_config *config, nng_socket *out, bn_error *e
     return open_socket(config, true, out, err);
 }
 
-static void give_up(int signal_number) {
-    static const char why[] = "bounce: nng hangs in closing a socket, so this process ends\n";
-    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it only reads the pending signals. */
-    if (bn_process_was_asked_to_stop()) _exit(0);
-    (void)!write(STDERR_FILENO, why, sizeof why - 1);
-    _exit(BN_EXIT_FAILURE);
-}
-
-/* Each call has its own timer, since threads close sockets at the same time. */
-void bn_socket_close(nng_socket socket) {
-    timer_t limit;
-    signal(SIGALRM, give_up);
-    bool limited = timer_create(CLOCK_MONOTONIC, NULL, &limit) == 0;
-    if (limited) timer_settime(limit, 0, &(struct itimerspec){.it_value = {1, 500000000}}, NULL);
-    nng_close(socket);
-    if (limited) timer_delete(limit);
-}
-
 int bn_socket_fd(nng_socket socket) {
     int fd = -1;
     nng_socket_get_int(socket, NNG_OPT_RECVFD, &fd);
@@ -114,12 +96,17 @@ int bn_socket_send_fd(nng_socket socket) {
     return fd;
 }
 
-/* Kept out of line, since tests/lsan.supp knows it by name. */
-__attribute__((noinline)) nng_msg *bn_socket_pack(const void *message) {
+nng_msg *bn_socket_pack(const void *message) {
     nng_msg *packed = NULL;
     if (nng_msg_alloc(&packed, protobuf_c_message_get_packed_size(message)) != 0) abort();
     protobuf_c_message_pack(message, nng_msg_body(packed));
     return packed;
+}
+
+void bn_socket_note_accepted(const nng_msg *packed) {
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_ignore_object(packed);
+#endif
 }
 
 bool bn_socket_send(nng_socket socket, const void *message) {
@@ -128,7 +115,10 @@ bool bn_socket_send(nng_socket socket, const void *message) {
 
 bool bn_socket_send_packed(nng_socket socket, nng_msg *packed) {
     bool sent = nng_sendmsg(socket, packed, NNG_FLAG_NONBLOCK) == 0;
-    if (!sent) nng_msg_free(packed);
+    if (sent)
+        bn_socket_note_accepted(packed);
+    else
+        nng_msg_free(packed);
     return sent;
 }
 

@@ -28,10 +28,6 @@ bool bn_socket_listen(const bn_socket_config *config, nng_socket *out, bn_error 
 /* Returns at once, and keeps dialling. A REQ socket never resends; a SUB socket hears everything.
  */
 bool bn_socket_dial(const bn_socket_config *config, nng_socket *out, bn_error *err);
-/* nng can wait for ever on a connection that is closed while a message arrives. If it has not
- * returned in 1.5 s, the process ends: as a failure, so that whatever started it starts it again,
- * unless it was asked to stop. */
-void bn_socket_close(nng_socket socket);
 /* Readable, for poll, while a message waits. The socket owns it. */
 int bn_socket_fd(nng_socket socket);
 /* Readable while a message could be sent. */
@@ -39,6 +35,9 @@ int bn_socket_send_fd(nng_socket socket);
 
 /* Makes every message that is sent. The caller frees it, unless nng accepts it. */
 nng_msg *bn_socket_pack(const void *message);
+/* Tells LeakSanitizer that nng has accepted the message, and may have freed it: 1.5 loses one whose
+ * connection closes at that moment. */
+void bn_socket_note_accepted(const nng_msg *packed);
 /* Never blocks. False when the message could not be queued. */
 bool bn_socket_send(nng_socket socket, const void *message);
 /* The same for a message that is packed already, which it takes over either way. */

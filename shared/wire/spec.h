@@ -4,8 +4,6 @@
 #include "proto/spec.pb-c.h"
 #include "shared/base/error.h"
 
-#define BN_LIVE_WORKSPACE "default" /* The one that is streamed. */
-
 /* Whether a renderer can trust its sizes, enums, hashes, numbers and camera. */
 bool bn_spec_check(const Bn__RenderSpec *spec, bn_error *err);
 /* The same for its camera and sampling alone. */

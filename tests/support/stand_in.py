@@ -171,7 +171,8 @@ class StandIn:
         self.deliveries.send(body)
 
     async def _report(self):
-        await self._deliver(readiness={"ready": [*self.scenes & self.wanted], "failed": self.failed})
+        readiness = {"ready": [*self.scenes & self.wanted], "failed": self.failed}
+        await self._deliver(readiness=readiness)
 
     async def _beat(self):
         while True:

@@ -163,7 +163,8 @@ void bn_scene_cache_load(bn_scene_cache *cache, bn_cached_scene *scene,
 void bn_scene_cache_tend(bn_scene_cache *cache, double now_s) {
     for (guint i = cache->scenes->len; i-- > 0;) {
         bn_cached_scene *scene = cache->scenes->pdata[i];
-        bool busy = scene->users > 0 && (scene->state == BN_SCENE_LOADING || now_s < scene->busy_until_s);
+        bool busy =
+            scene->users > 0 && (scene->state == BN_SCENE_LOADING || now_s < scene->busy_until_s);
         cache->revision += busy != scene->busy;
         scene->busy = busy;
         if (scene->users > 0) {

@@ -16,7 +16,8 @@ static void complain(bn_worker_server *server, const char *cause, double now_s) 
     server->complained_s = now_s;
 }
 
-/* Where nng could hang between two writes, a chunk is no more than a new connection takes in one. */
+/* Where nng could hang between two writes, a chunk is no more than a new connection takes in one.
+ */
 static size_t chunk_bytes(const bn_worker_server *server) {
     bool loopback = g_str_has_prefix(server->list.context->config.listen.host, "127.");
     return BN_NNG_HANGS_IN_MID_SEND && !loopback ? ONE_WRITE_BYTES : BN_CHUNK_BYTES;

@@ -43,6 +43,7 @@ static int exchange(nng_ctx context, const Bn__Command *command, double timeout_
     if (cause) {
         nng_msg_free(question);
     } else {
+        bn_socket_note_accepted(question);
         nng_ctx_recv(context, operation);
         cause = await(operation, &finished, timeout_s, cancel);
     }

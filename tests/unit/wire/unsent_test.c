@@ -1,4 +1,4 @@
-/* LeakSanitizer overlooks outgoing messages (tests/lsan.supp), so these tests weigh the heap. */
+/* Messages that never leave are freed. These tests weigh the heap. */
 #include <arpa/inet.h>
 #include <malloc.h>
 #include <nng/nng.h>
