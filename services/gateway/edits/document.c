@@ -174,6 +174,10 @@ void bn_edits_import_flags(const json_t *edits, const char *flags[BN_MAX_IMPORT_
         *flags++ = "--up";
         *flags++ = up;
     }
+    if (json_object_get(model, "file")) {
+        *flags++ = "--model";
+        *flags++ = bn_edit_text(model, "file", NULL);
+    }
     if (json_object_get(model, "variant")) {
         *flags++ = "--variant";
         *flags++ = bn_edit_text(model, "variant", NULL);

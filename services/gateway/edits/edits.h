@@ -41,7 +41,7 @@ json_t *bn_edits_with_setup(const json_t *edits, const json_t *setup);
 /* Edits or a set-up from a data folder of format 1, with that format's defaults written out. */
 json_t *bn_edits_upgrade(const json_t *edits);
 
-enum { BN_MAX_IMPORT_FLAGS = 9 };
+enum { BN_MAX_IMPORT_FLAGS = 11 };
 /* The importer's arguments for the edits' "model", ending in NULL. They point into `edits` or are
  * static. The scene is imported again when they change. */
 void bn_edits_import_flags(const json_t *edits, const char *flags[BN_MAX_IMPORT_FLAGS]);

@@ -26,6 +26,7 @@ static bool is_time(const char *text) { return bn_sun_parse_time(text, &(double)
     { "dimmer", BN_FIELD_NUMBER, 0, 1e4, .unit = "times full output" }
 
 static const bn_field MODEL[] = {
+    {"file", BN_FIELD_NAME, .label = "model"},
     {"unit", BN_FIELD_WORD, .words = "m|cm|mm|in|ft"},
     {"up", BN_FIELD_WORD, .words = "y|z|x|-y|-z|-x"},
     {"variant", BN_FIELD_NAME},
