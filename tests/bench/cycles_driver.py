@@ -1,6 +1,6 @@
 """Runs inside Blender: renders a glTF scene with Cycles, set up to be comparable with Bounce.
 
-    blender -b --factory-startup -P cycles_driver.py -- SCENE.glb FOLDER 320x180x64 640x360x4 ...
+    blender -b --factory-startup -P cycles_driver.py -- SCENE.glb FOLDER SKY.hdr|none 640x360x4 ...
 
 For each WIDTHxHEIGHTxSAMPLES it writes FOLDER/THAT.color.pfm, .albedo.pfm and .normal.pfm, in the
 file's own light units, and prints RESULT, that name, and the CPU-seconds without loading.
@@ -49,6 +49,15 @@ def emit_from_front_only(tree):
             tree.links.new(front.outputs[0], strength)
 
 
+def add_sky(scene, path):
+    scene.world = bpy.data.worlds.new("Sky")
+    scene.world.use_nodes = True
+    tree = scene.world.node_tree
+    image = tree.nodes.new("ShaderNodeTexEnvironment")
+    image.image = bpy.data.images.load(path)
+    tree.links.new(image.outputs["Color"], tree.nodes["Background"].inputs["Color"])
+
+
 def configure(scene):
     scene.render.engine = "CYCLES"
     scene.render.resolution_percentage = 100
@@ -77,7 +86,7 @@ def route_passes(scene, folder):
 
 def timed_render(scene, width, height, samples):
     scene.render.resolution_x, scene.render.resolution_y = width, height
-    scene.cycles.samples = samples
+    scene.cycles.samples = scene.cycles.seed = samples
     scene.update_tag()  # without it, persistent data keeps the previous sample count
     start = time.process_time()
     bpy.ops.render.render()
@@ -93,8 +102,10 @@ def exr_to_pfm(exr, pfm):
         file.write(b"PF\n%d %d\n-1.0\n" % (width, height) + pixels[:, :, :3].tobytes())
 
 
-def main(path, folder, *renders):
+def main(path, folder, sky, *renders):
     scene = load_scene(path)
+    if sky != "none":
+        add_sky(scene, sky)
     configure(scene)
     route_passes(scene, folder)
     timed_render(scene, 64, 36, 1)  # builds the BVH, which the timed renders then reuse

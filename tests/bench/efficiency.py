@@ -1,12 +1,14 @@
-"""The path tracer alone, with no gather: is it right, and how fast is it beside Cycles?"""
+"""The path tracer alone, with no gather: is it right, and how fast is it beside its peers?"""
 
 import re
 import subprocess
 import tempfile
 
-from bench import renderers
-from bench.measures import geometric_mean, psnr, region_median, row, squared_error
+from bench import peers, renderers, rooms
+from bench.measures import geometric_mean, psnr, region_median, row, shrunk, squared_error
 from support.bounce import Server
+
+DAYLIT_SAMPLES = 8  # at 640x360, which is then halved
 
 
 def efficiency(render, reference):
@@ -28,22 +30,56 @@ def embree_share(scene):
     return float(re.search(r"([\d.]+)%\s+libembree", printed)[1])
 
 
-def run(options):
-    rows, ratios = [], []
-    for name, scene in renderers.interiors(options).items():
-        reference = renderers.cycles_reference(options, name, "raw")
-        ours = renderers.bounce(scene, "320x180", 64, "--gather", "off", "--env", "none")
-        (peer,) = renderers.cycles(options, scene, "320x180x64").values()
-        mean = ours.picture.mean() / reference.mean() - 1
+def halved_efficiency(render, reference):
+    halved = renderers.Render(shrunk(render.picture, 2), render.cpu_s)
+    return efficiency(halved, shrunk(reference, 2))
+
+
+def mean_row(room, ours, cycles):
+    mean = ours.mean() / cycles.mean() - 1
+    return row(f"{room.name}: mean against Cycles", f"{mean:+.1%}", "within 1%", abs(mean) <= 0.01)
+
+
+def unfiltered(room, size, samples):
+    return renderers.bounce(room.scene, size, samples, *room.arguments[1:], "--gather", "off")
+
+
+def on_interiors(options):
+    ratios = []
+    for room in rooms.interiors(options):
+        reference, ours = peers.published_reference(options, room), unfiltered(room, "320x180", 64)
+        (peer,) = peers.renders(options, peers.CYCLES, room, [64], "320x180").values()
         region = region_median(ours.picture, reference)
         ratios.append(efficiency(ours, reference) / efficiency(peer, reference))
         figures = [f"{psnr(r.picture, reference):.1f} dB in {r.cpu_s:.1f}" for r in (ours, peer)]
-        rows += [
-            row(f"{name}: mean against Cycles", f"{mean:+.1%}", "within 6%", abs(mean) <= 0.06),
-            row(f"{name}: median region", f"{region:.1%}", "within 6%", region <= 0.06),
-            row(f"{name}: Bounce / Cycles, CPU-s", " / ".join(figures)),
-            row(f"{name}: efficiency over Cycles'", f"{ratios[-1]:.1f}"),
-            row(f"{name}: a worker's time in Embree", f"{embree_share(scene):.0f}%"),
-        ]
+        yield mean_row(room, ours.picture, reference)
+        yield row(f"{room.name}: median region", f"{region:.1%}", "within 6%", region <= 0.06)
+        yield row(f"{room.name}: Bounce / Cycles, CPU-s", " / ".join(figures))
+        yield row(f"{room.name}: efficiency over Cycles'", f"{ratios[-1]:.1f}")
+        yield row(f"{room.name}: a worker's time in Embree", f"{embree_share(room.scene):.0f}%")
     ratio = geometric_mean(ratios)
-    return [*rows, row("Efficiency over Cycles'", f"{ratio:.1f}", "at least 3", ratio >= 3)]
+    yield row("Efficiency on the interiors, over Cycles'", f"{ratio:.1f}", "at least 6", ratio >= 6)
+
+
+def on_daylit_rooms(options):
+    """Each renderer against its own denoised reference."""
+    ratios = []
+    for room in rooms.daylit(options):
+        own, theirs = renderers.reference(options, room), {}
+        for peer in peers.CYCLES, peers.OSPRAY:
+            reference = peers.reference(options, peer, room)
+            (render,) = peers.renders(options, peer, room, [DAYLIT_SAMPLES]).values()
+            theirs[peer] = halved_efficiency(render, reference["oidn"])
+            if peer == peers.CYCLES:
+                yield mean_row(room, own["off"], reference["off"])
+        ours = unfiltered(room, renderers.SIZE, DAYLIT_SAMPLES)
+        better = max(theirs, key=theirs.get)
+        ratios.append(halved_efficiency(ours, own["like the peers'"]) / theirs[better])
+        yield row(f"{room.name}: efficiency over {better}'s", f"{ratios[-1]:.1f}")
+    ratio, measure = geometric_mean(ratios), "Efficiency on daylit rooms, over the better peer's"
+    yield row(measure, f"{ratio:.1f}", "at least 10", ratio >= 10)
+
+
+def run(options):
+    yield from on_interiors(options)
+    yield from on_daylit_rooms(options)

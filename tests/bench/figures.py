@@ -1,4 +1,4 @@
-"""The performance page's figures, from {scene: {renderer: measurements}}."""
+"""The performance page's figures."""
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, ScalarFormatter
@@ -7,6 +7,7 @@ from bench.measures import displayed
 
 
 def plot_error(curves, path):
+    """From {scene: {renderer: points}}."""
     figure = Figure(figsize=(3 * len(curves), 3.4), layout="constrained")
     plots = figure.subplots(1, len(curves), squeeze=False)[0]
     for plot, (scene, renderers) in zip(plots, curves.items()):
@@ -23,11 +24,11 @@ def plot_error(curves, path):
 
 
 def contact_sheet(points, path):
-    figure = Figure(figsize=(16, 2.5 * len(points)), layout="constrained")
-    for plots, renderers in zip(figure.subplots(len(points), 4, squeeze=False), points.values()):
-        exposed_like = renderers["Cycles + OIDN"].picture
-        for plot, (label, point) in zip(plots, renderers.items()):
-            plot.imshow(displayed(point.picture, exposed_like))
-            plot.set_title(f"{label}: {point.cpu_s:.1f} CPU-s, {point.psnr:.1f} dB", fontsize=11)
-            plot.axis("off")
-    figure.savefig(path, dpi=100, pil_kwargs={"quality": 85})
+    """From four points by their renderer's name."""
+    figure = Figure(figsize=(13, 7.9), layout="constrained")
+    exposed_like = next(iter(points.values())).picture
+    for plot, (label, point) in zip(figure.subplots(2, 2).flat, points.items()):
+        plot.imshow(displayed(point.picture, exposed_like))
+        plot.set_title(f"{label}: {point.cpu_s:.1f} CPU-s, {point.psnr:.1f} dB", fontsize=12)
+        plot.axis("off")
+    figure.savefig(path, dpi=100, pil_kwargs={"quality": 88})

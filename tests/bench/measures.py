@@ -29,6 +29,29 @@ def region_median(image, reference):
     return np.median(abs(regions(image) - want) / (want + 0.02 * want.mean()))
 
 
+def box_mean(plane, side):
+    """Over a square around each pixel, with zeros outside."""
+    before = side // 2
+    sums = np.pad(plane, (before + 1, side - before - 1)).cumsum(0).cumsum(1)
+    columns = sums[side:] - sums[:-side]
+    return (columns[:, side:] - columns[:, :-side]) / side**2
+
+
+def flat_walls(normal, albedo):
+    """Where a plain, flat surface lies all around for four pixels."""
+    planes = np.dstack([normal, albedo])
+    steps = np.maximum(*(abs(planes - np.roll(planes, 1, axis)).max(2) for axis in (0, 1)))
+    return box_mean(1.0 * ((steps < 0.02) & normal.any(2)), 9) > 0.999
+
+
+def blotchiness(image, reference, walls):
+    """The RMS error on the walls that is left after blurring over 8, 16 and 32 pixels."""
+    error = (displayed(image, reference) - displayed(reference, reference)).mean(2) * walls
+    sides = 8, 16, 32
+    blurred = [box_mean(error, side)[walls] / box_mean(1.0 * walls, side)[walls] for side in sides]
+    return float(np.sqrt(np.square(blurred).mean()))
+
+
 def shrunk(image, factor):
     height, width, _ = image.shape
     return image.reshape(height // factor, factor, width // factor, factor, 3).mean((1, 3))

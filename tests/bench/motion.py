@@ -1,18 +1,31 @@
-"""An orbit in a 1280x720 view with one worker: frame rate, delay and the frames' quality."""
+"""An orbit in a 1280x720 view with one worker: frame rate, delay and the frames' quality,
+beside the last release's."""
 
 import math
 import statistics
 import tempfile
 import threading
 import time
+from dataclasses import dataclass
 
 import numpy as np
 
 from bench.measures import row
 from support.bounce import Server
 from support.images import decode_bitmap
+from support.programs import BIN
+from support.release import release_programs
 
 DEGREES_PER_S, REQUESTS_PER_S = 20, 60
+
+
+@dataclass
+class Orbit:
+    stops: float
+    rate: float = 0
+    psnr: float = 0
+    smallest: tuple = ()
+    delay_rows: tuple = ()
 
 
 def orbited(camera, degrees):
@@ -69,31 +82,47 @@ def percentile_row(measure, delays, limit_ms):
     return row(measure, value, f"under {limit_ms} ms", high < limit_ms)
 
 
-def run(options):
-    scene, seconds = options.scenes / "interiors/white-room.glb", 3 if options.quick else 8
-    with tempfile.TemporaryDirectory() as data, Server(scene, data=data) as server:
-        with server.stream() as stream:
-            stops = server.wait_for_status(lambda s: s["spp"] and s["workers"], "a picture")[
-                "exposure_stops"
-            ]
-            server.api("PATCH", "settings", {"exposure": stops})
-            camera = server.api("GET", "camera")
-            orbit(server, stream, camera, 1)  # warms the light cache
-            frames = orbit(server, stream, camera, seconds)
-            moving = list(delays_s(server, stream, camera, [0] * 12 * seconds))
-            resting = list(delays_s(server, stream, camera, [0.7] * (2 * seconds + 4)))
-            # A brief stall at one stage of the clearing would hide in a percentile.
-            slowest_s = max(delays_s(server, stream, camera, np.linspace(0.1, 2, 8 * seconds)))
-        rate, size = len(frames) / seconds, min(frame.rendered for frame, _ in frames)
-        compared = [frames[len(frames) * k // 4] for k in ([2] if options.quick else [1, 2, 3])]
-        psnr = statistics.mean(psnr_against_still(server, *each, "oidn") for each in compared)
-    return [
-        row("New frames a second", f"{rate:.1f}", "at least 20", rate >= 20),
-        row(
-            "Smallest size rendered", "{}x{}".format(*size), "at least 320x180", size >= (320, 180)
-        ),
-        row("Their PSNR against denoised stills", f"{psnr:.1f} dB"),
+def delay_rows(server, stream, camera, seconds):
+    moving = list(delays_s(server, stream, camera, [0] * 12 * seconds))
+    resting = list(delays_s(server, stream, camera, [0.7] * (2 * seconds)))
+    # A brief stall at one stage of the clearing would hide in a percentile.
+    slowest_s = max(delays_s(server, stream, camera, np.linspace(0.1, 2, 3 * seconds)))
+    return (
         percentile_row("From a camera request to its frame, in motion", moving, 100),
         percentile_row("The same, from rest", resting, 100),
         row("The slowest, after rests of 0.1 to 2 s", f"{slowest_s * 1e3:.0f} ms"),
-    ]
+    )
+
+
+def measure(options, programs, stops=None):
+    """At that exposure, or else at the one that it meters."""
+    scene, seconds = options.scenes / "interiors/white-room.glb", 3 if options.quick else 6
+    with tempfile.TemporaryDirectory() as data:
+        with Server(scene, data=data, programs=programs) as server:
+            with server.stream() as stream:
+                status = server.wait_for_status(lambda s: s["spp"] and s["workers"], "a picture")
+                result = Orbit(status["exposure_stops"] if stops is None else stops)
+                server.api("PATCH", "settings", {"exposure": result.stops})
+                camera = server.api("GET", "camera")
+                orbit(server, stream, camera, 1)  # warms the light cache
+                frames = orbit(server, stream, camera, seconds)
+                if programs == BIN:
+                    result.delay_rows = delay_rows(server, stream, camera, seconds)
+            result.rate, result.smallest = len(frames) / seconds, min(f.rendered for f, _ in frames)
+            compared = [frames[len(frames) * k // 4] for k in ([2] if options.quick else [1, 2, 3])]
+            errors = [psnr_against_still(server, *each, "oidn") for each in compared]
+    result.psnr = statistics.mean(errors)
+    return result
+
+
+def run(options):
+    old = measure(options, release_programs(options.output))
+    new = measure(options, BIN, old.stops)
+    ratio, gain = new.rate / old.rate, new.psnr - old.psnr
+    rates = f"{new.rate:.1f} / {old.rate:.1f}, {ratio:.2f}"
+    yield row("New frames a second, over the release's", rates, "at least 1.25", ratio >= 1.25)
+    errors = f"{new.psnr:.1f} - {old.psnr:.1f} = {gain:+.1f} dB"
+    yield row("Their PSNR against stills, less the release's", errors, "at least 2", gain >= 2)
+    size = "{}x{}".format(*new.smallest)
+    yield row("Smallest size rendered", size, "at least 320x180", new.smallest >= (320, 180))
+    yield from new.delay_rows

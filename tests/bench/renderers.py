@@ -1,12 +1,9 @@
-"""Bounce and its peers, each giving a linear picture and the CPU-seconds that it took."""
+"""Bounce and Open Image Denoise, each giving a linear picture and the CPU-seconds that it took."""
 
+import contextlib
 import ctypes
-import hashlib
 import json
 import os
-import re
-import shlex
-import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
@@ -15,10 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from support.bounce import Server, render
-from support.images import decode_pfm
 
-INTERIORS = "white-room", "staircase", "breakfast-room", "veach-ajar"
-CONVERGED_SAMPLES = 256
+WIDTH, HEIGHT, SIZE = 640, 360, "640x360"
+# Every renderer's reference has as many samples, so that its own error costs them all the same.
+REFERENCE_SAMPLES = 64
+CONVERGED_SAMPLES = 256  # for comparing gathers of up to 32
 
 
 @dataclass
@@ -29,17 +27,6 @@ class Render:
     normal: np.ndarray = None
 
 
-def interiors(options):
-    """Their files by name; only the second under --quick."""
-    names = INTERIORS[1:2] if options.quick else INTERIORS
-    return {name: options.scenes / "interiors" / f"{name}.glb" for name in names}
-
-
-def cycles_reference(options, name, kind):
-    """Cycles' 512 samples: "raw" at 320x180, or "clean" (denoised) at 640x360."""
-    return decode_pfm((options.references / f"{name}.{kind}.pfm").read_bytes())
-
-
 def bounce(scene, size, samples, *arguments):
     """With one worker, so that the cost of the network counts."""
     with tempfile.NamedTemporaryFile() as stats:
@@ -48,18 +35,22 @@ def bounce(scene, size, samples, *arguments):
         return Render(picture, json.loads(Path(stats.name).read_text())["render_cpu_s"])
 
 
-def bounce_converged(options, scene):
-    """Final quality at 640x360, with a seed of its own: "off" as pooled, and "oidn" denoised.
-    Kept in the output folder between runs."""
-    digest = hashlib.sha256(Path(scene).read_bytes() if scene != "demo" else b"").hexdigest()[:12]
-    kept = options.output / f"{Path(scene).stem}.{digest}.npz"
-    if not kept.exists():
-        with tempfile.TemporaryDirectory() as data, Server(scene, data=data) as server:
-            settings = {"width": 640, "height": 360, "quality": "final", "seed": 1000}
-            server.api("PATCH", "settings", settings | {"target_spp": CONVERGED_SAMPLES})
-            server.wait_converged(3600)
-            np.savez(kept, **{mode: gathered(server, mode) for mode in ("off", "oidn")})
-    return np.load(kept)
+@contextlib.contextmanager
+def serving(room, *arguments):
+    """A server that shows the room under its sky, and has nothing left to render."""
+    with tempfile.TemporaryDirectory() as data, Server(room.scene, *arguments, data=data) as server:
+        server.api("PATCH", "settings", {"width": 64, "height": 36, "target_spp": 1})
+        environment = {"kind": "none"}
+        if room.sky:
+            server.api("PUT", f"environments/{room.sky.name}", room.sky.read_bytes())
+            environment = {"kind": "map", "map": room.sky.name}
+        server.api("PATCH", "edits", {"environment": environment})
+        yield server
+
+
+def finish(server, **settings):
+    server.api("PATCH", "settings", {"width": WIDTH, "height": HEIGHT} | settings)
+    server.wait_converged(7200)
 
 
 def gathered(server, mode):
@@ -67,23 +58,20 @@ def gathered(server, mode):
     return server.picture()
 
 
-def cycles(options, scene, *renders):
-    """Each of `renders` is WIDTHxHEIGHTxSAMPLES. Returns them in a dict."""
-    driver = Path(__file__).with_name("cycles_driver.py")
-    with tempfile.TemporaryDirectory() as folder:
-        command = [*shlex.split(options.blender), "-b", "--factory-startup", "-P", driver]
-        command += ["--", scene.resolve(), folder, *renders]
-        printed = subprocess.run(command, check=True, capture_output=True, text=True)
-        times = dict(re.findall(r"^RESULT (\S+) (\S+)", printed.stdout, re.MULTILINE))
-        assert len(times) == len(renders), printed.stdout + printed.stderr
-
-        def read(name, part):
-            return decode_pfm(Path(folder, f"{name}.{part}.pfm").read_bytes())
-
-        return {
-            key: Render(read(key, "color"), float(cpu_s), read(key, "albedo"), read(key, "normal"))
-            for key, cpu_s in times.items()
-        }
+def reference(options, room):
+    """Final quality with a seed of its own, kept between runs: "off" as pooled, "oidn" denoised,
+    "like the peers'" denoised at their count, and the passes "albedo" and "normal"."""
+    kept = room.kept(options, "Bounce")
+    if not kept.exists():
+        with serving(room, "--workers", 0) as server:
+            finish(server, quality="final", seed=1000, target_spp=REFERENCE_SAMPLES)
+            pictures = {"like the peers'": gathered(server, "oidn")}
+            finish(server, target_spp=CONVERGED_SAMPLES)
+            pictures |= {mode: gathered(server, mode) for mode in ("off", "oidn")}
+            pictures |= {name: server.picture(name) for name in ("albedo", "normal")}
+        np.savez(kept, **{name: np.float32(picture) for name, picture in pictures.items()})
+    with np.load(kept) as pictures:
+        return {name: picture.astype(np.float64) for name, picture in pictures.items()}
 
 
 def denoised(noisy, quality):
