@@ -18,14 +18,15 @@ BENCHMARKS = (
 
 def parse_options():
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
-    parser.add_argument("only", nargs="*", help=f"some of: {', '.join(BENCHMARKS)}")
+    names = ", ".join(BENCHMARKS) + "; or references, to make only those"
+    parser.add_argument("only", nargs="*", help=f"some of: {names}")
     parser.add_argument("--scenes", type=Path, required=True, help="the folder that has interiors/")
     parser.add_argument("--references", type=Path, help="Cycles' renders (SCENES/../references)")
     parser.add_argument("--blender", default="blender", help="the command of Blender 4")
     parser.add_argument("--output", type=Path, required=True, help="for figures and kept renders")
     parser.add_argument("--quick", action="store_true", help="one interior and smaller loads")
     options = parser.parse_args()
-    if unknown := set(options.only) - set(BENCHMARKS):
+    if unknown := set(options.only) - {*BENCHMARKS, "references"}:
         parser.error(f"no benchmark is called {', '.join(unknown)}")
     if not (options.scenes / "interiors").is_dir():
         parser.error(f"{options.scenes} has no interiors/: name the scenes' folder with SCENES=")

@@ -9,7 +9,7 @@
 #include "shared/film/history.h"
 #include "shared/wire/socket.h"
 
-enum { MOVING_QUALITY = 75, CLEARING_QUALITY = 85, FINISHED_QUALITY = 94, MOVING_RADIUS_PX = 15 };
+enum { MOVING_QUALITY = 75, CLEARING_QUALITY = 85, FINISHED_QUALITY = 94 };
 
 /* Of the last picture's, in a draft. More would be cleaner, but smear as they are resampled. */
 static const float CARRIED_SAMPLES = 12;
@@ -208,9 +208,6 @@ void bn_frame_streamer_show_draft(bn_frame_streamer *streamer, bn_accumulation *
      */
     if (s->order.gather.mode != BN__GATHER__MODE__EXACT)
         s->order.gather.mode = BN__GATHER__MODE__SMOOTH;
-    if (moving && !s->order.gather.has_radius_px &&
-        s->order.gather.mode == BN__GATHER__MODE__SMOOTH)
-        BN_SET(&s->order.gather, radius_px, MOVING_RADIUS_PX);
     s->moving = moving;
     streamer->moving_frames += moving;
     if (moving) {

@@ -42,8 +42,8 @@ function threshold(name, inUse, look) {
 /** @param {number} size The scene's, in metres. */
 function thresholds(size) {
   return [
-    threshold('gather_radius', 'radius_px', { label: 'Radius', unit: 'px', min: 0, max: 64, step: 1 }),
-    threshold('gather_samples', 'samples', { label: 'Samples', min: 1, max: 16384, whole: true }),
+    threshold('gather_radius', 'radius_px', { label: 'Radius', unit: 'px', min: 0, max: 128, step: 1 }),
+    threshold('gather_samples', 'samples', { label: 'Samples', min: 1, max: 1 << 20, whole: true }),
     threshold('gather_distance', 'distance', { label: 'Distance', unit: 'm', min: size / 1e4, max: size }),
     threshold('gather_angle', 'angle_deg', { label: 'Angle', unit: '°', min: 0, max: 180, step: 1 }),
   ];
