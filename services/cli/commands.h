@@ -4,4 +4,5 @@
 
 int bn_command_serve(int argc, char **argv);
 int bn_command_render(int argc, char **argv);
+int bn_command_measure(int argc, char **argv);
 int bn_command_info(int argc, char **argv);

@@ -22,8 +22,10 @@ void bn_progress_show(const json_t *still) {
     for (int cell = 0; cell < BAR_CELLS; cell++)
         bar[cell] = cell + 0.5 < progress * BAR_CELLS ? '#' : '-';
     int left_s = (int)(json_number_value(json_object_get(still, "seconds_left")) + 0.5);
-    snprintf(line, sizeof line, "[%s] %3.0f%%  %.0f samples  %d:%02d left", bar, 100 * progress,
-             json_number_value(json_object_get(still, "spp")), left_s / 60, left_s % 60);
+    size_t used = (size_t)snprintf(line, sizeof line, "[%s] %3.0f%%", bar, 100 * progress);
+    if (json_object_get(still, "spp"))
+        snprintf(line + used, sizeof line - used, "  %.0f samples  %d:%02d left",
+                 json_number_value(json_object_get(still, "spp")), left_s / 60, left_s % 60);
     replace_line(line);
 }
 

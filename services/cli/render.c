@@ -1,32 +1,15 @@
 /* render.c: `bounce render`, which orders a still as a browser would. */
-#include <errno.h>
 #include <glib.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "services/cli/commands.h"
 #include "services/cli/order.h"
+#include "services/cli/output.h"
 #include "services/cli/stats.h"
 #include "shared/base/clock.h"
 #include "shared/base/log.h"
 #include "shared/base/memory.h"
-
-/* Found out before the render rather than after it. */
-static bool check_writable(const char *path, bn_error *err) {
-    if (!path) return true;
-    struct stat found;
-    if (stat(path, &found) == 0 && !S_ISREG(found.st_mode))
-        return bn_fail(err, "write %s: it is %s", path,
-                       S_ISDIR(found.st_mode) ? "a folder" : "no plain file");
-    char *copy = bn_strdup(path);
-    bool ok = access(dirname(copy), W_OK | X_OK) == 0;
-    if (!ok) bn_error_set(err, "write %s: %s", path, strerror(errno));
-    free(copy);
-    return ok;
-}
 
 static void report_import_notes(const json_t *scene) {
     const json_t *notes = json_object_get(scene, "notes");
@@ -69,7 +52,7 @@ int bn_command_render(int argc, char **argv) {
     bn_marks marks = {.started_s = bn_now_s()};
     bn_order order = bn_order_parse(argc, argv);
     bn_error err = {0};
-    bool ok = check_writable(order.output, &err) && check_writable(order.stats, &err);
+    bool ok = bn_output_check(order.output, &err) && bn_output_check(order.stats, &err);
     bn_session *session = ok ? bn_session_open(&order.session, &err) : NULL;
     ok = session && render(session, &order, marks, &err);
     bn_session_close(session);

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "services/cli/edits_file.h"
 #include "services/cli/import.h"
 #include "services/cli/progress.h"
 #include "shared/base/clock.h"
@@ -146,10 +147,43 @@ void bn_session_leave_scene(bn_session *session) {
 }
 
 static const char *environment_kind(const char *environment) {
-    static const char *const words[] = {"sky", "studio", "none"};
+    static const char *const words[] = {"sky", "overcast", "studio", "none"};
     for (size_t i = 0; i < BN_COUNT(words); i++)
         if (strcasecmp(environment, words[i]) == 0) return words[i];
     return "map";
+}
+
+/* Those that lie beside the edits. The lamps then name them as the library does. */
+static bool upload_profiles(bn_session *session, const char *edits_path, json_t *edits,
+                            bn_error *err) {
+    json_auto_t *uploaded = json_object();
+    const char *name = NULL;
+    json_t *lamp = NULL;
+    json_object_foreach (json_object_get(edits, "lamps"), name, lamp) {
+        const char *profile = json_string_value(json_object_get(lamp, "profile"));
+        if (!profile) continue;
+        if (!json_object_get(uploaded, profile)) {
+            g_autofree char *path = bn_edits_file_find_profile(edits_path, profile);
+            if (!path && (session->config.server || session->config.stored)) continue;
+            if (!path)
+                return bn_fail(err, "lamp \"%s\": there is no photometric file %s beside %s", name,
+                               profile, edits_path);
+            const char *given = bn_session_upload(session, "profiles", path, err);
+            if (!given) return false;
+            json_object_set_new(uploaded, profile, json_string(given));
+        }
+        json_object_set(lamp, "profile", json_object_get(uploaded, profile));
+    }
+    return true;
+}
+
+static bool put_edits(bn_session *session, const char *path, bn_error *err) {
+    json_auto_t *edits = bn_edits_file_read(path);
+    if (!upload_profiles(session, path, edits, err)) return false;
+    json_auto_t *answer = edits ? bn_client_call(session->client, "PUT", "edits", edits, err)
+                                : bn_client_put_file(session->client, "edits", path, err);
+    if (edits && !answer) bn_error_prefix(err, "%s", path);
+    return answer != NULL;
 }
 
 /* The map goes first, since the edits may name it. */
@@ -160,8 +194,7 @@ static bool apply_edits(bn_session *session, bn_error *err) {
         map = bn_session_upload(session, "environments", environment, err);
         if (!map) return false;
     }
-    json_auto_t *answer = edits ? bn_client_put_file(session->client, "edits", edits, err) : NULL;
-    if (edits && !answer) return false;
+    if (edits && !put_edits(session, edits, err)) return false;
     return !environment ||
            change(session, "PATCH", "edits",
                   json_pack("{s{ss ss?}}", "environment", "kind", kind, "map", map), err);

@@ -18,6 +18,9 @@ bn_handler bn_get_camera, bn_put_camera, bn_get_settings, bn_patch_settings, bn_
 bn_handler bn_get_stream, bn_get_image, bn_get_pick;
 /* stills.c */
 bn_handler bn_post_still, bn_get_stills, bn_get_still, bn_get_still_image, bn_delete_still;
+/* measurements.c */
+bn_handler bn_get_cities, bn_post_measurement, bn_get_measurements, bn_get_measurement,
+    bn_delete_measurement, bn_get_report;
 /* library.c */
 bn_handler bn_get_items, bn_get_item, bn_delete_item, bn_get_revisions, bn_get_thumbnail;
 /* uploads.c */

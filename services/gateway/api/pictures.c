@@ -7,6 +7,7 @@
 #include "services/gateway/workspace/camera.h"
 #include "services/gateway/workspace/settings.h"
 #include "shared/base/message.h"
+#include "shared/scene/values.h"
 
 /* In the order of Bn__ImageRequest__Format. */
 #define FORMATS ".png|.jpg|.exr|.pfm"
@@ -110,15 +111,19 @@ static bool read_pick(const bn_request *request, Bn__PickRequest *pick, bn_error
                            bn_query_numbers(request, "y", 0, 1, &y, 1, err);
     pick->x = (float)x;
     pick->y = (float)y;
+    bool meter = false;
+    ok = ok && bn_query_switch(request, "meter", &meter, err);
+    if (json_object_get(request->query, "meter")) BN_SET(pick, meter, meter);
     return ok;
 }
 
 static json_t *describe_pick(const Bn__Pick *pick) {
-    return json_pack("{sb so? so? so so so}", "hit", pick->hit, "position",
+    return json_pack("{sb so? so? so so so so}", "hit", pick->hit, "position",
                      pick->position ? bn_json_vec3(pick->position) : NULL, "normal",
                      pick->normal ? bn_json_vec3(pick->normal) : NULL, "material",
                      bn_json_text(pick->material), "object", bn_json_text(pick->object), "lux",
-                     bn_json_number(pick->has_lux, pick->lux));
+                     bn_json_number(pick->has_lux, pick->lux), "lux_error",
+                     bn_json_number(pick->has_lux, pick->lux_error));
 }
 
 bn_reply bn_get_pick(bn_workspace *workspace, const bn_request *request) {

@@ -105,6 +105,15 @@ const bn_route bn_api_routes[] = {
     {"PUT",    API "views/{name}",              FULL,   SCENE,  CHANGE,  bn_put_view},
     {"DELETE", API "views/{name}",              FULL,   SCENE,  CHANGE,  bn_delete_view},
 
+    {"GET",    API "cities",                    FULL,   SERVER, CHANGE,  bn_get_cities},
+    {"GET",    API "measurements",              FULL,   SERVER, QUICK,   bn_get_measurements},
+    {"POST",   API "measurements",              FULL,   SCENE,  CHANGE,  bn_post_measurement},
+    {"GET",    API "measurements/{id}",         FULL,   WAKE,   CHANGE,  bn_get_measurement},
+    {"DELETE", API "measurements/{id}",         FULL,   SERVER, CHANGE,  bn_delete_measurement},
+    {"GET",    API "measurements/{id}/report.json", FULL, GLANCE, CHANGE,  bn_get_report},
+    {"GET",    API "measurements/{id}/report.csv",  FULL, GLANCE, CHANGE,  bn_get_report},
+    {"GET",    API "measurements/{id}/report.html", FULL, WAKE,   PICTURE, bn_get_report},
+
     {"GET",    API "stills",                    FULL,   SERVER, QUICK,   bn_get_stills},
     {"POST",   API "stills",                    FULL,   SCENE,  CHANGE,  bn_post_still},
     {"GET",    API "stills/{id}",               FULL,   SERVER, QUICK,   bn_get_still},

@@ -5,6 +5,7 @@
 #include "services/gateway/access/access.h"
 #include "services/gateway/access/logouts.h"
 #include "services/gateway/library/uploads.h"
+#include "services/gateway/measure/measurements.h"
 #include "services/gateway/pool/demand.h"
 #include "services/gateway/stills/stills.h"
 
@@ -20,6 +21,7 @@ struct bn_services {
     bn_workspaces *workspaces;
     bn_demand *demand;
     bn_stills *stills;
+    bn_measurements *measurements;
     uint32_t max_upload_mb;
     uint64_t first_epoch; /* Revisions start there, so that no run repeats one. */
 };

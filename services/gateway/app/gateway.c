@@ -36,6 +36,7 @@ static void on_frame(void *context, const Bn__Frame *frame) {
 static void on_status(void *context, const Bn__Status *status) {
     const bn_services *parts = context;
     bool busy = bn_stills_observe(parts->stills, status);
+    busy |= bn_measurements_busy(parts->measurements);
     busy |= bn_workspaces_observe(parts->workspaces, status);
     bn_demand_observe(parts->demand, (uint32_t)status->n_workers, busy);
 }
@@ -109,6 +110,8 @@ bn_gateway *bn_gateway_create(const bn_gateway_config *config, bn_error *err) {
         return NULL;
     }
     parts->stills = bn_stills_create(parts->renderer);
+    parts->measurements = bn_measurements_create(
+        (bn_hidden_render_config){parts->renderer, bn_workspaces_epochs(parts->workspaces)});
     /* Last, since it has the direct process drop whatever has not been shown by then. */
     bn_renderer_start(parts->renderer);
     return gateway;
@@ -158,6 +161,7 @@ void bn_gateway_run(bn_gateway *gateway) {
 
 void bn_gateway_stop(bn_gateway *gateway) {
     const bn_services *parts = &gateway->parts;
+    if (parts->measurements) bn_measurements_stop(parts->measurements);
     if (parts->renderer) bn_renderer_stop(parts->renderer);
     if (parts->workspaces) bn_workspaces_stop(parts->workspaces);
 }
@@ -166,6 +170,7 @@ void bn_gateway_destroy(bn_gateway *gateway) {
     const bn_services *parts = &gateway->parts;
     bn_uploads_destroy(parts->uploads);
     if (parts->workspaces) save(gateway);
+    bn_measurements_destroy(parts->measurements);
     bn_stills_destroy(parts->stills);
     bn_demand_destroy(parts->demand);
     bn_workspace_release(gateway->first);

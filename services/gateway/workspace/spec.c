@@ -1,7 +1,11 @@
 #include "services/gateway/workspace/spec.h"
 
 #include "services/gateway/edits/edits.h"
+#include "services/gateway/edits/premix.h"
 #include "shared/base/message.h"
+
+/* Past this, a film with planes for each group would not fit the default memory. */
+enum { MAX_LIVE_GROUP_PIXELS = 9000000 };
 
 Bn__RenderSpec *bn_spec_make(const bn_spec_parts *parts) {
     const bn_edited_scene *scene = parts->scene;
@@ -25,6 +29,11 @@ Bn__RenderSpec *bn_spec_make(const bn_spec_parts *parts) {
     Bn__RenderSpec *whole = bn_message_clone(&spec);
     bn_message_free(spec.camera);
     bn_edits_mix(scene->edits, scene->model->manifest, whole->display);
+    uint64_t group_pixels =
+        (uint64_t)sampling.width * sampling.height * scene->lighting->group_count;
+    if (spec.share->streamed && scene->lighting->group_count > 1 &&
+        group_pixels > MAX_LIVE_GROUP_PIXELS)
+        bn_spec_premix(whole, scene->model->manifest);
     return whole;
 }
 
