@@ -24,15 +24,19 @@ static const char *content_type_of(const char *path) {
     return "application/octet-stream";
 }
 
-static bn_reply web_file(const char *path) {
-    for (const bn_web_file *file = bn_web_files; file->path; file++) {
-        if (strcmp(file->path, path) != 0) continue;
-        size_t size = (size_t)(file->end - file->start);
-        return bn_reply_response(
-            MHD_create_response_from_buffer(size, (void *)file->start, MHD_RESPMEM_PERSISTENT),
-            content_type_of(path));
-    }
-    return bn_reply_refusal(BN_ERR_MISSING, BN_NO_SUCH_ROUTE);
+const bn_web_file *bn_web_file_find(const char *path) {
+    const bn_web_file *file = bn_web_files;
+    while (file->path && strcmp(file->path, path) != 0) file++;
+    return file->path ? file : NULL;
+}
+
+bn_reply bn_api_web_file(const char *path) {
+    const bn_web_file *file = bn_web_file_find(path);
+    if (!file) return bn_reply_refusal(BN_ERR_MISSING, BN_NO_SUCH_ROUTE);
+    size_t size = (size_t)(file->end - file->start);
+    return bn_reply_response(
+        MHD_create_response_from_buffer(size, (void *)file->start, MHD_RESPMEM_PERSISTENT),
+        content_type_of(path));
 }
 
 bn_reply bn_get_web_file(bn_workspace *none, const bn_request *request) {
@@ -41,11 +45,11 @@ bn_reply bn_get_web_file(bn_workspace *none, const bn_request *request) {
         g_autofree char *page = bn_format("./%s/", name);
         return bn_reply_redirect(page);
     }
-    return web_file(request->path + (request->path[0] == '/'));
+    return bn_api_web_file(request->path + (request->path[0] == '/'));
 }
 
 bn_reply bn_get_openapi(bn_workspace *none, const bn_request *request) {
-    return web_file("openapi.json");
+    return bn_api_web_file("openapi.json");
 }
 
 static bn_reply with_cookie(bn_reply reply, const bn_request *request, const bn_grant *grant) {
@@ -72,9 +76,10 @@ static bn_reply page_behind_login(const bn_request *request, const char *file, c
         const char *page = grant.level < request->grant.level ? "." BN_GUEST_PREFIX "/" : self;
         return with_cookie(bn_reply_redirect(page), request, &grant);
     }
-    if (request->grant.level >= needs) return credential ? bn_reply_redirect(self) : web_file(file);
+    if (request->grant.level >= needs)
+        return credential ? bn_reply_redirect(self) : bn_api_web_file(file);
     if (request->as_guest) return bn_reply_redirect("../");
-    bn_reply login = web_file("login.html");
+    bn_reply login = bn_api_web_file("login.html");
     if (credential) login.status = MHD_HTTP_UNAUTHORIZED;
     return login;
 }

@@ -1,7 +1,7 @@
 /* web_files.h: the files of web/, which the build puts into the program. */
 #pragma once
 
-#include <stddef.h>
+#include "services/gateway/http/reply.h"
 
 typedef struct {
     const char *path; /* Relative to web/, such as "index.html". */
@@ -10,3 +10,7 @@ typedef struct {
 
 /* Ends with an entry whose path is NULL. */
 extern const bn_web_file bn_web_files[];
+/* NULL if there is none. */
+const bn_web_file *bn_web_file_find(const char *path);
+/* The file as a reply, or a 404. */
+bn_reply bn_api_web_file(const char *path);

@@ -95,6 +95,18 @@ json_t *bn_json_with(const json_t *object, const char *key, json_t *value) {
     return copy;
 }
 
+json_t *bn_json_pick(const json_t *object, const char *const *keys) {
+    json_t *picked = json_object();
+    for (; *keys; keys++) json_object_set(picked, *keys, json_object_get(object, *keys));
+    return picked;
+}
+
+json_t *bn_json_take(json_t *object, const char *const *keys) {
+    json_t *taken = bn_json_pick(object, keys);
+    for (; *keys; keys++) json_object_del(object, *keys);
+    return taken;
+}
+
 void bn_json_replace(json_t **value, json_t *replacement) {
     json_decref(*value);
     *value = replacement;

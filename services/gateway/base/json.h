@@ -16,6 +16,10 @@ bn_bytes bn_json_print(const json_t *value);
 json_t *bn_json_parse_object(const void *text, size_t size, bn_error *err);
 /* A shallow copy with one member replaced, or removed if `value` is NULL. */
 json_t *bn_json_with(const json_t *object, const char *key, json_t *value);
+/* A new object with those of its members that the keys, up to a NULL, name. It may be NULL. */
+json_t *bn_json_pick(const json_t *object, const char *const *keys);
+/* The same, and removes them from the object. */
+json_t *bn_json_take(json_t *object, const char *const *keys);
 /* Releases *value, and takes over the replacement. */
 void bn_json_replace(json_t **value, json_t *replacement);
 /* Replaces *object with such a copy. Takes over `value`. */

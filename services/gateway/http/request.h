@@ -12,7 +12,7 @@ typedef struct bn_workspace bn_workspace;
 /* The headers that matter. NULL when absent. */
 typedef struct {
     const char *host, *origin, *authorization, *cookie, *fetch_site;
-    const char *forwarded_host, *forwarded_proto;
+    const char *forwarded_host, *forwarded_proto, *forwarded_prefix;
     const char *if_match, *if_none_match;
 } bn_headers;
 

@@ -21,6 +21,7 @@ typedef enum {
     BN_QUEUE_CHANGE,  /* Waits for the disk, Kubernetes or an import. */
     BN_QUEUE_PICTURE, /* Waits for the direct process. */
     BN_QUEUE_FILE,    /* The body is a file, which goes to the disk as it arrives. */
+    BN_QUEUE_VISITOR, /* Waits for anything, on behalf of a link's visitor. */
     BN_QUEUE_COUNT,
 } bn_route_queue;
 

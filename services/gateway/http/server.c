@@ -10,8 +10,10 @@
 
 enum { MAX_WAITING = 2048, MAX_OTHER_CONNECTIONS = 1024, MAX_STRANGER_BYTES = 1 << 14 };
 
-static const uint32_t QUEUE_WIDTHS[BN_QUEUE_COUNT] = {
-    [BN_QUEUE_CHANGE] = 256, [BN_QUEUE_PICTURE] = 32, [BN_QUEUE_FILE] = 32};
+static const uint32_t QUEUE_WIDTHS[BN_QUEUE_COUNT] = {[BN_QUEUE_CHANGE] = 256,
+                                                      [BN_QUEUE_PICTURE] = 32,
+                                                      [BN_QUEUE_FILE] = 32,
+                                                      [BN_QUEUE_VISITOR] = 64};
 
 struct bn_server {
     bn_server_config config;
@@ -70,6 +72,7 @@ static bool accept_request(exchange *self, uint64_t declared_bytes, bn_error *er
                                     .fetch_site = header(self, "Sec-Fetch-Site"),
                                     .forwarded_host = header(self, "X-Forwarded-Host"),
                                     .forwarded_proto = header(self, "X-Forwarded-Proto"),
+                                    .forwarded_prefix = header(self, "X-Forwarded-Prefix"),
                                     .if_match = header(self, "If-Match"),
                                     .if_none_match = header(self, "If-None-Match")};
     request->services = config->services;

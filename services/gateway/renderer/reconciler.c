@@ -15,7 +15,7 @@ typedef struct {
     uint32_t viewers;
     bool slow, linear;
     uint64_t heard_frame; /* The id of the last one that arrived. */
-    bool missed_frame, asleep, reported;
+    bool missed_frame, asleep, reported, reserved;
     unsigned due;
 } entry;
 
@@ -71,8 +71,13 @@ void bn_reconciler_show(bn_reconciler *reconciler, const Bn__RenderSpec *spec) {
     self->asleep = false;
 }
 
+void bn_reconciler_reserve(bn_reconciler *reconciler, const char *workspace) {
+    entry_of(reconciler, workspace)->reserved = true;
+}
+
 void bn_reconciler_drop(bn_reconciler *reconciler, const char *workspace) {
     entry *self = entry_of(reconciler, workspace);
+    self->reserved = false;
     bn_message_free(g_steal_pointer(&self->spec));
     make_due(reconciler, self, DROP);
 }
@@ -104,7 +109,7 @@ static void compare_one(bn_reconciler *reconciler, const Bn__WorkspaceStatus *sh
     entry *self = entry_of(reconciler, shown->workspace);
     self->reported = true;
     if (!self->spec) {
-        make_due(reconciler, self, DROP);
+        if (!self->reserved) make_due(reconciler, self, DROP);
         return;
     }
     if (shown->epoch != self->spec->epoch ||

@@ -14,6 +14,8 @@ void bn_reconciler_destroy(bn_reconciler *reconciler);
 
 /* Copies the spec, in place of its workspace's last. */
 void bn_reconciler_show(bn_reconciler *reconciler, const Bn__RenderSpec *spec);
+/* Until it is shown or dropped, the direct process may keep a workspace of an earlier run. */
+void bn_reconciler_reserve(bn_reconciler *reconciler, const char *workspace);
 void bn_reconciler_drop(bn_reconciler *reconciler, const char *workspace);
 /* It holds for the workspace's later specs too. */
 void bn_reconciler_set_audience(bn_reconciler *reconciler, const Bn__Audience *audience);

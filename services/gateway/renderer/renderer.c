@@ -204,6 +204,12 @@ void bn_renderer_show(bn_renderer *renderer, const Bn__RenderSpec *spec) {
     unlock_and_announce(renderer);
 }
 
+void bn_renderer_reserve(bn_renderer *renderer, const char *workspace) {
+    pthread_mutex_lock(&renderer->lock);
+    bn_reconciler_reserve(renderer->reconciler, workspace);
+    pthread_mutex_unlock(&renderer->lock);
+}
+
 void bn_renderer_drop(bn_renderer *renderer, const char *workspace) {
     pthread_mutex_lock(&renderer->lock);
     bn_reconciler_drop(renderer->reconciler, workspace);
@@ -271,4 +277,16 @@ Bn__Answer *bn_renderer_ask(bn_renderer *renderer, const Bn__Command *command, b
         if (!passing || bn_now_s() > deadline_s) break;
     }
     return NULL;
+}
+
+bool bn_renderer_image(bn_renderer *renderer, Bn__ImageRequest *request, bn_bytes *out,
+                       bn_error *err) {
+    Bn__Command command = BN__COMMAND__INIT;
+    command.action_case = BN__COMMAND__ACTION_IMAGE;
+    command.image = request;
+    Bn__Answer *answer = bn_renderer_ask(renderer, &command, err);
+    if (!answer) return false;
+    if (!request->file) *out = (bn_bytes){g_steal_pointer(&answer->image.data), answer->image.len};
+    bn_message_free(answer);
+    return true;
 }

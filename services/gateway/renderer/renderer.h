@@ -4,7 +4,7 @@
 #pragma once
 
 #include "services/gateway/renderer/reconciler.h"
-#include "shared/base/error.h"
+#include "shared/base/file.h"
 #include "shared/wire/address.h"
 #include "shared/wire/secret.h"
 
@@ -28,6 +28,8 @@ void bn_renderer_stop(bn_renderer *renderer);
 
 /* Of views that come faster than direct answers, only the newest is sent. */
 void bn_renderer_show(bn_renderer *renderer, const Bn__RenderSpec *spec);
+/* See bn_reconciler_reserve. */
+void bn_renderer_reserve(bn_renderer *renderer, const char *workspace);
 void bn_renderer_drop(bn_renderer *renderer, const char *workspace);
 void bn_renderer_set_audience(bn_renderer *renderer, const Bn__Audience *audience);
 /* Says that somebody asks about the workspace, in case its memory went to another. */
@@ -42,3 +44,6 @@ uint32_t bn_renderer_losses(bn_renderer *renderer);
 /* Sends a pick or an image request once direct has every spec shown so far, and blocks until it
  * can answer. Returns an answer without an error, for bn_message_free, or NULL. */
 Bn__Answer *bn_renderer_ask(bn_renderer *renderer, const Bn__Command *command, bn_error *err);
+/* The same for an image. `out` gets its bytes, which the caller frees, unless it goes to a file. */
+bool bn_renderer_image(bn_renderer *renderer, Bn__ImageRequest *request, bn_bytes *out,
+                       bn_error *err);
