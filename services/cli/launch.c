@@ -6,7 +6,7 @@
 #include "shared/base/memory.h"
 #include "shared/base/process.h"
 
-enum { MOST_WORDS = 32, HTTP_FD = 3, SUPERVISOR_FD = 4, LOOPBACK_MBIT = 10000 };
+enum { MOST_WORDS = 48, HTTP_FD = 3, SUPERVISOR_FD = 4, LOOPBACK_MBIT = 10000 };
 
 /* A browser may ask for this many processes on one machine; --workers may ask for more. */
 enum { LOCAL_MAX_WORKERS = 16 };
@@ -55,6 +55,7 @@ pid_t bn_launch_gateway(const bn_launch *launch, bn_error *err) {
                config->workers > LOCAL_MAX_WORKERS ? config->workers : LOCAL_MAX_WORKERS);
     if (config->metrics_port) add_number(&line, "--metrics-port", config->metrics_port);
     if (config->memory_mb) add_number(&line, "--scene-memory-mb", config->memory_mb);
+    if (config->sleep_after_s > 0) add(&line, bn_format("--sleep-after=%g", config->sleep_after_s));
     if (config->stills_only) add(&line, bn_strdup("--stills-only"));
     bn_inherited_fd fds[] = {{config->http_fd, HTTP_FD}, {launch->supervisor_fd, SUPERVISOR_FD}};
     return start(&line, fds, BN_COUNT(fds), err);

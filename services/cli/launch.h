@@ -18,6 +18,7 @@ typedef struct {
     uint32_t memory_mb;            /* The same. */
     uint32_t link_mbit;            /* 0 for that of loopback. */
     int roles;                     /* A bn_roles. */
+    double sleep_after_s;          /* 0 leaves it to the gateway. */
     uint32_t metrics_port;         /* 0 for none. */
     const char *bind, *token_file; /* Either may be NULL. */
     bool verbose;

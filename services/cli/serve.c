@@ -81,6 +81,8 @@ int bn_command_serve(int argc, char **argv) {
          .text = &config.token_file},
         {"metrics-port", "PORT", "Serve Prometheus metrics here", .whole = &config.metrics_port,
          .min = 1, .max = UINT16_MAX},
+        {"sleep-after", "SECONDS", "A workspace that nobody uses for this long sleeps (120)",
+         .real = &config.sleep_after_s, .min = 0.1, .max = 1e9},
         {"link-mbit", "MBIT", "Deal jobs as for a network of this speed (10000)",
          .whole = &config.link_mbit, .min = 1, .max = 1000000},
         BN_SUPERVISOR_FLAGS(config),

@@ -21,6 +21,7 @@ from support.bounce import Server
 from support.programs import cpu_seconds, memory_mb
 
 CORES, GIGABIT, SAMPLES = 8, 1e9, 8192
+PICTURE_THREADS = "trace", "draft", "frame"
 IDLE = {"width": 16, "height": 16, "target_spp": 1, "quality": "final"}
 
 
@@ -80,10 +81,10 @@ def render_for(server, seconds, samples=SAMPLES):
 def pooling(scene, rate, count, seconds):
     with simulated(scene, [rate] * count) as (server, crowd):
         (direct,) = server.pids("bounce-direct")
-        start_cpu_s = cpu_seconds(direct) - thread_cpu_s(direct, "trace", "frame")
+        start_cpu_s = cpu_seconds(direct) - thread_cpu_s(direct, *PICTURE_THREADS)
         wall_s, before, after = render_for(server, seconds)
         cores = (
-            cpu_seconds(direct) - thread_cpu_s(direct, "trace", "frame") - start_cpu_s
+            cpu_seconds(direct) - thread_cpu_s(direct, *PICTURE_THREADS) - start_cpu_s
         ) / wall_s
         paths = total(after, "indirect", "worker") - total(before, "indirect", "worker")
         share, mb = paths / wall_s / (rate * count), memory_mb(direct, "VmHWM")
