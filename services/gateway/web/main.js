@@ -1,6 +1,7 @@
 import { effect } from './core/reactive.js';
 import { editable, latestStatus, startPolling } from './core/state.js';
-import { dropTarget } from './library/open.js';
+import { dropTarget } from './library/drop.js';
+import { openEntries } from './library/open.js';
 import { header } from './shell/header.js';
 import { recordRates } from './shell/plot.js';
 import { listenForShortcuts } from './shell/shortcuts.js';
@@ -15,7 +16,7 @@ document.body.append(
   stage(),
   when(editable, sidebar),
   when(latestStatus.get, () => [statusBar()]),
-  dropTarget(),
+  dropTarget(editable, openEntries),
 );
 effect(() => {
   const name = latestStatus.get()?.scene;

@@ -104,7 +104,7 @@
  * @property {string[]} models
  * @property {string | null} variant
  * @property {string[]} variants
- * @property {string[]} missing_files
+ * @property {string[]} missing
  * @property {string[]} notes
  * @property {Bounds} bounds
  * @property {(Camera & {name: string})[]} cameras
@@ -178,12 +178,13 @@
  * @property {boolean} can_redo
  */
 
-/** @typedef {Record<'lamps' | 'materials' | 'objects', string[]>} Unmatched */
+/** @typedef {{lamps: string[], materials: string[], objects?: string[]}} Unmatched */
 
 /**
  * @typedef {object} Model
  * @property {string} [unit]
  * @property {string} [up]
+ * @property {string} [file]
  * @property {string | null} [variant]
  * @property {boolean} [two_sided]
  * @property {boolean} [thin_glass]

@@ -1,126 +1,80 @@
-// What happens to the files that a user drops on the page or chooses.
+// Opening scenes and files from inside a workspace.
 
+/** @import { Page } from './intake.js' */
 /** @import { Entry } from './zip.js' */
-import { edit } from '../core/edits.js';
+import { request, routeOf } from '../core/api.js';
 import { counted } from '../core/format.js';
-import { Queue } from '../core/queue.js';
-import { signal } from '../core/reactive.js';
 import { openPanel } from '../core/session.js';
-import { act, editable, refresh, status } from '../core/state.js';
-import { askFirst } from '../ui/dialog.js';
-import { div, fill, span, when } from '../ui/dom.js';
-import { icon } from '../ui/icons.js';
-import { reportFailure, toast } from '../ui/toast.js';
-import { upload } from './upload.js';
-import { zip } from './zip.js';
+import { act, refresh, scene, status } from '../core/state.js';
+import { goToOwn } from '../core/workspaces.js';
+import { button } from '../ui/controls.js';
+import { askWhich } from '../ui/dialog.js';
+import { h } from '../ui/dom.js';
+import { dismissToast, reportFailure, toast } from '../ui/toast.js';
+import { looseEntries } from './drop.js';
+import { takeFiles } from './intake.js';
 
-const MAP = /\.(hdr|exr)$/i;
-const EDITS = /\.json$/i;
-const WHOLE_SCENE = /\.(glb|zip|stl)$/i;
-const MODEL = /\.(gltf|glb|obj|fbx|ply|stl|dae)$/i;
+const APART = 'Open it by myself';
 
-const openings = new Queue();
-
-/** @param {string} name */
-export async function showScene(name) {
+/**
+ * Asks first if that would change another person's picture.
+ * @param {{id: string, name: string}} wanted
+ */
+export async function showScene({ id, name }) {
   await refresh();
-  if (name === status().scene) return;
+  if (id === status().scene_id) return;
   const others = status().viewers - 1;
-  const text = `${counted(others, 'other viewer')} will see “${name}” instead of “${status().scene}”.`;
-  if (others > 0 && !(await askFirst('Switch the scene for everyone?', text, 'Switch'))) return;
-  await act('PUT', 'scene', { name });
+  if (others > 0) {
+    const text =
+      `This workspace has ${counted(others, 'other viewer')}. Open “${name}” in a workspace of ` +
+      `your own, and they keep “${status().scene}”.`;
+    const answer = await askWhich('Switch the scene for everyone?', [h('p', {}, text)], ['Switch', APART]);
+    if (answer === APART) await goToOwn(id).catch(reportFailure);
+    if (answer !== 'Switch') return;
+  }
+  dismissToast();
+  await act('PUT', 'scene', { id });
 }
 
 /**
- * @param {string} name
- * @param {Blob} content
+ * Gives the scene on show a texture, or a file of materials, that it lacks.
+ * @param {string} missing As the model names it.
+ * @param {File} file
  */
-async function openScene(name, content) {
-  if (await upload('scene', name, content)) await showScene(name);
+export async function addMissing(missing, file) {
+  const name = missing.split(/[/\\]/).at(-1) ?? missing;
+  await request('PUT', routeOf(`${routeOf('scenes', scene.get().name)}/files`, name), file);
+  await refresh();
 }
 
-/** @param {File} file */
-async function openFile(file) {
-  if (EDITS.test(file.name)) {
-    if (await act('PUT', 'edits', file)) toast(`Applied the edits in ${file.name}.`);
-  } else if (!MAP.test(file.name)) {
-    await openScene(file.name, file);
-  } else if (await upload('environment', file.name, file)) {
-    await edit({ environment: { kind: 'map', map: file.name } });
-    openPanel.set('Daylight');
-  }
-}
+/** @param {string} path */
+const bareName = (path) => path.replace(/^.*[/\\]|\.[^./\\]*$/g, '').toLowerCase();
 
-/**
- * A model that comes with textures or other files of its own is sent as one zip.
- * @param {Entry[]} entries
- */
-async function openEntries(entries) {
-  const model = entries.find(({ path }) => MODEL.test(path));
-  const standsAlone = (/** @type {Entry} */ { path }) =>
-    [MAP, EDITS, WHOLE_SCENE].some((kind) => kind.test(path));
-  if (entries.length > 1 && !entries.every(standsAlone)) {
-    if (!model) throw new Error('None of those files is a glTF, OBJ, FBX, PLY, STL or DAE model.');
-    await openScene(model.file.name.replace(MODEL, '.zip'), await zip(entries));
-  } else {
-    for (const { file } of entries) await openFile(file);
-  }
-}
+/** @type {Page} */
+const WORKSPACE = {
+  async show(imported) {
+    await showScene(imported);
+    const lost = Object.values(imported.unmatched ?? {}).flat().length;
+    if (lost === 0) return;
+    const words = `The new file lacks the names of ${counted(lost, 'edit')}.`;
+    toast(words, button('Show', () => openPanel.set('Scene')));
+  },
+  async changeEdits(method, body) {
+    await request(method, 'edits', body);
+    await refresh();
+    if (method === 'PUT') toast('The edits are applied. Undo takes them back.');
+    else openPanel.set('Daylight');
+  },
+  addOther(file) {
+    const missing = scene.get().missing.find((path) => bareName(path) === bareName(file.name));
+    if (missing) return addMissing(missing, file);
+    const known = 'a model (glTF, OBJ, FBX, PLY, STL or DAE), nor a file that this scene lacks';
+    return Promise.reject(new Error(`it is not ${known}.`));
+  },
+};
 
-/** @type {(entries: Promise<Entry[]> | Entry[]) => Promise<void>} */
-const enqueue = (entries) =>
-  openings.push(() => Promise.resolve(entries).then(openEntries).catch(reportFailure));
+/** @param {Promise<Entry[]> | Entry[]} entries */
+export const openEntries = (entries) => takeFiles(entries, WORKSPACE);
 
 /** @param {File[]} files */
-export const openFiles = (files) => enqueue(files.map((file) => ({ path: file.name, file })));
-
-/**
- * The files at or below a dropped item, without hidden ones.
- * @param {FileSystemEntry} item
- * @returns {Promise<Entry[]>}
- */
-async function entriesOf(item) {
-  if (item.name.startsWith('.')) return [];
-  if (item.isFile) {
-    const entry = /** @type {FileSystemFileEntry} */ (item);
-    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
-    return [{ path: item.fullPath.slice(1), file }];
-  }
-  const reader = /** @type {FileSystemDirectoryEntry} */ (item).createReader();
-  const found = [];
-  for (;;) {
-    /** @type {FileSystemEntry[]} */
-    const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    if (batch.length === 0) return found;
-    for (const child of batch) found.push(...(await entriesOf(child)));
-  }
-}
-
-/** @param {DataTransfer} dropped */
-function openDropped(dropped) {
-  const items = [...dropped.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
-  if (!items.some((item) => item.isDirectory)) return openFiles([...dropped.files]);
-  return enqueue(Promise.all(items.map(entriesOf)).then((lists) => lists.flat()));
-}
-
-/** Makes the whole page a drop target, and returns the veil that says so during a drag. */
-export function dropTarget() {
-  const depth = signal(0);
-  /** @type {(use: (files: DataTransfer) => unknown) => (event: DragEvent) => void} */
-  const forFiles = (use) => (event) => {
-    if (!event.dataTransfer?.types.includes('Files')) return;
-    event.preventDefault();
-    if (editable()) use(event.dataTransfer);
-  };
-  fill(document.documentElement, {
-    ondragenter: forFiles(() => depth.set(depth.get() + 1)),
-    ondragleave: forFiles(() => depth.set(Math.max(depth.get() - 1, 0))),
-    ondragover: forFiles((files) => (files.dropEffect = 'copy')),
-    ondrop: forFiles((files) => {
-      depth.set(0);
-      openDropped(files);
-    }),
-  });
-  const words = 'Drop a scene, its folder, an environment map or saved edits';
-  return when(depth.get, () => [div('veil', icon('upload'), span('', words))]);
-}
+export const openFiles = (files) => openEntries(looseEntries(files));

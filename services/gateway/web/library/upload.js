@@ -1,9 +1,13 @@
 // Sends a file in pieces and polls its import, so that no request outlasts a proxy's patience.
 
+/** @import { LibraryFile, Scene, Unmatched } from '../core/types.js' */
 import { ApiError, pause, request, routeOf } from '../core/api.js';
 import { signal } from '../core/reactive.js';
 import { iconButton, progressBar } from '../ui/controls.js';
-import { div, span, when } from '../ui/dom.js';
+import { askWhich } from '../ui/dialog.js';
+import { div, h, span, when } from '../ui/dom.js';
+
+/** @typedef {Scene & {unmatched?: Unmatched}} Imported Of a file that is no scene, only `name`. */
 
 const PIECE_BYTES = 1 << 20;
 const POLL_MS = 200;
@@ -36,6 +40,7 @@ async function insist(method, route, body) {
  * @param {string} route
  * @param {string} name
  * @param {Blob} content
+ * @returns {Promise<Imported>}
  */
 async function transfer(route, name, content) {
   for (let offset = 0; offset < content.size; offset += PIECE_BYTES) {
@@ -43,35 +48,62 @@ async function transfer(route, name, content) {
     progress.set({ name, fraction: Math.min((offset + PIECE_BYTES) / content.size, 1) });
   }
   for (;;) {
-    const { state, error } = await insist('GET', route);
-    if (state === 'done') return;
+    const { state, error, result } = await insist('GET', route);
+    if (state === 'done') return result;
     if (state === 'failed') throw new Error(error);
     await pause(POLL_MS);
   }
 }
 
 /**
+ * @param {string} kind
+ * @param {string} name
+ * @returns {Promise<string | null>} What to do if the library has that name. Null is to give up.
+ */
+async function askAboutNamesake(kind, name) {
+  if (kind === 'project') return 'keep-both';
+  /** @type {LibraryFile[]} */
+  const files = (await request('GET', `${kind}s`))[`${kind}s`];
+  if (!files.some((file) => file.name === name)) return 'keep-both';
+  const text =
+    kind === 'scene'
+      ? 'Replace it if this is a new export of the same room: its edits and views stay, and the ' +
+        'earlier file can be restored. Keep both if it is another room.'
+      : 'Replacing it changes every scene that uses it. The earlier file can be restored.';
+  const title = `The library already has “${name}”`;
+  const answer = await askWhich(title, [h('p', {}, text)], ['Replace', 'Keep both']);
+  return answer && (answer === 'Replace' ? 'replace' : 'keep-both');
+}
+
+/**
  * Puts a file into the library, or throws the reason why not. One runs at a time.
- * @param {'scene' | 'environment'} kind
+ * @param {string} kind As in `POST uploads`.
  * @param {string} name
  * @param {Blob} content
- * @returns {Promise<boolean>} False if the user cancelled it.
+ * @returns {Promise<Imported | null>} With the name that it got. Null if the user cancelled it.
  */
 export async function upload(kind, name, content) {
   if (content.size === 0) throw new Error(`${name} is empty. Export it again.`);
-  const { id } = await request('POST', 'uploads', { kind, name, bytes: content.size });
+  const existing = await askAboutNamesake(kind, name);
+  if (!existing) return null;
+  const { id } = await request('POST', 'uploads', { kind, name, bytes: content.size, existing });
   const route = routeOf('uploads', id);
   current = new AbortController();
   progress.set({ name, fraction: 0 });
   try {
-    await transfer(route, name, content);
-    return true;
+    const result = await transfer(route, name, content);
+    request('DELETE', route).catch(() => null); // The gateway forgets it by itself in time.
+    return result;
   } catch (error) {
-    if (current.signal.aborted) return false;
-    throw error;
+    const ending = request('DELETE', route);
+    if (!current.signal.aborted) {
+      ending.catch(() => null);
+      throw error;
+    }
+    await ending; // This is what cancels the import, and it says so if that came too late.
+    return null;
   } finally {
     progress.set(null);
-    request('DELETE', route).catch(() => null); // The gateway forgets it by itself in time.
   }
 }
 

@@ -20,6 +20,9 @@ const CUT_SHARE = 0.7;
 const HIGHEST_CUT_M = 2;
 const LOOK_IN_SLOPE = 1.4;
 
+/** Another lens could put a framed model out of the picture, or blur it. */
+const PLAIN_LENS = { shift_x: 0, shift_y: 0, level: false, f_stop: null, near_m: null, far_m: null };
+
 /** @returns {Promise<number | null>} A height that opens the camera's room, or the middle one. */
 async function cutHeight() {
   const now = camera.get();
@@ -46,7 +49,7 @@ export async function frameAll() {
   }
   const { position, target, up, ymag, projection } = frame(pose, viewAspect(), scene.get().bounds);
   const section_height = cut ?? pose.section_height ?? null;
-  jump({ position, target, up, ymag, projection, section_height });
+  jump({ ...PLAIN_LENS, position, target, up, ymag, projection, section_height });
 }
 
 /** @param {Camera} pose */
@@ -65,7 +68,7 @@ export async function togglePlan() {
   if (!isPlan(now)) beforePlan = { scene: scene.get().name, camera: now };
   walking.set(false);
   const section_height = await cutHeight();
-  jump({ ...plan(viewAspect(), scene.get().bounds), section_height });
+  jump({ ...PLAIN_LENS, ...plan(viewAspect(), scene.get().bounds), section_height });
 }
 
 /** @type {Tool} */

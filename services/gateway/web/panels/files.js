@@ -4,11 +4,11 @@
 import { apiUrl, routeOf } from '../core/api.js';
 import { freeName, named } from '../core/edits.js';
 import { fileSize } from '../core/format.js';
-import { act } from '../core/state.js';
-import { button, iconButton, listRow } from '../ui/controls.js';
+import { act, status } from '../core/state.js';
+import { showRevisions } from '../library/revisions.js';
+import { button, downloadLink, iconButton, listRow } from '../ui/controls.js';
 import { askFirst, askName } from '../ui/dialog.js';
-import { h } from '../ui/dom.js';
-import { icon } from '../ui/icons.js';
+import { when } from '../ui/dom.js';
 import { searchableList } from '../ui/search.js';
 
 /**
@@ -26,7 +26,7 @@ export function deleteButton(collection, name, disabled) {
 
 /**
  * Saves the present state under a name that the user gives.
- * @param {'views' | 'setups'} collection
+ * @param {'views' | 'setups' | 'options'} collection
  * @param {string} noun
  * @param {() => {name: string}[]} items
  */
@@ -42,28 +42,38 @@ export function saveButton(collection, noun, items) {
   return button(`${label}…`, save, {}, 'plus');
 }
 
+/** @param {LibraryFile} scene */
+async function deleteScene({ name, workspaces = [] }) {
+  const others = workspaces.filter((each) => each !== status().workspace);
+  const text = [
+    'Its revisions, edits and views go with it, and this cannot be undone.',
+    others.length < workspaces.length && 'This page will show another scene.',
+    others.length > 0 && `It is also open in ${others.join(', ')}, which will show another scene.`,
+  ];
+  if (!(await askFirst(`Delete “${name}”?`, text.filter(Boolean).join(' '), 'Delete'))) return;
+  act('DELETE', routeOf('scenes', name) + (workspaces.length > 0 ? '?force=true' : ''));
+}
+
 /**
- * @param {'scenes' | 'environments'} collection
+ * @param {string} collection
  * @param {() => LibraryFile[]} files
  * @param {() => string | null} inUse
  * @param {(name: string) => unknown} use
  */
 export function fileList(collection, files, inUse, use) {
   return searchableList(`Search the ${collection}`, files, (name) => {
-    const bytes = () => named(files(), name).bytes;
-    const current = () => inUse() === name;
-    const link = {
-      class: 'icon-button',
-      href: apiUrl(routeOf(collection, name)),
-      download: true,
-      title: `Download ${name}`,
-      'aria-label': `Download ${name}`,
-    };
-    const detail = () => (bytes() ? fileSize(bytes()) : '');
+    const file = () => named(files(), name);
+    const row = { name, current: () => inUse() === name, choose: () => use(name) };
+    if (file().builtin) return listRow({ ...row, detail: 'built in' });
     return listRow(
-      { name, detail, current, choose: () => use(name) },
-      h('a', link, icon('download')),
-      deleteButton(collection, name, current),
+      { ...row, detail: () => fileSize(file().bytes) },
+      when(() => file().revisions > 1, () => [
+        iconButton('history', `Revisions of ${name}`, () => showRevisions(collection, name)),
+      ]),
+      downloadLink(apiUrl(routeOf(collection, name)), `Download ${name}`),
+      collection === 'scenes'
+        ? iconButton('remove', `Delete ${name}`, () => deleteScene(file()))
+        : deleteButton(collection, name),
     );
   });
 }

@@ -7,6 +7,7 @@ import { cameraPanel } from '../panels/camera.js';
 import { daylightPanel } from '../panels/daylight.js';
 import { lampsPanel } from '../panels/lamps.js';
 import { materialsPanel } from '../panels/materials.js';
+import { optionsPanel } from '../panels/options.js';
 import { picturePanel } from '../panels/picture.js';
 import { scenePanel } from '../panels/scene.js';
 import { stillsPanel } from '../panels/stills.js';
@@ -21,6 +22,7 @@ export const PANELS = [
   { title: 'Daylight', icon: 'sun', build: daylightPanel },
   { title: 'Lamps', icon: 'point', build: lampsPanel },
   { title: 'Materials', icon: 'material', build: materialsPanel },
+  { title: 'Options', icon: 'layers', build: optionsPanel },
   { title: 'Picture', icon: 'sliders', build: picturePanel },
   { title: 'Stills', icon: 'still', build: stillsPanel },
   { title: 'Workers', icon: 'workers', build: workersPanel },

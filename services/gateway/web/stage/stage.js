@@ -1,14 +1,18 @@
 // The picture, and everything that floats over it.
 
 /** @import { Surface } from '../core/types.js' */
+import { ROOT } from '../core/api.js';
 import * as session from '../core/session.js';
-import { camera, editable, latestStatus, outage } from '../core/state.js';
+import { camera, editable, latestStatus, outage, workspaceGone } from '../core/state.js';
 import { uploadCard } from '../library/upload.js';
 import { STAND_HERE, frameAll, isPlan, togglePlan } from '../navigation/commands.js';
 import { steerByDragging, zoomByWheel } from '../navigation/pointer.js';
+import { isImporting } from '../panels/model.js';
+import { selectedPoint } from '../panels/objects.js';
 import { button, iconButton } from '../ui/controls.js';
 import { div, h, region, span, when } from '../ui/dom.js';
 import { dismissToast, toast, toastArea } from '../ui/toast.js';
+import { comparison } from './compare.js';
 import { fitOnRequest, fitting } from './fit.js';
 import { lampMarkers } from './markers.js';
 import { cursor, legend, luxReadout, metering, toggleMeter } from './meter.js';
@@ -27,7 +31,11 @@ export function useSurface(surface) {
   } else if (waiting) {
     tool.set(null);
     waiting.use(surface);
+  } else if (openPanel.get() === 'Options') {
+    session.selectedObject.set(surface.object);
+    selectedPoint.set(surface.position);
   } else if (!metering()) {
+    session.selectedObject.set(surface.object);
     session.selectedMaterial.set(surface.material);
     const open = () => {
       dismissToast();
@@ -40,9 +48,11 @@ export function useSurface(surface) {
 /** @returns {{text: string, busy: boolean} | null} Why the picture is missing or out of date. */
 function hindrance() {
   const status = latestStatus.get();
+  if (workspaceGone.get()) return { text: 'There is no such workspace.', busy: false };
   const cut = outage.get() ?? streamRefusal.get();
   if (cut) return { text: cut, busy: true };
   if (!status) return { text: 'Connecting…', busy: true };
+  if (isImporting()) return { text: `Importing ${status.scene}…`, busy: true };
   if (status.problem) return { text: status.problem, busy: status.state !== 'failed' };
   if (status.state === 'starting') return { text: 'Starting the renderer…', busy: true };
   if (status.state === 'loading') return { text: `Loading ${status.scene}…`, busy: true };
@@ -54,7 +64,8 @@ function notices() {
   const notice = region(hindrance, (shown) => {
     if (!shown) return [];
     const className = shown.busy ? 'notice floating' : 'notice floating failure';
-    return [div(className, shown.busy && span('spinner'), span('', shown.text))];
+    const way = when(workspaceGone.get, () => [h('a', { class: 'button', href: `${ROOT}start` }, 'All scenes')]);
+    return [div(className, shown.busy && span('spinner'), span('', shown.text), way)];
   });
   const hint = when(tool.get, () => [
     div(
@@ -98,6 +109,7 @@ export function stage() {
     'div',
     { class: 'frame', '--aspect': () => frameAspect.get() ?? 16 / 9 },
     canvas,
+    comparison(),
     when(() => editable() && openPanel.get() === 'Lamps', () => [lampMarkers()]),
     when(metering, () => [luxReadout()]),
   );
