@@ -48,6 +48,12 @@ direct:
 gateway:
   # Open streams. One more is refused.
   maxViewers: 256
+  # One more is refused. A sleeping one costs almost nothing.
+  maxWorkspaces: 256
+  # A workspace that nobody watches for this long gives back its memory and its workers.
+  sleepAfterSeconds: 120
+  # Earlier files that are kept of each scene and map. Each takes its size on the volume.
+  revisions: 10
   # Megabytes in one uploaded file.
   maxUploadMb: 2048
   # Seconds for which a connection may rest between requests. Keep it above the load balancer's own

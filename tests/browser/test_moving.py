@@ -68,6 +68,12 @@ def test_frame_all_and_the_plan_look_into_a_closed_room(page):
     assert camera_of(page)["position"][1] > HEIGHT
 
 
+def test_a_black_picture_says_why_and_offers_the_way_in(page):
+    outside = {"position": [0, 1, 6], "target": [0, 1, 0]}
+    assert not is_lit(page.after(lambda: page.server.api("PUT", "camera", outside)))
+    assert is_lit(page.after(lambda: page.press("Look in from above")))
+
+
 @pytest.mark.parametrize("clicked", [(0.5, 0.5), (0.5, 0.2), (0.15, 0.8)], ids=str)
 def test_standing_here_is_on_the_floor_whatever_is_clicked(page, clicked):
     page.press("Stand here")

@@ -46,8 +46,10 @@ spec:
             - --max-workers={{ int64 .Values.indirect.maxReplicas }}
             - --max-viewers={{ int64 .Values.gateway.maxViewers }}
             - --max-upload-mb={{ int64 .Values.gateway.maxUploadMb }}
-            {{- with .Values.gateway.idleTimeoutSeconds }}
-            - --idle-timeout={{ int64 . }}
+            {{- range $value, $flag := dict "idleTimeoutSeconds" "idle-timeout" "maxWorkspaces" "max-workspaces" "sleepAfterSeconds" "sleep-after" "revisions" "revisions" }}
+            {{- if hasKey $.Values.gateway $value }}
+            - --{{ $flag }}={{ get $.Values.gateway $value | int64 }}
+            {{- end }}
             {{- end }}
             {{- with include "bounce.sceneMemoryMb" . }}
             - --scene-memory-mb={{ . }}
@@ -96,6 +98,7 @@ spec:
           args:
             - --listen=*:5550
             - --store=/data/cache
+            - --scratch=/scratch
             - --roles={{ .Values.roles }}
             - --link-mbit={{ int .Values.linkMbit }}
             {{- with .Values.direct.threads }}
@@ -117,6 +120,8 @@ spec:
             {{- toYaml .Values.direct.resources | nindent 12 }}
           volumeMounts:
             - {name: data, mountPath: /data, readOnly: true}
+            # Checkpoints of stills, which must outlive the pod.
+            - {name: data, mountPath: /scratch, subPath: scratch}
       volumes:
         - name: data
           {{- if .Values.persistence.enabled }}

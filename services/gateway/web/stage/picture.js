@@ -13,9 +13,13 @@ import { framesOf } from './multipart.js';
 
 const RETRY_MS = 500;
 const RETRY_REFUSED_MS = 3000;
+const PROBE_PX = 24;
+const BLACK_LEVEL = 4;
 
 /** The width over the height of the frame on show, or null before the first. */
 export const frameAspect = signal(/** @type {number | null} */ (null));
+/** Whether the frame on show has samples, and is black all the same. */
+export const frameIsBlack = signal(false);
 /** Why the gateway will not send the stream, or null. */
 export const streamRefusal = signal(/** @type {string | null} */ (null));
 
@@ -26,11 +30,19 @@ export const canvas = h('canvas', {
   'aria-label': 'The rendered scene',
 });
 const decoding = new Queue();
+const probe = new OffscreenCanvas(PROBE_PX, PROBE_PX).getContext('2d', { willReadFrequently: true });
 
 /** @param {{clientX: number, clientY: number}} pointer @returns {Spot} */
 export function spotOf({ clientX, clientY }) {
   const box = canvas.getBoundingClientRect();
   return { x: (clientX - box.left) / box.width, y: (clientY - box.top) / box.height };
+}
+
+/** @param {ImageBitmap} bitmap */
+function isBlack(bitmap) {
+  probe?.drawImage(bitmap, 0, 0, PROBE_PX, PROBE_PX);
+  const pixels = probe?.getImageData(0, 0, PROBE_PX, PROBE_PX).data ?? [];
+  return pixels.every((value, index) => index % 4 === 3 || value < BLACK_LEVEL);
 }
 
 /** @param {Frame} frame */
@@ -39,6 +51,7 @@ async function draw({ epoch, spp, jpeg }) {
   const { width, height } = bitmap;
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   canvas.getContext('2d', { alpha: false })?.drawImage(bitmap, 0, 0);
+  frameIsBlack.set(Number(spp) > 0 && isBlack(bitmap));
   bitmap.close();
   Object.assign(canvas.dataset, { epoch, spp });
   // A smaller frame's sides are rounded, which must not make the picture twitch.

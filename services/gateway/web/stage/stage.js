@@ -16,7 +16,7 @@ import { comparison } from './compare.js';
 import { fitOnRequest, fitting } from './fit.js';
 import { lampMarkers } from './markers.js';
 import { cursor, legend, luxReadout, metering, toggleMeter } from './meter.js';
-import { canvas, frameAspect, spotOf, streamRefusal } from './picture.js';
+import { canvas, frameAspect, frameIsBlack, spotOf, streamRefusal } from './picture.js';
 
 const { openPanel, tool, walking } = session;
 
@@ -74,7 +74,10 @@ function notices() {
       iconButton('close', 'Cancel', () => tool.set(null)),
     ),
   ]);
-  return h('div', { id: 'notices', role: 'status' }, notice, hint, uploadCard());
+  const dark = when(() => editable() && frameIsBlack.get() && !hindrance(), () => [
+    div('notice floating', span('', 'No light reaches what the camera sees.'), button('Look in from above', frameAll)),
+  ]);
+  return h('div', { id: 'notices', role: 'status' }, notice, dark, hint, uploadCard());
 }
 
 function toolbar() {
