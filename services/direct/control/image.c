@@ -82,6 +82,8 @@ static bool check_request(const bn_direct_workspace *workspace, const Bn__ImageR
         return bn_fail(err, "the image's name is not that of a file");
     if (request->pass == BN__PASS__ILLUMINANCE && !workspace->spec->sampling->meter)
         return bn_fail(err, "illuminance needs a render of its own: set the pass in the settings");
+    if (request->finished && !bn_direct_workspace_is_finished(workspace))
+        return bn_refuse(err, BN_ERR_UNAVAILABLE, "the picture is not finished yet");
     if (bn_strips_can_open(workspace->render)) return true;
     bool banded = workspace->render && workspace->render->band_count > 1;
     return bn_refuse(

@@ -172,9 +172,10 @@ static bool write_bitmap(writer *w, bn_error *err) {
     if (!gather_whole(w, err)) return false;
     bn_image_order *order = w->order;
     layer *only = &w->layers[0];
-    float stops = bn_exposure_adapt(&order->exposure, order->display, only->pass, &only->rows, 1);
+    bn_look look = bn_exposure_adapt(&order->exposure, order->display, only->pass, &only->rows, 1);
     bn_bitmap bitmap = {0};
-    bn_legend legend = bn_display(w->pool, &only->rows, only->pass, order->display, stops, &bitmap);
+    bn_legend legend =
+        bn_display_look(w->pool, &only->rows, only->pass, order->display, look, &bitmap);
     bn_legend_draw(&bitmap, legend, only->pass, bn_spec_is_calibrated(order->strips.render->spec));
     bn_picture_free(&only->rows);
     bn_bytes file;

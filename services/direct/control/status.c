@@ -31,7 +31,8 @@ static void describe_frames(const bn_frame_streamer *streamer, double now_s,
     BN_SET(out, frames_per_second, bn_frame_streamer_frames_per_s(streamer, now_s));
     BN_SET(out, frame_s, streamer->frame_s);
     if (!streamer->gather.has_mode) return;
-    BN_SET(out, exposure_stops, streamer->exposure_stops);
+    BN_SET(out, exposure_stops, streamer->look.exposure_stops);
+    BN_SET(out, white_k, streamer->look.white_balance_k);
     out->gather = (Bn__Gather *)&streamer->gather;
     if (!(streamer->legend.max > 0)) return;
     BN_SET(out, legend_min, streamer->legend.min);

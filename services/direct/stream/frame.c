@@ -33,12 +33,12 @@ static void move_halfway(bn_bitmap *bitmap, const bn_bitmap *towards) {
 
 static void paint(bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *pool) {
     Bn__Pass pass = order->display->pass;
-    order->exposure_stops = bn_exposure_adapt(&order->exposure, order->display, pass,
-                                              &buffers->light, order->exposure_share);
+    bn_look look = bn_exposure_adapt(&order->exposure, order->display, pass, &buffers->light,
+                                     order->exposure_share);
     bool whole = buffers->light.width == order->width && buffers->light.height == order->height;
     swap(&buffers->shown, &buffers->earlier);
-    order->legend = bn_display(pool, &buffers->light, pass, order->display, order->exposure_stops,
-                               whole ? &buffers->shown : &buffers->toned);
+    order->legend = bn_display_look(pool, &buffers->light, pass, order->display, look,
+                                    whole ? &buffers->shown : &buffers->toned);
     if (whole) return;
     bn_bitmap_resize(&buffers->shown, order->width, order->height);
     bn_bitmap_resample(pool, &buffers->toned, &buffers->shown);

@@ -36,7 +36,6 @@ typedef struct {
     /* Out. The caller frees the bytes. */
     bn_jpegs steps[BN_FADE_STEPS];
     size_t step_count;
-    float exposure_stops;
     bn_legend legend;
 } bn_frame_order;
 

@@ -78,10 +78,11 @@ void bn_frame_streamer_set_audience(bn_frame_streamer *streamer, bn_audience aud
 
 void bn_frame_streamer_follow_spec(bn_frame_streamer *streamer, const Bn__RenderSpec *before,
                                    const Bn__RenderSpec *spec) {
-    bn_exposure was = streamer->exposure;
-    if (before) bn_exposure_follow_spec(&streamer->exposure, before, spec);
-    streamer->exposure_changes +=
-        was.holding != streamer->exposure.holding || !streamer->exposure.known;
+    if (before && (before->revisions->lighting != spec->revisions->lighting ||
+                   before->revisions->geometry != spec->revisions->geometry)) {
+        streamer->exposure.known = false; /* Another light is exposed for at once. */
+        streamer->exposure_changes++;
+    }
     /* A quick frame is left to end while a slider is dragged, or none might ever be shown. */
     bn_frame_call *resting = streamer->resting;
     if (!resting ||
@@ -105,7 +106,7 @@ static void make(bn_async_call *async, bn_pool *pool) {
 
 static void adopt(bn_frame_streamer *streamer, bn_frame_call *s, double now_s) {
     if (s->exposure_changes == streamer->exposure_changes) streamer->exposure = s->order.exposure;
-    streamer->exposure_stops = s->order.exposure_stops;
+    streamer->look = s->order.exposure.look;
     if (!s->accumulation->queue.plan.draft || !streamer->gather.has_mode)
         streamer->gather = s->order.gather;
     streamer->legend = s->order.legend;

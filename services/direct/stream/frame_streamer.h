@@ -49,7 +49,7 @@ typedef struct {
     uint64_t last_frame; /* The id of the last one sent, or 0 if it is to be made again. */
     Bn__Gather gather;
     bn_legend legend;
-    float exposure_stops;
+    bn_look look;
     double frame_s, recent_frames, last_sent_s;
     bn_error problem;
 } bn_frame_streamer;

@@ -114,6 +114,8 @@ bool bn_viewpoint_change(bn_viewpoint *camera, const json_t *changes, const Bn__
     if ((name && !pick_named(manifest, name, &changed, err)) ||
         !bn_members_read(MEMBERS, changes, &changed, err))
         return false;
+    if (json_object_get(changes, "focal_mm") && json_object_get(changes, "yfov_deg"))
+        return bn_fail(err, "give a focal length or a field of view, not both");
     if (bn_json_has_number(changes, "focal_mm"))
         changed.yfov_deg = 360 / M_PI * atan(HALF_FILM_MM / bn_json_number_at(changes, "focal_mm"));
     Bn__Camera *message = bn_viewpoint_message(&changed);

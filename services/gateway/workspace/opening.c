@@ -49,6 +49,7 @@ static void choose_scene(bn_workspace *workspace, const char *scene_id,
     workspace->now.option = bn_name_of(BN_MAIN_OPTION);
     workspace->choice++;
     workspace->repaired = false;
+    workspace->is_new_scene = true;
     workspace->context->version++;
     bn_workspace_set_kept_camera(workspace, camera);
     bn_workspace_set_scene(workspace, NULL, NULL);

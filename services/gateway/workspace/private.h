@@ -43,6 +43,7 @@ struct bn_workspace {
     bool camera_is_own;   /* The designer's, and so worth keeping, rather than the file's. */
     bn_transform camera_frame;
     int own_request;
+    bool is_new_scene; /* The look is still that of the scene before. */
     bool loading, closed, unsaved;
     bool repaired; /* A failure of this scene has been blamed on the cache already. */
     double asked_s, retry_s;

@@ -30,9 +30,12 @@ static const bn_member MEMBERS[] = {
     ROW(gather_angle, BN_FIELD_NUMBER, 0, 180, .nullable = true, .label = "gather's angle",
         .unit = "°"),
     ROW(exposure, BN_FIELD_NUMBER, -64, 64, .words = "auto", .unit = "stops"),
+    ROW(exposure_hold, BN_FIELD_NUMBER, -200, 200, .nullable = true, .label = "held exposure",
+        .unit = "stops"),
     ROW(exposure_compensation, BN_FIELD_NUMBER, -32, 32, .label = "brightness", .unit = "stops"),
-    ROW(white_balance_k, BN_FIELD_NUMBER, BN_MIN_KELVIN, BN_MAX_KELVIN, .label = "white balance",
-        .unit = "K"),
+    ROW(white_balance_k, BN_FIELD_NUMBER, BN_MIN_KELVIN, BN_MAX_KELVIN, .words = "auto",
+        .label = "white balance", .unit = "K"),
+    ROW(highlight_recovery, BN_FIELD_NUMBER, 0, 1, .label = "highlight recovery"),
     ROW(tone_map, BN_FIELD_WORD, .words = "filmic|neutral|linear"),
     ROW(pass, BN_FIELD_WORD, .words = BN_PASSES),
     {{"epoch", BN_FIELD_READ_ONLY}},
@@ -52,6 +55,8 @@ bn_settings bn_settings_default(void) {
                          .gather_distance = NAN,
                          .gather_angle = NAN,
                          .exposure = NAN,
+                         .exposure_hold = NAN,
+                         .highlight_recovery = 1,
                          .white_balance_k = 6500,
                          .tone_map = BN__DISPLAY__TONE_MAP__FILMIC,
                          .pass = BN__PASS__BEAUTY};
@@ -84,6 +89,7 @@ bool bn_settings_change(bn_settings *settings, const json_t *changes, uint32_t m
                        changed.width, changed.height, max_pixels,
                        max_pixels < BN_MAX_PICTURE_PIXELS ? " for the live view: order a still"
                                                           : "");
+    if (!isnan(changed.exposure)) changed.exposure_hold = NAN;
     *settings = changed;
     return true;
 }
@@ -126,6 +132,9 @@ Bn__Display bn_settings_display(const bn_settings *settings, Bn__Gather *gather)
     BN_SET(&display, tone_map, settings->tone_map);
     BN_SET_UNLESS_NAN(&display, exposure_stops, settings->exposure);
     BN_SET(&display, compensation_stops, settings->exposure_compensation);
-    BN_SET(&display, white_balance_k, settings->white_balance_k);
+    BN_SET_UNLESS_NAN(&display, hold_stops, settings->exposure_hold);
+    BN_SET(&display, auto_white_balance, isnan(settings->white_balance_k));
+    if (!display.auto_white_balance) BN_SET(&display, white_balance_k, settings->white_balance_k);
+    BN_SET(&display, highlight_recovery, settings->highlight_recovery);
     return display;
 }

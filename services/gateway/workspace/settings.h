@@ -16,7 +16,7 @@ typedef struct {
     double noise_target;
     int gather; /* A Bn__Gather__Mode. */
     double gather_radius, gather_samples, gather_distance, gather_angle;
-    double exposure, exposure_compensation, white_balance_k;
+    double exposure, exposure_hold, exposure_compensation, white_balance_k, highlight_recovery;
     int tone_map; /* A Bn__Display__ToneMap. */
     int pass;     /* A Bn__Pass. */
 } bn_settings;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 
+#include "services/gateway/edits/premix.h"
+#include "services/gateway/workspace/look.h"
 #include "services/gateway/workspace/private.h"
 #include "shared/base/clock.h"
 #include "shared/base/memory.h"
@@ -76,6 +78,14 @@ bool bn_workspace_has_model(const bn_workspace_state *state, bn_error *err) {
             bn_refuse(err, BN_ERR_CONFLICT, "%s", state->scene->problem.text));
 }
 
+/* Takes over both. NaN equals nothing, so cameras and settings are compared as JSON. */
+static bool differ(json_t *a, json_t *b) {
+    bool same = json_equal(a, b);
+    json_decref(a);
+    json_decref(b);
+    return !same;
+}
+
 /* The functions up to the next comment need the lock. */
 
 static uint32_t request_of(const bn_workspace *workspace) {
@@ -105,6 +115,7 @@ static void show_spec(bn_workspace *workspace) {
     BN_SET(&share, weight, workspace->weight ? workspace->weight : MAX(now->workers, 1));
     Bn__RenderSpec *spec = bn_spec_make(&(bn_spec_parts){
         workspace->name.text, now->scene, &now->camera, &now->settings, now->workers, &share});
+    if (workspace->kind == BN_WORKSPACE_PASSING) bn_spec_premix(spec, now->scene->model->manifest);
     const Bn__RenderSpec *before = workspace->spec;
     if (before && before->epoch < now->scene_epoch) before = NULL;
     if (bn_spec_succeed(spec, before, &workspace->context->next_epoch))
@@ -157,9 +168,34 @@ static void count_revisions(bn_workspace_state *now, const bn_edited_scene *next
     now->revisions.setups += edits || !bn_json_same(last->design.setups, next->design.setups);
 }
 
+/* The automatic exposure of the picture as it is now, or NaN if that has had no frame. */
+static double metered_stops(const bn_workspace *workspace) {
+    Bn__Status *status = bn_renderer_status(bn_workspace_renderer(workspace), 0, &(bn_error){0});
+    const Bn__WorkspaceStatus *shown = bn_status_of_workspace(status, workspace->name.text);
+    bool is_current = shown && shown->epoch == workspace->now.epoch && shown->has_exposure_stops &&
+                      workspace->now.settings.pass == BN__PASS__BEAUTY;
+    bool has_frame = is_current && (shown->state == BN__WORKSPACE_STATUS__STATE__CONVERGED ||
+                                    (shown->audience && shown->audience->viewers && shown->spp));
+    double stops = has_frame ? shown->exposure_stops : NAN;
+    bn_message_free(status);
+    return stops;
+}
+
+static void follow_with_look(bn_workspace *workspace, const bn_edited_scene *next) {
+    bn_workspace_state *now = &workspace->now;
+    json_t *before = bn_settings_json(&now->settings);
+    if (workspace->is_new_scene)
+        bn_look_enter_scene(&now->settings, next);
+    else if (now->scene)
+        bn_look_follow_scene(&now->settings, now->scene, next, metered_stops(workspace));
+    workspace->is_new_scene = false;
+    now->revisions.settings += differ(before, bn_settings_json(&now->settings));
+}
+
 void bn_workspace_set_scene(bn_workspace *workspace, bn_project *project, bn_edited_scene *scene) {
     bn_workspace_state *now = &workspace->now;
     if (scene) count_revisions(now, scene);
+    if (scene) follow_with_look(workspace, scene);
     bn_project_retain(project);
     bn_edited_scene_retain(scene);
     bn_workspace_state_clear(now);
@@ -193,14 +229,6 @@ double bn_workspace_idle_s(bn_workspace *workspace) {
     return bn_now_s() - workspace->asked_s;
 }
 
-/* Takes over both. NaN equals nothing, so cameras and settings are compared as JSON. */
-static bool differ(json_t *a, json_t *b) {
-    bool same = json_equal(a, b);
-    json_decref(a);
-    json_decref(b);
-    return !same;
-}
-
 bool bn_workspace_steer(bn_workspace *workspace, bn_steering *steer, const void *context,
                         bn_workspace_state *after, bn_error *err) {
     BN_LOCKED(&workspace->lock);
@@ -210,6 +238,7 @@ bool bn_workspace_steer(bn_workspace *workspace, bn_steering *steer, const void 
     if (!steer(now, &camera, &settings, context, err)) return false;
     bool moved = differ(bn_viewpoint_json(&camera), bn_viewpoint_json(&now->camera));
     workspace->camera_is_own |= moved;
+    if (moved) settings.exposure_hold = NAN;
     now->revisions.camera += moved;
     now->revisions.settings +=
         differ(bn_settings_json(&settings), bn_settings_json(&now->settings));
