@@ -215,7 +215,6 @@ def test_edits_render_alike_live_as_a_still_and_from_the_command_line(server, ro
 def test_a_still_reports_progress_and_can_be_cancelled(server):
     still = f"stills/{server.api('POST', 'stills', {'spp': 1 << 20})['id']}"
     wait_for(lambda: server.api("GET", still)["seconds_left"], "a time")
-    assert server.request("POST", "/api/v1/stills", {"spp": 1}).status == 409
     assert b"indirect.R\0" in server.api("GET", f"{still}/image.exr?layers=true")
     server.api("DELETE", still)
     server.wait_for_status(lambda s: s["converged"] and s["paths_per_second"] == 0, "rest")

@@ -82,3 +82,7 @@ bool bn_api_check_gather(bn_renderer *renderer, const bn_settings *settings, bn_
     bn_message_free(status);
     return ok;
 }
+
+bn_reply bn_api_reply_unchanging(bn_reply reply) {
+    return bn_reply_with(reply, MHD_HTTP_HEADER_CACHE_CONTROL, "private, max-age=86400, immutable");
+}

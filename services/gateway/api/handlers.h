@@ -17,7 +17,17 @@ bn_handler bn_get_camera, bn_put_camera, bn_get_settings, bn_patch_settings, bn_
 /* pictures.c */
 bn_handler bn_get_stream, bn_get_image, bn_get_pick;
 /* stills.c */
-bn_handler bn_post_still, bn_get_stills, bn_get_still, bn_get_still_image, bn_delete_still;
+bn_handler bn_post_still, bn_get_stills, bn_get_still, bn_patch_still, bn_delete_still,
+    bn_get_still_image, bn_get_still_small, bn_get_stills_zip;
+/* links.c */
+bn_handler bn_get_links, bn_post_link, bn_get_link, bn_patch_link, bn_delete_link,
+    bn_get_link_picture, bn_delete_comment;
+/* client.c */
+bn_handler bn_get_client_page, bn_get_client_file, bn_get_client_link, bn_get_client_picture,
+    bn_post_comment;
+/* walk.c */
+bn_handler bn_put_walk, bn_delete_walk, bn_get_walk_stream, bn_walk_camera, bn_post_walk_step,
+    bn_get_walk_status, bn_get_walk_image;
 /* measurements.c */
 bn_handler bn_get_cities, bn_post_measurement, bn_get_measurements, bn_get_measurement,
     bn_delete_measurement, bn_get_report;
@@ -34,7 +44,7 @@ bn_handler bn_get_options, bn_get_option, bn_put_option, bn_delete_option;
 /* setups.c */
 bn_handler bn_get_setups, bn_put_setup, bn_delete_setup, bn_post_apply_setup;
 /* views.c */
-bn_handler bn_get_views, bn_put_view, bn_delete_view;
+bn_handler bn_get_views, bn_put_view, bn_delete_view, bn_post_apply_view, bn_get_view_thumbnail;
 
 /* common.c */
 
@@ -50,6 +60,8 @@ bn_edited_scene *bn_api_scene_after(bn_workspace *workspace, const bn_workspace_
                                     uint64_t *epoch, bn_error *err);
 /* Takes over `json`. */
 bn_reply bn_api_reply_tagged(json_t *json, bn_tag tag);
+/* Lets the browser keep it: its URL changes when it does. */
+bn_reply bn_api_reply_unchanging(bn_reply reply);
 /* The answer to a change of the edits, which has been made. Takes over `more`, which is optional.
  */
 bn_reply bn_api_reply_edits(bn_workspace *workspace, const bn_workspace_state *before,
@@ -66,7 +78,30 @@ bool bn_api_check_gather(bn_renderer *renderer, const bn_settings *settings, bn_
 
 /* status.c: the direct process and the workers. `status` may be NULL. */
 json_t *bn_api_processes(const Bn__Status *status, bool with_names);
-/* pictures.c: the picture of a workspace that shows `shown_pass`, in the format that the path ends
- * in. */
-bn_reply bn_api_image(bn_renderer *renderer, const bn_request *request, const char *workspace,
-                      Bn__Pass shown_pass);
+/* setups.c */
+bool bn_api_apply_setup(bn_project *project, const char *option, const char *setup, bn_error *err);
+
+/* pictures.c */
+
+/* The pass, the layers and the format, which the path ends in, of a picture that shows
+ * `shown_pass`. */
+bool bn_api_read_image_request(const bn_request *request, Bn__Pass shown_pass,
+                               Bn__ImageRequest *out, bn_error *err);
+const char *bn_api_image_type(Bn__ImageRequest__Format format);
+bool bn_api_live_image(bn_workspace *workspace, Bn__ImageRequest *wanted, bn_bytes *out,
+                       bn_error *err);
+
+/* stills.c: as bn_order_plan, with the gather that suits the direct process. */
+GPtrArray *bn_api_plan_stills(const bn_request *request, const bn_workspace_state *now,
+                              const json_t *order, bn_error *err);
+/* links.c: the link's file that the second parameter names, as ID.SIZE.jpg. */
+bn_reply bn_api_link_picture(const bn_request *request, const json_t *link);
+
+/* client.c */
+
+/* The living link whose secret is the first parameter. */
+json_t *bn_api_open_link(const bn_request *request, bn_error *err);
+/* From the request's cookie, or else a new one. */
+bn_id bn_api_visitor_id(const bn_request *request);
+/* Gives the id as a cookie to a visitor who has none. */
+bn_reply bn_api_reply_to_visitor(bn_reply reply, const bn_request *request, bn_id id);

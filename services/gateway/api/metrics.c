@@ -1,4 +1,5 @@
 /* metrics.c: Prometheus's text format. */
+#include <math.h>
 #include <string.h>
 
 #include "services/gateway/api/handlers.h"
@@ -62,6 +63,8 @@ bn_reply bn_get_metrics(bn_workspace *workspace, const bn_request *request) {
     g_auto(bn_progress) live = bn_progress_read(workspace);
     g_autoptr(GPtrArray) all = bn_workspaces_list(services->workspaces);
     const Bn__Status *status = live.status ? live.status : &no_status;
+    bn_stills_tally stills = bn_stills_count(services->stills);
+    json_auto_t *links = bn_links_all(services->links);
     const metric metrics[] = {
         {"direct_up", live.status != NULL, "Whether the direct process answers."},
         {"workers", (double)status->n_workers, "Workers that are connected."},
@@ -81,6 +84,15 @@ bn_reply bn_get_metrics(bn_workspace *workspace, const bn_request *request) {
         {"memory_used_bytes", (double)status->memory_used_bytes,
          "What the direct process has set aside."},
         {"memory_budget_bytes", (double)status->memory_budget_bytes, "What it may set aside."},
+        {"stills_queued", stills.queued, "Stills that wait or are being rendered."},
+        {"stills_done", stills.done, "Finished stills that are kept."},
+        {"stills_failed", stills.failed, "Failed stills that have not been deleted."},
+        {"stills_seconds_left", isnan(stills.seconds_left) ? 0 : stills.seconds_left,
+         "Until the queue is empty, if that is known."},
+        {"stills_bytes", stills.bytes, "What the stills take on the disk."},
+        {"stills_quota_bytes", stills.quota_bytes, "What they may take."},
+        {"links", (double)json_array_size(links), "Clients' links, expired ones included."},
+        {"visitors", bn_visitors_count(services->visitors), "Clients who are walking a room."},
         {"paths_total", (double)status->paths, "Paths pooled."},
         {"received_bytes_total", (double)status->bytes_in, "Bytes that came in from workers."},
         {"redone_jobs_total", (double)status->redone_jobs, "Jobs dealt again after being lost."},

@@ -4,11 +4,13 @@
 
 #include "services/gateway/api/handlers.h"
 #include "services/gateway/base/fields.h"
+#include "services/gateway/stills/panorama.h"
 #include "services/gateway/workspace/camera.h"
 #include "services/gateway/workspace/settings.h"
 #include "shared/base/message.h"
 #include "shared/scene/values.h"
 
+#define IMAGE_PASSES BN_PASSES "|alpha|depth"
 /* In the order of Bn__ImageRequest__Format. */
 #define FORMATS ".png|.jpg|.exr|.pfm"
 static const char *const CONTENT_TYPES[] = {"image/png", "image/jpeg", "image/x-exr",
@@ -26,8 +28,8 @@ bn_reply bn_get_stream(bn_workspace *workspace, const bn_request *request) {
 /* Measuring illuminance changes the samples, so it and the passes of light exclude each other. */
 static bool read_pass(const bn_request *request, Bn__Pass shown, Bn__Pass *pass, bn_error *err) {
     const char *word = bn_json_string_at(request->query, "pass");
-    int index = word && *word ? bn_word_index(BN_PASSES, word) : (int)shown;
-    if (index < 0) return bn_fail(err, "pass must be one of " BN_PASSES);
+    int index = word && *word ? bn_word_index(IMAGE_PASSES, word) : (int)shown;
+    if (index < 0) return bn_fail(err, "pass must be one of " IMAGE_PASSES);
     *pass = index;
     bool metering = shown == BN__PASS__ILLUMINANCE;
     if (request->grant.level != BN_ACCESS_FULL) { /* Other passes give the model away. */
@@ -43,37 +45,41 @@ static bool read_pass(const bn_request *request, Bn__Pass shown, Bn__Pass *pass,
     return true;
 }
 
-bn_reply bn_api_image(bn_renderer *renderer, const bn_request *request, const char *workspace,
-                      Bn__Pass shown_pass) {
-    Bn__ImageRequest image = BN__IMAGE_REQUEST__INIT;
-    image.workspace = (char *)workspace;
-    image.format = bn_word_index(FORMATS, strrchr(request->path, '.'));
+bool bn_api_read_image_request(const bn_request *request, Bn__Pass shown_pass,
+                               Bn__ImageRequest *out, bn_error *err) {
+    out->format = bn_word_index(FORMATS, strrchr(request->path, '.'));
     bool layers = false;
-    bn_error err;
-    if (!read_pass(request, shown_pass, &image.pass, &err) ||
-        !bn_query_switch(request, "layers", &layers, &err))
-        return bn_reply_error(&err);
-    if (layers && image.format != BN__IMAGE_REQUEST__FORMAT__EXR)
-        return bn_reply_refusal(BN_ERR_INVALID, "only an EXR file can hold layers");
-    image.has_layers = image.layers = layers;
+    if (!read_pass(request, shown_pass, &out->pass, err) ||
+        !bn_query_switch(request, "layers", &layers, err))
+        return false;
+    out->has_layers = out->layers = layers;
+    return !layers || out->format == BN__IMAGE_REQUEST__FORMAT__EXR ||
+           bn_fail(err, "only an EXR file can hold layers");
+}
 
-    Bn__Command command = BN__COMMAND__INIT;
-    command.action_case = BN__COMMAND__ACTION_IMAGE;
-    command.image = &image;
-    Bn__Answer *answer = bn_renderer_ask(renderer, &command, &err);
-    if (!answer) return bn_reply_error(&err);
-    bn_bytes file = {answer->image.data, answer->image.len};
-    answer->image.data = NULL;
-    bn_message_free(answer);
-    return bn_reply_bytes(file, CONTENT_TYPES[image.format]);
+const char *bn_api_image_type(Bn__ImageRequest__Format format) { return CONTENT_TYPES[format]; }
+
+bool bn_api_live_image(bn_workspace *workspace, Bn__ImageRequest *wanted, bn_bytes *out,
+                       bn_error *err) {
+    wanted->workspace = (char *)bn_workspace_name(workspace);
+    if (!bn_renderer_image(bn_workspace_renderer(workspace), wanted, out, err)) return false;
+    g_auto(bn_workspace_state) now = bn_workspace_read(workspace);
+    if (now.camera.projection == BN_PANORAMA)
+        bn_panorama_tag(out, now.settings.width, now.settings.height);
+    return true;
 }
 
 bn_reply bn_get_image(bn_workspace *workspace, const bn_request *request) {
     g_auto(bn_workspace_state) before = bn_workspace_read(workspace);
     bn_error err;
-    if (!bn_workspace_has_model(&before, &err)) return bn_reply_error(&err);
-    bn_reply reply = bn_api_image(bn_workspace_renderer(workspace), request,
-                                  bn_workspace_name(workspace), before.settings.pass);
+    Bn__ImageRequest wanted = BN__IMAGE_REQUEST__INIT;
+    bn_bytes file;
+    if (!bn_workspace_has_model(&before, &err) ||
+        !bn_api_read_image_request(request, before.settings.pass, &wanted, &err))
+        return bn_reply_error(&err);
+    bn_reply reply = bn_api_live_image(workspace, &wanted, &file, &err)
+                         ? bn_reply_bytes(file, bn_api_image_type(wanted.format))
+                         : bn_reply_error(&err);
     /* A guest must not get the picture of a scene that came on show while the request waited. */
     g_auto(bn_workspace_state) after = bn_workspace_read(workspace);
     if (request->grant.level == BN_ACCESS_FULL ||

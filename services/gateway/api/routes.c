@@ -14,6 +14,7 @@
 #define CHANGE BN_QUEUE_CHANGE
 #define PICTURE BN_QUEUE_PICTURE
 #define UPLOAD BN_QUEUE_FILE
+#define VISITOR BN_QUEUE_VISITOR
 
 /* clang-format off */
 const bn_route bn_api_routes[] = {
@@ -104,6 +105,8 @@ const bn_route bn_api_routes[] = {
     {"GET",    API "views",                     FULL,   SCENE,  CHANGE,  bn_get_views},
     {"PUT",    API "views/{name}",              FULL,   SCENE,  CHANGE,  bn_put_view},
     {"DELETE", API "views/{name}",              FULL,   SCENE,  CHANGE,  bn_delete_view},
+    {"POST",   API "views/{name}/apply",            FULL,   SCENE,  CHANGE,  bn_post_apply_view},
+    {"GET",    API "views/{name}/thumbnail.jpg",    FULL,   SCENE,  PICTURE, bn_get_view_thumbnail},
 
     {"GET",    API "cities",                    FULL,   SERVER, CHANGE,  bn_get_cities},
     {"GET",    API "measurements",              FULL,   SERVER, QUICK,   bn_get_measurements},
@@ -117,11 +120,40 @@ const bn_route bn_api_routes[] = {
     {"GET",    API "stills",                    FULL,   SERVER, QUICK,   bn_get_stills},
     {"POST",   API "stills",                    FULL,   SCENE,  CHANGE,  bn_post_still},
     {"GET",    API "stills/{id}",               FULL,   SERVER, QUICK,   bn_get_still},
-    {"DELETE", API "stills/{id}",               FULL,   SERVER, QUICK,   bn_delete_still},
+    {"PATCH",  API "stills/{id}",                   FULL,   SERVER, PICTURE, bn_patch_still},
+    {"DELETE", API "stills/{id}",                   FULL,   SERVER, CHANGE,  bn_delete_still},
+    {"GET",    API "stills.zip",                    FULL,   SERVER, QUICK,   bn_get_stills_zip},
+    {"GET",    API "stills/{id}/thumbnail.jpg",     FULL,   SERVER, QUICK,   bn_get_still_small},
+    {"GET",    API "stills/{id}/preview.jpg",       FULL,   SERVER, QUICK,   bn_get_still_small},
     {"GET",    API "stills/{id}/image.png",     FULL,   SERVER, PICTURE, bn_get_still_image},
     {"GET",    API "stills/{id}/image.jpg",     FULL,   SERVER, PICTURE, bn_get_still_image},
     {"GET",    API "stills/{id}/image.exr",     FULL,   SERVER, PICTURE, bn_get_still_image},
     {"GET",    API "stills/{id}/image.pfm",     FULL,   SERVER, PICTURE, bn_get_still_image},
+
+    {"GET",    API "links",                         FULL,   SERVER, QUICK,   bn_get_links},
+    {"POST",   API "links",                         FULL,   SCENE,  CHANGE,  bn_post_link},
+    {"GET",    API "links/{id}",                    FULL,   SERVER, QUICK,   bn_get_link},
+    {"PATCH",  API "links/{id}",                    FULL,   SCENE,  CHANGE,  bn_patch_link},
+    {"DELETE", API "links/{id}",                    FULL,   SERVER, CHANGE,  bn_delete_link},
+    {"GET",    API "links/{id}/pictures/{file}",    FULL,   SERVER, QUICK,   bn_get_link_picture},
+    {"DELETE", API "links/{id}/comments/{comment}", FULL,   SERVER, CHANGE,  bn_delete_comment},
+
+    {"GET",    "/c/{secret}",                       ANYONE, SERVER, QUICK,   bn_get_client_page},
+    {"GET",    "/c/{secret}/",                      ANYONE, SERVER, QUICK,   bn_get_client_page},
+    {"GET",    "/c/{secret}/pictures/{file}",       ANYONE, SERVER, QUICK,   bn_get_client_picture},
+    {"GET",    "/c/{secret}/api/v1/link",           ANYONE, SERVER, QUICK,   bn_get_client_link},
+    {"POST",   "/c/{secret}/api/v1/comments",       ANYONE, SERVER, VISITOR, bn_post_comment},
+    {"PUT",    "/c/{secret}/api/v1/walk",           ANYONE, SERVER, VISITOR, bn_put_walk},
+    {"DELETE", "/c/{secret}/api/v1/walk",           ANYONE, SERVER, VISITOR, bn_delete_walk},
+    {"GET",    "/c/{secret}/stream.mjpg",           ANYONE, SERVER, VISITOR, bn_get_walk_stream},
+    {"GET",    "/c/{secret}/api/v1/camera",         ANYONE, SERVER, VISITOR, bn_walk_camera},
+    {"PUT",    "/c/{secret}/api/v1/camera",         ANYONE, SERVER, VISITOR, bn_walk_camera},
+    {"POST",   "/c/{secret}/api/v1/step",           ANYONE, SERVER, VISITOR, bn_post_walk_step},
+    {"GET",    "/c/{secret}/api/v1/status",         ANYONE, SERVER, VISITOR, bn_get_walk_status},
+    {"GET",    "/c/{secret}/api/v1/image.png",      ANYONE, SERVER, VISITOR, bn_get_walk_image},
+    {"GET",    "/c/{secret}/api/v1/image.jpg",      ANYONE, SERVER, VISITOR, bn_get_walk_image},
+    {"GET",    "/c/{secret}/icon.svg",              ANYONE, SERVER, QUICK,   bn_get_client_file},
+    {"GET",    "/c/{secret}/{folder}/{file}",       ANYONE, SERVER, QUICK,   bn_get_client_file},
 
     {"GET",    "*",                             VIEW,   SERVER, QUICK,   bn_get_web_file},
     {0},

@@ -5,9 +5,11 @@
 #include "services/gateway/access/access.h"
 #include "services/gateway/access/logouts.h"
 #include "services/gateway/library/uploads.h"
+#include "services/gateway/links/visitors.h"
 #include "services/gateway/measure/measurements.h"
 #include "services/gateway/pool/demand.h"
 #include "services/gateway/stills/stills.h"
+#include "services/gateway/stills/thumbnails.h"
 
 struct bn_services {
     bn_folder *folder;
@@ -21,6 +23,9 @@ struct bn_services {
     bn_workspaces *workspaces;
     bn_demand *demand;
     bn_stills *stills;
+    bn_view_thumbnails *view_thumbnails;
+    bn_links *links;
+    bn_visitors *visitors;
     bn_measurements *measurements;
     uint32_t max_upload_mb;
     uint64_t first_epoch; /* Revisions start there, so that no run repeats one. */

@@ -2,6 +2,8 @@
 #include "services/gateway/api/handlers.h"
 #include "services/gateway/edits/edits.h"
 #include "services/gateway/project/editing.h"
+#include "services/gateway/workspace/look.h"
+#include "services/gateway/workspace/saving.h"
 
 #define NOUN "set-up"
 
@@ -33,8 +35,9 @@ static bn_reply reply_with_list(const bn_edited_scene *scene) {
     json_object_foreach (scene->design.setups, name, setup) {
         bool current = json_equal(light_of(setup), present);
         saved |= current;
-        json_array_append_new(
-            list, json_pack("{ss sb sO}", "name", name, "current", current, "drops", drops));
+        json_array_append_new(list,
+                              json_pack("{ss sb sO sO?}", "name", name, "current", current, "drops",
+                                        drops, "look", json_object_get(setup, "look")));
     }
     return bn_api_reply_tagged(json_pack("{so sb}", "setups", list, "unsaved", !saved),
                                tag_of(scene->scene_id.text, &scene->design));
@@ -66,7 +69,9 @@ static bool put_setup(bn_design *design, void *context, bn_error *err) {
     if (!edits || !check_tag(self, design, err) ||
         !bn_design_has_room(design->setups, NOUN, name, err))
         return false;
-    bn_json_put(&design->setups, name, json_pack("{so}", "light", bn_edits_setup(edits)));
+    bn_json_put(&design->setups, name,
+                json_pack("{so so}", "light", bn_edits_setup(edits), "look",
+                          bn_settings_look(&self->now->settings)));
     return true;
 }
 
@@ -107,15 +112,36 @@ static bool check_either_tag(const change *self, const json_t *edits, const bn_d
                                self->request->headers.if_match, err);
 }
 
-static json_t *apply(const json_t *before, const bn_design *design, void *context, bn_error *err) {
-    change *self = context;
-    const json_t *setup = bn_design_find(design->setups, NOUN, self->request->parameters[0], err);
-    if (!setup || !check_either_tag(self, before, design, err)) return NULL;
-    self->dropped = unsaved_lamps(before, design);
+static json_t *with_setup(const json_t *before, const bn_design *design, void *name,
+                          bn_error *err) {
+    const json_t *setup = bn_design_find(design->setups, NOUN, name, err);
+    if (!setup) return NULL;
     json_auto_t *edits = bn_edits_with_setup(before, light_of(setup));
     if (bn_edits_check(edits, err)) return json_incref(edits);
     err->kind = BN_ERR_CONFLICT;
     return NULL;
+}
+
+bool bn_api_apply_setup(bn_project *project, const char *option, const char *setup, bn_error *err) {
+    return bn_project_edit(project, &(bn_edit_terms){option}, with_setup, (void *)setup, err);
+}
+
+static json_t *apply(const json_t *before, const bn_design *design, void *context, bn_error *err) {
+    change *self = context;
+    json_auto_t *edits = with_setup(before, design, self->request->parameters[0], err);
+    if (!edits || !check_either_tag(self, before, design, err)) return NULL;
+    self->dropped = unsaved_lamps(before, design);
+    return json_incref(edits);
+}
+
+/* A change of light brings the look by itself, but the light may have been this set-up's already.
+ */
+static bool take_look(const bn_workspace_state *now, bn_viewpoint *camera, bn_settings *settings,
+                      const void *context, bn_error *err) {
+    const change *self = context;
+    if (now->scene && now->project == self->now->project)
+        bn_settings_enter_setup(settings, &now->scene->design, self->request->parameters[0]);
+    return true;
 }
 
 bn_reply bn_post_apply_setup(bn_workspace *workspace, const bn_request *request) {
@@ -125,7 +151,9 @@ bn_reply bn_post_apply_setup(bn_workspace *workspace, const bn_request *request)
                            .gesture = bn_json_string_at(request->query, "gesture")};
     bn_error err;
     bool ok = bn_api_read(workspace, request, &now, &err) &&
-              bn_project_edit(now.project, &terms, apply, &self, &err);
+              bn_project_edit(now.project, &terms, apply, &self, &err) &&
+              bn_workspace_steer(workspace, take_look, &self, NULL, &err);
+    if (ok) bn_workspace_save(workspace);
     json_auto_t *dropped = self.dropped;
     return ok ? bn_api_reply_edits(workspace, &now, json_pack("{sO}", "dropped", dropped))
               : bn_reply_error(&err);

@@ -75,6 +75,7 @@ static void put_progress(json_t *json, const bn_progress *live) {
 static void put_display(json_t *json, const Bn__WorkspaceStatus *latest) {
     const Bn__Gather *gather = latest->gather;
     put(json, "exposure_stops", bn_json_number(latest->has_exposure_stops, latest->exposure_stops));
+    put(json, "white_k", bn_json_number(latest->has_white_k, latest->white_k));
     put(json, "gather",
         gather ? json_pack("{so so so so}", "radius_px", number(gather->radius_px), "samples",
                            count(gather->samples), "distance", number(gather->distance),
@@ -101,6 +102,7 @@ static json_t *describe_revisions(const bn_services *services, const bn_workspac
     put(json, "views", count(now->revisions.views));
     put(json, "setups", count(now->revisions.setups));
     put(json, "stills", count(bn_stills_revision(services->stills)));
+    put(json, "links", count(bn_links_revision(services->links)));
     return json;
 }
 

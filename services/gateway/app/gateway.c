@@ -28,6 +28,11 @@ static void on_project(void *context, bn_project *project) {
     bn_workspaces_follow(parts->workspaces, project);
 }
 
+static void on_still_ended(void *context) {
+    const bn_services *parts = context;
+    bn_links_take_stills(parts->links);
+}
+
 static void on_frame(void *context, const Bn__Frame *frame) {
     const bn_services *parts = context;
     bn_workspaces_deliver(parts->workspaces, frame);
@@ -35,7 +40,10 @@ static void on_frame(void *context, const Bn__Frame *frame) {
 
 static void on_status(void *context, const Bn__Status *status) {
     const bn_services *parts = context;
-    bool busy = bn_stills_observe(parts->stills, status);
+    bn_stills_observe(parts->stills, status);
+    bn_stills_tally stills = bn_stills_count(parts->stills);
+    bn_demand_set_stills(parts->demand, stills.workers);
+    bool busy = stills.queued > 0;
     busy |= bn_measurements_busy(parts->measurements);
     busy |= bn_workspaces_observe(parts->workspaces, status);
     bn_demand_observe(parts->demand, (uint32_t)status->n_workers, busy);
@@ -83,6 +91,19 @@ static bool open_workspaces(bn_gateway *gateway, bn_error *err) {
            (gateway->first = bn_workspaces_find(parts->workspaces, BN_DEFAULT_WORKSPACE, err));
 }
 
+static bool open_deliveries(bn_gateway *gateway, bn_error *err) {
+    const bn_gateway_config *config = &gateway->config;
+    bn_services *parts = &gateway->parts;
+    atomic_uint_fast64_t *epochs = bn_workspaces_epochs(parts->workspaces);
+    bn_stills_config stills = {parts->folder,     parts->imports,      parts->renderer, epochs,
+                               config->stills_mb, config->stills_only, on_still_ended,  parts};
+    parts->view_thumbnails = bn_view_thumbnails_create(parts->renderer, epochs);
+    parts->visitors = bn_visitors_create(parts->workspaces, parts->imports, config->max_visitors);
+    return (parts->stills = bn_stills_create(&stills, err)) &&
+           (parts->links =
+                bn_links_create(config->stills_only ? NULL : parts->folder, parts->stills, err));
+}
+
 static bool show_first_scene(bn_gateway *gateway, bn_error *err) {
     const char *path = gateway->config.scene;
     if (!path) {
@@ -101,7 +122,8 @@ bn_gateway *bn_gateway_create(const bn_gateway_config *config, bn_error *err) {
     gateway->config = *config;
     bn_services *parts = &gateway->parts;
     parts->max_upload_mb = config->max_upload_mb;
-    if (open_store(gateway, err) && open_workspaces(gateway, err) && show_first_scene(gateway, err))
+    if (open_store(gateway, err) && open_workspaces(gateway, err) &&
+        open_deliveries(gateway, err) && show_first_scene(gateway, err))
         parts->demand =
             bn_demand_create(config->scaler, parts->workspaces, gateway->last_run.pool, err);
     if (!parts->demand) {
@@ -109,7 +131,7 @@ bn_gateway *bn_gateway_create(const bn_gateway_config *config, bn_error *err) {
         bn_gateway_destroy(gateway);
         return NULL;
     }
-    parts->stills = bn_stills_create(parts->renderer);
+    bn_stills_start(parts->stills);
     parts->measurements = bn_measurements_create(
         (bn_hidden_render_config){parts->renderer, bn_workspaces_epochs(parts->workspaces)});
     /* Last, since it has the direct process drop whatever has not been shown by then. */
@@ -142,6 +164,7 @@ static void do_chores(bn_gateway *gateway) {
     save(gateway);
     if (!is_due(&gateway->tended_s, 1e-3 * (CHORES_EVERY_MS - SAVE_PAUSE_MS))) return;
     bn_workspaces_tend(parts->workspaces);
+    bn_visitors_tend(parts->visitors, parts->links);
     bn_uploads_expire(parts->uploads);
     bn_library_retry(parts->library);
     bn_imports_prune(parts->imports);
@@ -163,6 +186,7 @@ void bn_gateway_stop(bn_gateway *gateway) {
     const bn_services *parts = &gateway->parts;
     if (parts->measurements) bn_measurements_stop(parts->measurements);
     if (parts->renderer) bn_renderer_stop(parts->renderer);
+    if (parts->stills) bn_stills_stop(parts->stills);
     if (parts->workspaces) bn_workspaces_stop(parts->workspaces);
 }
 
@@ -171,6 +195,9 @@ void bn_gateway_destroy(bn_gateway *gateway) {
     bn_uploads_destroy(parts->uploads);
     if (parts->workspaces) save(gateway);
     bn_measurements_destroy(parts->measurements);
+    bn_visitors_destroy(parts->visitors);
+    bn_links_destroy(parts->links);
+    bn_view_thumbnails_destroy(parts->view_thumbnails);
     bn_stills_destroy(parts->stills);
     bn_demand_destroy(parts->demand);
     bn_workspace_release(gateway->first);

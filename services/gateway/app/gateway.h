@@ -2,7 +2,8 @@
  *
  *   app/
  *   api/
- *   stills/  links/  pool/
+ *   links/
+ *   stills/  pool/
  *   workspace/            access/
  *   project/   renderer/  http/
  *   library/   edits/
@@ -21,6 +22,7 @@ typedef struct {
     const char *token; /* Or NULL. */
     bn_scaler_config scaler;
     uint32_t max_viewers, max_workspaces, max_upload_mb, scene_memory_mb, revisions;
+    uint32_t stills_mb, max_visitors;
     double sleep_after_s;
     bool stills_only;
     int stop_fd; /* Becomes readable when the process should end. */

@@ -1,133 +1,233 @@
-#include "services/gateway/stills/stills.h"
+/* stills.c: the records of all stills, in memory and in the data folder. */
+#include <math.h>
+#include <sys/statvfs.h>
 
-#include <inttypes.h>
-#include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "shared/base/log.h"
+#include "services/gateway/stills/private.h"
+#include "services/gateway/store/document.h"
 #include "shared/base/memory.h"
-#include "shared/base/message.h"
 
-/* A still that is too large for the direct process would otherwise end it for ever. */
-enum { MAX_LOSSES = 3 };
+enum { MAX_STILLS = 2000, CHECKPOINT_BYTES_A_PIXEL = 112 };
+static const double SAME_SHAPE = 0.03; /* Small pictures' sides are rounded. */
 
-struct bn_stills {
-    bn_renderer *renderer;
-    pthread_mutex_t lock;
-    bn_still still; /* Its id is empty when there is none. */
-    bn_edited_scene *scene;
-    uint32_t losses_before;
-    bool unfinished;
-    uint64_t revision;
-};
-
-bn_stills *bn_stills_create(bn_renderer *renderer) {
-    bn_stills *stills = bn_alloc(1, sizeof *stills);
-    *stills = (bn_stills){.renderer = renderer, .lock = PTHREAD_MUTEX_INITIALIZER};
-    return stills;
-}
-
-void bn_stills_destroy(bn_stills *stills) {
-    if (stills) bn_edited_scene_release(stills->scene);
-    free(stills);
-}
-
-/* The static functions need the lock. */
-
-static void forget(bn_stills *stills) {
-    if (*stills->still.id) bn_renderer_drop(stills->renderer, stills->still.id);
-    bn_edited_scene_release(g_steal_pointer(&stills->scene));
-    stills->still = (bn_still){0};
-    stills->unfinished = false;
+static void add_entry(bn_stills *stills, json_t *record, bn_edited_scene *scene) {
+    bn_still_entry *entry = bn_alloc(1, sizeof *entry);
+    *entry = (bn_still_entry){json_incref(record), bn_edited_scene_retain(scene),
+                              bn_still_is(record, BN_STILL_QUEUED) ? BN_TURN_WAITING : BN_TURN_OVER,
+                              .seconds_left = NAN};
+    g_ptr_array_add(stills->entries, entry);
     stills->revision++;
 }
 
-static bool has(const bn_stills *stills, const char *id, bn_error *err) {
-    return (*stills->still.id && (!id || strcmp(id, stills->still.id) == 0)) ||
-           bn_refuse(err, BN_ERR_MISSING,
-                     "there is no such still: a later one, or a restart, frees the last");
+static void free_entry(void *value) {
+    bn_still_entry *entry = value;
+    json_decref(entry->record);
+    json_decref(entry->result);
+    bn_edited_scene_release(entry->scene);
+    free(entry);
 }
 
-static void observe(bn_stills *stills, const Bn__Status *status) {
-    bn_still *still = &stills->still;
-    if (!*still->id || *still->abandoned.text) return;
-    const Bn__WorkspaceStatus *shown = bn_status_of_workspace(status, still->id);
-    bool unfinished = !shown || (shown->state != BN__WORKSPACE_STATUS__STATE__CONVERGED &&
-                                 shown->state != BN__WORKSPACE_STATUS__STATE__FAILED);
-    if (bn_renderer_losses(stills->renderer) - stills->losses_before >= MAX_LOSSES) {
-        bn_error_set(&still->abandoned,
-                     "the direct process ended %d times with this still: order a smaller one, or "
-                     "raise that process's memory limit",
-                     MAX_LOSSES);
-        bn_log("%s", still->abandoned.text);
-        bn_renderer_drop(stills->renderer, still->id);
-        unfinished = false;
+static int earlier_first(const void *a, const void *b) {
+    double first = bn_json_number_at((*(bn_still_entry *const *)a)->record, "epoch");
+    double second = bn_json_number_at((*(bn_still_entry *const *)b)->record, "epoch");
+    return (first > second) - (first < second);
+}
+
+/* Checkpoints and files that a crash left, of stills that have ended since or are gone. */
+static void sweep_scratch(bn_stills *stills) {
+    g_autoptr(GPtrArray) names = bn_folder_names(stills->config.folder, BN_SCRATCH, &(bn_error){0});
+    for (guint i = 0; names && i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (!g_str_has_prefix(name, BN_STILL_CHECKPOINTS)) continue;
+        const bn_still_entry *entry = bn_stills_entry(stills, name + strlen(BN_STILL_CHECKPOINTS));
+        g_autofree char *path =
+            g_build_filename(stills->config.folder->path, BN_SCRATCH, name, NULL);
+        if (!entry || entry->turn == BN_TURN_OVER) bn_path_remove(path);
     }
-    stills->revision += unfinished != stills->unfinished;
-    stills->unfinished = unfinished;
 }
 
-static void start(bn_stills *stills, Bn__RenderSpec *spec, bn_edited_scene *scene) {
-    forget(stills);
-    bn_still *still = &stills->still;
-    *still = (bn_still){.width = spec->sampling->width,
-                        .height = spec->sampling->height,
-                        .target_spp = spec->goal->samples,
-                        .pass = spec->display->pass};
-    snprintf(still->id, sizeof still->id, "%" PRIu64, spec->epoch);
-    free(spec->workspace);
-    spec->workspace = bn_strdup(still->id);
-    stills->scene = bn_edited_scene_retain(scene);
-    stills->losses_before = bn_renderer_losses(stills->renderer);
-    stills->unfinished = true;
-    stills->revision = spec->epoch > stills->revision ? spec->epoch : stills->revision;
-    bn_renderer_show(stills->renderer, spec);
+static bool load(bn_stills *stills, bn_error *err) {
+    g_autoptr(GPtrArray) ids = bn_folder_names(stills->config.folder, "stills", err);
+    for (guint i = 0; ids && i < ids->len; i++) {
+        g_autofree char *name = g_build_filename("stills", ids->pdata[i], BN_STILL_RECORD, NULL);
+        json_auto_t *record = NULL;
+        if (!bn_document_load(stills->config.folder, name, bn_still_check, &record, err))
+            return false;
+        if (!record || !g_str_equal(bn_still_id(record), ids->pdata[i])) continue;
+        add_entry(stills, record, NULL);
+        if (bn_still_is(record, BN_STILL_QUEUED))
+            bn_renderer_reserve(stills->config.renderer, bn_still_workspace(record).text);
+    }
+    if (!ids) return false;
+    g_ptr_array_sort(stills->entries, earlier_first);
+    sweep_scratch(stills);
+    return true;
 }
 
-bool bn_stills_order(bn_stills *stills, Bn__RenderSpec *spec, bn_edited_scene *scene, bn_still *out,
-                     bn_error *err) {
-    pthread_mutex_lock(&stills->lock);
-    Bn__Status *status = bn_renderer_status(stills->renderer, 0, &(bn_error){0});
-    observe(stills, status);
-    bn_message_free(status);
-    bool ok = !stills->unfinished ||
-              bn_refuse(err, BN_ERR_CONFLICT,
-                        "still %s is being rendered: wait for it, or cancel it", stills->still.id);
-    if (ok) start(stills, spec, scene);
-    *out = stills->still;
-    pthread_mutex_unlock(&stills->lock);
-    return ok;
+bn_stills *bn_stills_create(const bn_stills_config *config, bn_error *err) {
+    bn_stills *stills = bn_alloc(1, sizeof *stills);
+    *stills = (bn_stills){.config = *config,
+                          .developing = PTHREAD_MUTEX_INITIALIZER,
+                          .storing = PTHREAD_MUTEX_INITIALIZER,
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .work = PTHREAD_COND_INITIALIZER,
+                          .entries = g_ptr_array_new_with_free_func(free_entry),
+                          .revision = atomic_fetch_add(config->epochs, 1),
+                          .s_per_sample = NAN,
+                          .clean_s_per_pixel = NAN};
+    if (config->in_memory || load(stills, err)) return stills;
+    bn_stills_destroy(stills);
+    return NULL;
 }
 
-bool bn_stills_find(bn_stills *stills, const char *id, bn_still *out, bn_error *err) {
-    pthread_mutex_lock(&stills->lock);
-    bool found = has(stills, id, err);
-    *out = stills->still;
-    pthread_mutex_unlock(&stills->lock);
-    return found;
+void bn_stills_destroy(bn_stills *stills) {
+    if (stills) g_ptr_array_unref(stills->entries);
+    free(stills);
 }
 
-bool bn_stills_cancel(bn_stills *stills, const char *id, bn_error *err) {
-    pthread_mutex_lock(&stills->lock);
-    bool found = has(stills, id, err);
-    if (found) forget(stills);
-    pthread_mutex_unlock(&stills->lock);
-    return found;
+json_t *bn_stills_find(bn_stills *stills, const char *id, bn_error *err) {
+    BN_LOCKED(&stills->lock);
+    const bn_still_entry *entry = bn_stills_entry(stills, id);
+    if (!entry) bn_error_raise(err, BN_ERR_MISSING, "there is no such still");
+    return entry ? json_incref(entry->record) : NULL;
 }
 
-bool bn_stills_observe(bn_stills *stills, const Bn__Status *status) {
-    pthread_mutex_lock(&stills->lock);
-    observe(stills, status);
-    bool unfinished = stills->unfinished;
-    pthread_mutex_unlock(&stills->lock);
-    return unfinished;
+json_t *bn_stills_records(bn_stills *stills) {
+    BN_LOCKED(&stills->lock);
+    json_t *records = json_array();
+    for (guint i = 0; i < stills->entries->len; i++)
+        json_array_append(records, ((bn_still_entry *)stills->entries->pdata[i])->record);
+    return records;
+}
+
+static bool can_stand_for(const json_t *record, const json_t *wanted, uint32_t least_size) {
+    double width = bn_still_setting(record, "width"), height = bn_still_setting(record, "height");
+    double shape =
+        width / height / (bn_still_setting(wanted, "width") / bn_still_setting(wanted, "height"));
+    return json_equal(json_object_get(record, "subject"), json_object_get(wanted, "subject")) &&
+           !bn_still_is(record, BN_STILL_FAILED) && fabs(shape - 1) < SAME_SHAPE &&
+           fmax(width, height) >= least_size;
+}
+
+json_t *bn_stills_find_like(bn_stills *stills, const json_t *wanted, uint32_t least_size) {
+    BN_LOCKED(&stills->lock);
+    json_t *best = NULL;
+    for (guint i = 0; i < stills->entries->len; i++) {
+        json_t *record = ((bn_still_entry *)stills->entries->pdata[i])->record;
+        if (can_stand_for(record, wanted, least_size) &&
+            (!best || bn_still_pixels(record) >= bn_still_pixels(best)))
+            best = record;
+    }
+    return json_incref(best);
 }
 
 uint64_t bn_stills_revision(bn_stills *stills) {
+    BN_LOCKED(&stills->lock);
+    return stills->revision;
+}
+
+double bn_stills_free_bytes(const bn_stills *stills) {
+    struct statvfs disk;
+    return statvfs(stills->config.folder->path, &disk) == 0
+               ? (double)disk.f_bavail * (double)disk.f_frsize
+               : INFINITY;
+}
+
+/* The static functions from here on need `storing`. */
+
+static bool check_room(bn_stills *stills, const GPtrArray *orders, bn_error *err) {
+    json_auto_t *records = bn_stills_records(stills);
+    if (json_array_size(records) + orders->len > MAX_STILLS)
+        return bn_refuse(err, BN_ERR_NOT_STORED, "the limit of %d stills is reached: delete some",
+                         MAX_STILLS);
+    for (guint i = 0; i < orders->len; i++)
+        json_array_append(records, ((bn_still_order *)orders->pdata[i])->record);
+    double total = 0, to_come = 0, checkpoint = 0;
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *record = json_array_get(records, i);
+        total += bn_still_bytes(record);
+        if (!bn_still_is(record, BN_STILL_QUEUED)) continue;
+        to_come += bn_still_bytes(record);
+        checkpoint = fmax(checkpoint, CHECKPOINT_BYTES_A_PIXEL * bn_still_pixels(record));
+    }
+    if (total > 1e6 * stills->config.quota_mb)
+        return bn_refuse(err, BN_ERR_NOT_STORED,
+                         "with this order the stills could take %.0f MB, and their quota is %u MB: "
+                         "delete some, or order smaller ones",
+                         ceil(total / 1e6), stills->config.quota_mb);
+    double free_bytes = bn_stills_free_bytes(stills);
+    return to_come + checkpoint <= free_bytes ||
+           bn_refuse(err, BN_ERR_NOT_STORED,
+                     "the disk is too full: the queue could need %.0f MB, and %.0f MB are free",
+                     ceil((to_come + checkpoint) / 1e6), floor(free_bytes / 1e6));
+}
+
+static bool save(bn_stills *stills, const json_t *record, bn_error *err) {
+    g_autofree char *name = bn_still_file(record, BN_STILL_RECORD);
+    return stills->config.in_memory || bn_document_save(stills->config.folder, name, record, err);
+}
+
+static bool erase(bn_stills *stills, const json_t *record, bn_error *err) {
+    g_autofree char *name = bn_still_file(record, NULL);
+    return stills->config.in_memory || bn_folder_remove(stills->config.folder, name, err);
+}
+
+bool bn_stills_add(bn_stills *stills, const GPtrArray *orders, bn_error *err) {
+    BN_LOCKED(&stills->storing);
+    if (orders->len == 0) return true;
+    if (!stills->config.in_memory && !check_room(stills, orders, err)) return false;
+    bn_still_order *const *each = (bn_still_order *const *)orders->pdata;
+    for (guint i = 0; i < orders->len; i++) {
+        json_object_set_new(each[i]->record, "epoch",
+                            json_integer((json_int_t)atomic_fetch_add(stills->config.epochs, 1)));
+        if (save(stills, each[i]->record, err)) continue;
+        for (guint k = 0; k <= i; k++) erase(stills, each[k]->record, &(bn_error){0});
+        return false;
+    }
     pthread_mutex_lock(&stills->lock);
-    uint64_t revision = stills->revision;
+    for (guint i = 0; i < orders->len; i++) add_entry(stills, each[i]->record, each[i]->scene);
+    bn_stills_dispatch(stills);
     pthread_mutex_unlock(&stills->lock);
-    return revision;
+    return true;
+}
+
+/* A NULL record removes it. */
+static void publish(bn_stills *stills, const char *id, json_t *record) {
+    BN_LOCKED(&stills->lock);
+    bn_still_entry *entry = bn_stills_entry(stills, id);
+    bool has_ended = !record || !bn_still_is(record, BN_STILL_QUEUED);
+    bool stays_rendered = stills->config.in_memory && record && bn_still_is(record, BN_STILL_DONE);
+    if (has_ended && !stays_rendered && (entry->turn != BN_TURN_OVER || stills->config.in_memory)) {
+        bn_renderer_drop(stills->config.renderer, bn_still_workspace(entry->record).text);
+        bn_edited_scene_release(g_steal_pointer(&entry->scene));
+    }
+    if (has_ended) entry->turn = BN_TURN_OVER;
+    if (record)
+        bn_json_replace(&entry->record, json_incref(record));
+    else
+        g_ptr_array_remove(stills->entries, entry);
+    stills->revision++;
+    bn_stills_dispatch(stills);
+}
+
+bool bn_stills_update(bn_stills *stills, const json_t *record, json_t *members, bn_error *err) {
+    json_auto_t *changed = json_copy((json_t *)record);
+    json_object_update_new(changed, members);
+    /* A failure that cannot be stored is shown all the same, and is tried again after a restart. */
+    if (!save(stills, changed, err) && !bn_still_is(changed, BN_STILL_FAILED)) return false;
+    publish(stills, bn_still_id(changed), changed);
+    return true;
+}
+
+bool bn_stills_delete(bn_stills *stills, const char *id, bn_error *err) {
+    BN_LOCKED(&stills->storing);
+    json_auto_t *record = bn_stills_find(stills, id, err);
+    if (!record || !erase(stills, record, err)) return false;
+    publish(stills, bn_still_id(record), NULL);
+    return true;
+}
+
+bool bn_stills_hide(bn_stills *stills, const char *id, bn_error *err) {
+    BN_LOCKED(&stills->storing);
+    json_auto_t *record = bn_stills_find(stills, id, err);
+    return record && bn_stills_update(stills, record, json_pack("{sb}", "hidden", true), err);
 }
