@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "services/cli/camera_flags.h"
 #include "shared/base/color.h"
 #include "shared/base/flags.h"
 #include "shared/base/memory.h"
@@ -16,14 +18,15 @@
 
 enum { DEFAULT_SPP = 64, DEFAULT_BOUNCES = 8 };
 
-/* The flags that need more than passing on. A real number that is not given is NaN. */
+/* The flags that need more than passing on. A number that is not given is NaN, a word -1. */
 typedef struct {
-    const char *size, *camera;
+    const char *size, *view, *option, *setup, *white_balance;
+    bn_camera_flags camera;
     uint32_t spp, samples_per_worker, seed, bounces, gather_samples;
-    double seconds, noise, exposure, white_balance_k;
+    double seconds, noise, exposure, highlight_recovery;
     double gather_radius, gather_distance, gather_angle;
     int pass, quality, gather, tone_map;
-    bool layers, workers_given, gather_samples_given;
+    bool layers, clean, workers_given, gather_samples_given;
 } choices;
 
 static void read_flags(int argc, char **argv, bn_order *order, choices *chosen) {
@@ -36,6 +39,7 @@ static void read_flags(int argc, char **argv, bn_order *order, choices *chosen) 
          .whole = &chosen->samples_per_worker, .min = 1, .max = BN_MAX_SAMPLES},
         {"time", "SECONDS", "Or as many as fit in this time", .real = &chosen->seconds, .min = 0.01,
          .max = 1e6},
+        {"clean", NULL, "Stop as soon as the picture is clean", .on = &chosen->clean},
         {"noise", "LEVEL", "Stop early at this relative error, such as 0.02",
          .real = &chosen->noise, .min = 1e-4, .max = 1},
         {"quality", QUALITIES, "preview is faster and slightly biased (final)",
@@ -43,7 +47,16 @@ static void read_flags(int argc, char **argv, bn_order *order, choices *chosen) 
         {"bounces", "B", "Scatterings after the first (8)", .whole = &chosen->bounces,
          .max = BN_MAX_BOUNCES},
         {"seed", "S", "Chooses the noise (0)", .whole = &chosen->seed, .max = UINT32_MAX},
-        {"camera", "NAME", "One of the file's cameras (its first)", .text = &chosen->camera},
+        {"view", "NAME", "A saved view, with its option, set-up, look and size",
+         .text = &chosen->view},
+        {"option", "NAME", "A saved option", .text = &chosen->option},
+        {"setup", "NAME", "A saved lighting set-up", .text = &chosen->setup},
+        {"data", "DIR", "Where those are saved (~/.local/share/bounce)",
+         .text = &order->session.supervisor.data},
+        {"server", "URL", "Render on this running installation", .text = &order->session.server},
+        {"token-file", "FILE", "Holds its token (or " BN_TOKEN_VARIABLE ")",
+         .text = &order->session.supervisor.token_file},
+        BN_CAMERA_FLAGS(chosen->camera),
         {"env", "FILE|sky|studio|none", "The light from outside: a .hdr or .exr map, or a word",
          .text = &order->session.environment},
         {"edits", "FILE", "Edits of lights and materials, as the viewer downloads them",
@@ -63,8 +76,10 @@ static void read_flags(int argc, char **argv, bn_order *order, choices *chosen) 
          .real = &chosen->gather_angle, .max = 180},
         {"exposure", "STOPS", "For .png and .jpg (automatic)", .real = &chosen->exposure,
          .min = -40, .max = 40},
-        {"white-balance", "KELVIN", "The light that looks white (6500)",
-         .real = &chosen->white_balance_k, .min = BN_MIN_KELVIN, .max = BN_MAX_KELVIN},
+        {"white-balance", "KELVIN|auto", "The light that looks white (6500)",
+         .text = &chosen->white_balance},
+        {"highlight-recovery", "SHARE", "How much of a bright window is brought back (1)",
+         .real = &chosen->highlight_recovery, .max = 1},
         {"tone-map", TONE_MAPS, "neutral is Khronos PBR Neutral (filmic)",
          .choice = &chosen->tone_map},
         {"stats", "OUT.json", "Write times, and the paths that each process traced",
@@ -76,7 +91,9 @@ static void read_flags(int argc, char **argv, bn_order *order, choices *chosen) 
     };
     const bn_command_line line = {
         .usage = "bounce render SCENE -o OUT [OPTION...]",
-        .summary = "Renders SCENE, a file or the word demo, to a picture.",
+        .summary =
+            "Renders SCENE, a file or the word demo, to a picture.\n"
+            "With --view, --option, --setup or --data it is the library's scene of that name.",
         .flags = flags,
         .flag_count = BN_COUNT(flags),
         .operand = &order->session.supervisor.scene,
@@ -107,6 +124,7 @@ static void set_size(json_t *still, const char *text) {
     json_object_set_new(still, "height", json_integer(height));
 }
 
+/* 0 leaves it to the gateway. */
 static uint32_t sample_target(const choices *chosen, uint32_t workers) {
     if ((chosen->spp > 0) + (chosen->samples_per_worker > 0) + !isnan(chosen->seconds) > 1)
         bn_usage_error("give only one of --spp, --samples-per-worker and --time");
@@ -116,10 +134,12 @@ static uint32_t sample_target(const choices *chosen, uint32_t workers) {
                        BN_MAX_SAMPLES);
     if (pooled) return (uint32_t)pooled;
     if (chosen->spp) return chosen->spp;
+    if (chosen->clean && isnan(chosen->seconds)) return 0;
     return isnan(chosen->seconds) && isnan(chosen->noise) ? DEFAULT_SPP : BN_MAX_SAMPLES;
 }
 
 static void set_word(json_t *still, const char *key, const char *words, int index) {
+    if (index < 0) return;
     for (; index > 0; index--) words += strcspn(words, "|") + 1;
     json_object_set_new(still, key, json_stringn(words, strcspn(words, "|")));
 }
@@ -128,16 +148,32 @@ static void set_if_given(json_t *still, const char *key, double value) {
     if (!isnan(value)) json_object_set_new(still, key, json_real(value));
 }
 
-static json_t *still_of(const choices *chosen, uint32_t workers) {
+static void set_name(json_t *still, const char *key, const char *name) {
+    if (name && json_object_set_new(still, key, json_string(name)) != 0)
+        bn_usage_error("the name after --%s is not valid UTF-8", key);
+}
+
+static json_t *white_balance_of(const char *text) {
+    if (strcasecmp(text, "auto") == 0) return json_string("auto");
+    char *end = NULL;
+    double kelvin = strtod(text, &end);
+    if (*end || !(kelvin >= BN_MIN_KELVIN && kelvin <= BN_MAX_KELVIN))
+        bn_usage_error("--white-balance takes auto or a number from %g to %g, not '%s'",
+                       (double)BN_MIN_KELVIN, (double)BN_MAX_KELVIN, text);
+    return json_real(kelvin);
+}
+
+static json_t *still_of(const choices *chosen, const bn_session_config *session) {
+    uint32_t workers = session->supervisor.workers, spp = sample_target(chosen, workers);
     json_t *still =
-        json_pack("{si si si sI}", "spp", sample_target(chosen, workers), "wait_for_workers",
-                  workers, "bounces", chosen->bounces, "seed", (json_int_t)chosen->seed);
-    set_size(still, chosen->size);
-    if (chosen->camera) {
-        json_t *camera = json_pack("{ss}", "name", chosen->camera);
-        if (!camera) bn_usage_error("the camera's name is not valid UTF-8");
-        json_object_set_new(still, "camera", camera);
-    }
+        json_pack("{so* si si sI sb sb so}", "spp", spp ? json_integer(spp) : NULL,
+                  "wait_for_workers", session->server ? 0 : workers, "bounces", chosen->bounces,
+                  "seed", (json_int_t)chosen->seed, "clean", chosen->clean, "passes",
+                  chosen->layers, "camera", bn_camera_flags_json(&chosen->camera));
+    if (chosen->size) set_size(still, chosen->size);
+    set_name(still, "view", chosen->view);
+    set_name(still, "option", chosen->option);
+    set_name(still, "setup", chosen->setup);
     set_word(still, "pass", PASSES, chosen->pass);
     set_word(still, "quality", QUALITIES, chosen->quality);
     set_word(still, "gather", GATHERS, chosen->gather);
@@ -145,7 +181,9 @@ static json_t *still_of(const choices *chosen, uint32_t workers) {
     set_if_given(still, "seconds", chosen->seconds);
     set_if_given(still, "noise_target", chosen->noise);
     set_if_given(still, "exposure", chosen->exposure);
-    set_if_given(still, "white_balance_k", chosen->white_balance_k);
+    set_if_given(still, "highlight_recovery", chosen->highlight_recovery);
+    if (chosen->white_balance)
+        json_object_set_new(still, "white_balance_k", white_balance_of(chosen->white_balance));
     set_if_given(still, "gather_radius", chosen->gather_radius);
     set_if_given(still, "gather_distance", chosen->gather_distance);
     set_if_given(still, "gather_angle", chosen->gather_angle);
@@ -154,10 +192,27 @@ static json_t *still_of(const choices *chosen, uint32_t workers) {
     return still;
 }
 
+/* On a server, a name that is no file of this machine is one of its library's. */
+static void choose_source(bn_order *order, const choices *chosen) {
+    bn_session_config *session = &order->session;
+    const bn_supervisor_config *local = &session->supervisor;
+    session->stored =
+        chosen->view || chosen->option || chosen->setup || local->data ||
+        (session->server && access(local->scene, F_OK) != 0 && !strchr(local->scene, '/'));
+    if (session->stored && (session->edits || session->environment))
+        bn_usage_error("--edits and --env would change the library's scene: save them as an "
+                       "option or a set-up, or render the scene's file");
+    if (session->server &&
+        (order->stats || local->data || local->threads || local->memory_mb || local->roles))
+        bn_usage_error("--stats, --data, --threads, --roles and --memory-mb are for this "
+                       "machine's renderers, and do not go with --server");
+    if (!session->server && local->token_file) bn_usage_error("--token-file needs --server");
+}
+
 bn_order bn_order_parse(int argc, char **argv) {
     bn_order order = {0};
-    choices chosen = {.size = "1280x720", .bounces = DEFAULT_BOUNCES};
-    chosen.seconds = chosen.noise = chosen.exposure = chosen.white_balance_k = NAN;
+    choices chosen = {.camera = BN_NO_CAMERA_FLAGS, .bounces = DEFAULT_BOUNCES, .tone_map = -1};
+    chosen.seconds = chosen.noise = chosen.exposure = chosen.highlight_recovery = NAN;
     chosen.gather_radius = chosen.gather_distance = chosen.gather_angle = NAN;
     read_flags(argc, argv, &order, &chosen);
 
@@ -169,10 +224,11 @@ bn_order bn_order_parse(int argc, char **argv) {
         if (chosen.workers_given) bn_usage_error("--roles strict needs at least one worker");
         order.session.supervisor.workers = 1;
     }
+    choose_source(&order, &chosen);
     const char *format = format_of(order.output);
     if (chosen.layers && strcmp(format, "exr") != 0)
         bn_usage_error("--layers needs an .exr output");
-    order.still = still_of(&chosen, order.session.supervisor.workers);
+    order.still = still_of(&chosen, &order.session);
     snprintf(order.image, sizeof order.image, "image.%s?pass=%s%s", format,
              json_string_value(json_object_get(order.still, "pass")),
              chosen.layers ? "&layers=true" : "");

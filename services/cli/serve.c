@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "services/cli/commands.h"
+#include "services/cli/data_folder.h"
 #include "services/cli/ports.h"
 #include "services/cli/supervisor.h"
 #include "shared/base/flags.h"
@@ -16,12 +17,8 @@ enum { DEFAULT_PORT = 8080, MOST_COPIES = 100 };
 
 /* A data folder serves one gateway at a time, so each further copy of `bounce serve` gets its own.
  */
-static char *default_data_folder(void) {
-    const char *data_home = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
-    if (data_home && !*data_home) data_home = NULL;
-    if (!data_home && !home) bn_usage_error("HOME is not set: name a data folder with --data");
-    char *first =
-        data_home ? bn_format("%s/bounce", data_home) : bn_format("%s/.local/share/bounce", home);
+static char *free_data_folder(void) {
+    char *first = bn_default_data_folder();
     uint32_t copy = 1;
     while (copy < MOST_COPIES && !bn_claim(first, copy)) copy++;
     if (copy == 1) return first;
@@ -85,6 +82,10 @@ int bn_command_serve(int argc, char **argv) {
          .real = &config.sleep_after_s, .min = 0.1, .max = 1e9},
         {"link-mbit", "MBIT", "Deal jobs as for a network of this speed (10000)",
          .whole = &config.link_mbit, .min = 1, .max = 1000000},
+        {"stills-mb", "MB", "The most room that stills may take (8192)", .whole = &config.stills_mb,
+         .min = 1, .max = UINT32_MAX},
+        {"max-visitors", "N", "Clients who may walk rooms at once (8)",
+         .whole = &config.max_visitors, .min = 1, .max = 64},
         BN_SUPERVISOR_FLAGS(config),
     };
     const bn_command_line line = {
@@ -97,7 +98,7 @@ int bn_command_serve(int argc, char **argv) {
     };
     bn_flags_parse(&line, argc, argv);
 
-    char *default_data = config.data ? NULL : default_data_folder();
+    char *default_data = config.data ? NULL : free_data_folder();
     if (default_data) config.data = default_data;
     bool ok = serve(&config, (uint16_t)port);
     free(default_data);

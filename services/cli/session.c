@@ -1,14 +1,17 @@
 #include "services/cli/session.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include "services/cli/data_folder.h"
 #include "services/cli/edits_file.h"
 #include "services/cli/import.h"
 #include "services/cli/progress.h"
@@ -24,6 +27,7 @@ struct bn_session {
     bn_session_config config;
     double started_s;
     char *scratch; /* A temporary folder. */
+    char *data;    /* The data folder of a stored scene, or NULL. */
     bn_supervisor *supervisor;
     bn_client *client;
     json_t *names;       /* That uploads got. */
@@ -209,17 +213,31 @@ static bool await_direct(bn_session *session, bn_error *err) {
     return false;
 }
 
+static bool find_data_folder(bn_session *session, bn_error *err) {
+    const char *given = session->config.supervisor.data;
+    session->data = given ? bn_strdup(given) : bn_default_data_folder();
+    g_autofree char *lock = g_build_filename(session->data, "lock", NULL);
+    int fd = open(lock, O_RDONLY | O_CLOEXEC);
+    bool in_use = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0;
+    if (fd >= 0) close(fd);
+    if (in_use)
+        return bn_fail(err, "a running Bounce is using %s: give its address with --server",
+                       session->data);
+    g_autofree char *label = g_build_filename(session->data, "bounce.json", NULL);
+    return access(label, F_OK) == 0 ||
+           bn_fail(err, "nothing is saved in %s: name the data folder with --data", session->data);
+}
+
 static bool start_services(bn_session *session, bn_error *err) {
+    if (session->config.stored && !find_data_folder(session, err)) return false;
     bn_endpoint endpoint;
     int fd = bn_listener_open("127.0.0.1", 0, err);
     if (fd < 0 || !bn_listener_endpoint(fd, &endpoint, err)) return false;
     bn_supervisor_config config = session->config.supervisor;
     config.stills_only = true;
     config.http_fd = fd;
-    if (session->config.stored)
-        config.scene = NULL;
-    else
-        config.data = session->scratch;
+    config.data = session->data ?: session->scratch;
+    if (session->config.stored) config.scene = NULL;
     const char *token = bn_supervisor_invent_secret(BN_TOKEN_VARIABLE);
     session->supervisor = bn_supervisor_start(&config, err);
     bool ok =
@@ -276,6 +294,7 @@ void bn_session_close(bn_session *session) {
     bn_supervisor_stop(session->supervisor);
     bn_path_remove(session->scratch);
     free(session->scratch);
+    free(session->data);
     json_decref(session->names);
     g_ptr_array_unref(session->borrowed);
     free(session);
