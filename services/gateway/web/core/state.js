@@ -50,11 +50,14 @@ export const edits = new Resource('edits', changesWith('edits', 'scene'));
 export const library = new Resource('scenes', changesWith('library', 'scene'));
 /** @type {Resource<{environments: Api.LibraryFile[]}>} */
 export const maps = new Resource('environments', changesWith('library'));
-/** @type {Resource<{views: {name: string, camera: Api.Camera}[]}>} */
+/** @type {Resource<{views: Api.View[]}>} */
 export const views = new Resource('views', changesWith('views', 'scene'));
-/** @type {Resource<{setups: {name: string, current: boolean}[]}>} */
+/** @type {Resource<{setups: {name: string, current: boolean, look: Api.Look | null}[]}>} */
 export const setups = new Resource('setups', changesWith('setups', 'edits', 'scene'));
-/** @type {Resource<{stills: Api.Still[]}>} */
+/**
+ * @type {Resource<{stills: Api.Still[], clean_s_per_megapixel: number | null, bytes: number,
+ *   quota_bytes: number}>}
+ */
 export const stills = new Resource('stills', ({ revisions }) => {
   const progressing = stills.loaded() && stills.get().stills.some(isUnfinished);
   return progressing ? performance.now() : revisions.stills;

@@ -13,7 +13,7 @@
 
 /**
  * @typedef {Record<'camera' | 'settings' | 'edits' | 'scene' | 'library' | 'views' | 'setups' |
- *   'stills' | 'options' | 'workspaces', number>} Revisions
+ *   'stills' | 'links' | 'options' | 'workspaces', number>} Revisions
  */
 
 /**
@@ -42,6 +42,7 @@
  * @property {number | null} seconds_left
  * @property {number | null} noise
  * @property {number | null} exposure_stops
+ * @property {number | null} white_k
  * @property {Record<'radius_px' | 'samples' | 'distance' | 'angle_deg', number> | null} gather
  * @property {{min: number, max: number} | null} legend
  * @property {number} viewers
@@ -61,6 +62,13 @@
  * @property {number} yfov_deg
  * @property {number} ymag
  * @property {number | null} [section_height]
+ * @property {number} shift_x
+ * @property {number} shift_y
+ * @property {boolean} level
+ * @property {number | null} f_stop
+ * @property {number | null} focus_m
+ * @property {number | null} near_m
+ * @property {number | null} far_m
  */
 
 /**
@@ -79,10 +87,20 @@
  * @property {number | null} gather_angle
  * @property {number | 'auto'} exposure
  * @property {number} exposure_compensation
- * @property {number} white_balance_k
+ * @property {number | null} exposure_hold
+ * @property {number | 'auto'} white_balance_k
+ * @property {number} highlight_recovery
  * @property {string} tone_map
  * @property {string} pass
  */
+
+/**
+ * @typedef {Pick<Settings, 'exposure' | 'exposure_compensation' | 'white_balance_k' |
+ *   'highlight_recovery' | 'tone_map'>} Look
+ */
+
+/** @typedef {{option: string | null, setup: string | null}} Variant */
+/** @typedef {Variant & {name: string, camera: Camera, width?: number, height?: number}} View */
 
 /** @typedef {{min: Vec3, max: Vec3}} Bounds */
 
@@ -233,11 +251,44 @@
  */
 
 /**
- * @typedef {object} Still
- * @property {string | number} id
+ * @typedef {Variant & {id: string, picture: string | null, view: string, x: number, y: number,
+ *   text: string, author: string, time: string}} Remark A client's comment.
+ */
+
+/**
+ * @typedef {object} Link
+ * @property {string} id
+ * @property {string} title
+ * @property {string} scene
+ * @property {string} scene_id
+ * @property {string} path
+ * @property {string} expires
+ * @property {boolean} expired
+ * @property {boolean} walk
+ * @property {string[]} views
+ * @property {string[]} options
+ * @property {string[]} setups
+ * @property {{state: 'rendering' | 'ready' | 'failed'}[]} pictures
+ * @property {Remark[]} comments
+ */
+
+/** @typedef {Look & Variant & StillFacts} Still */
+
+/**
+ * @typedef {object} StillFacts
+ * @property {string} id
+ * @property {string} name
+ * @property {string} scene
+ * @property {string} scene_id
+ * @property {string | null} view
+ * @property {boolean} panorama
+ * @property {boolean} passes
+ * @property {number} version
+ * @property {number | null} exposure_stops
+ * @property {number | null} white_k
  * @property {number} width
  * @property {number} height
- * @property {'loading' | 'waiting' | 'rendering' | 'done' | 'failed'} state
+ * @property {'queued' | 'loading' | 'waiting' | 'rendering' | 'done' | 'failed'} state
  * @property {string | null} problem
  * @property {number} spp
  * @property {number} target_spp

@@ -1,14 +1,16 @@
 // How the light is shown, and how hard it is worked for.
 
 /** @import { Options } from '../ui/controls.js' */
+import { routeOf } from '../core/api.js';
 import { percent } from '../core/format.js';
-import { changeSettings, settings, status } from '../core/state.js';
+import { act, changeSettings, settings, setups, status } from '../core/state.js';
 import { fitting } from '../stage/fit.js';
-import { menu, section, toggle } from '../ui/controls.js';
-import { region } from '../ui/dom.js';
+import { button, menu, note, section, toggle } from '../ui/controls.js';
+import { div, region, when } from '../ui/dom.js';
 import { slider } from '../ui/inputs.js';
 import { gatherSection } from './gather.js';
-import { sizeFields, sizeKey, sizeOf, sizeOptions } from './size.js';
+import { isSameLook, lookControls } from './look.js';
+import { sizeFields, sizeKey, sizeOf, sizeOptions, sizeWith } from './size.js';
 
 /** @type {Options} */
 const PASSES = [
@@ -22,52 +24,64 @@ const PASSES = [
   ['samples', 'Samples gathered'],
 ];
 /** @type {Options} */
-const TONE_MAPS = [['filmic', 'Filmic'], ['neutral', 'Khronos PBR Neutral'], ['linear', 'Linear']];
-/** @type {Options} */
 const QUALITIES = [['live', 'Preview, then final'], ['preview', 'Preview'], ['final', 'Final']];
 const NOISE_LEVELS = [0.1, 0.05, 0.02, 0.01, 0.005];
-const WIDTHS = [640, 960, 1280, 1920, 2560, 3840];
+const LONGER_SIDES = [640, 960, 1280, 1920, 2560, 3840];
+/** @type {Options} */
+const SHAPES = [[16, 9], [3, 2], [4, 3], [1, 1], [4, 5], [2, 3], [2, 1]].map(([across, down]) => [
+  String(across / down),
+  `${across}:${down}`,
+]);
 
 /**
  * @param {string} label
- * @param {'pass' | 'tone_map' | 'quality'} name
+ * @param {'pass' | 'quality'} name
  * @param {Options} options
  */
 function choice(label, name, options) {
   return menu(label, options, () => settings.get()[name], (value) => changeSettings({ [name]: value }));
 }
 
-/** @param {'exposure_compensation' | 'white_balance_k' | 'bounces'} name */
-const bound = (name) => ({
-  get: () => settings.get()[name],
-  set: (/** @type {number} */ value) => changeSettings({ [name]: value }),
-});
+/** Automatic exposure holds still while lights are edited, and only what is kept can be saved. */
+function heldExposure() {
+  const keep = () => changeSettings({ exposure: status().exposure_stops ?? 'auto' });
+  return when(() => settings.get().exposure === 'auto' && settings.get().exposure_hold !== null, () => [
+    note('The exposure is held, so that you see your changes to the light.'),
+    div('buttons', button('Meter again', () => changeSettings({ exposure_hold: null })), button('Keep it', keep)),
+  ]);
+}
+
+function saveWithSetup() {
+  const outdated = () => {
+    const { name, look } = setups.get().setups.find((each) => each.current) ?? {};
+    return name && !(look && isSameLook(look, settings.get())) ? name : null;
+  };
+  return region(outdated, (name) => [
+    name && button(`Save this look with “${name}”`, () => act('PUT', routeOf('setups', name))),
+  ]);
+}
 
 function lookSection() {
-  const automatic = () => settings.get().exposure === 'auto';
-  const stops = () => Number(automatic() ? status().exposure_stops : settings.get().exposure);
-  const inStops = { unit: 'stops', step: 0.1, format: (/** @type {number} */ value) => value.toFixed(1) };
   return section(
     'Look',
     choice('Show', 'pass', PASSES),
-    slider({
-      label: 'Exposure', min: -20, max: 10, ...inStops,
-      get: stops,
-      set: (exposure) => changeSettings({ exposure }),
-      automatic: { active: automatic, set: (on) => changeSettings({ exposure: on ? 'auto' : stops() }) },
-    }),
-    slider({ label: 'Compensation', min: -4, max: 4, ...inStops, ...bound('exposure_compensation') }),
-    slider({ label: 'White balance', unit: 'K', min: 2000, max: 12000, ...bound('white_balance_k') }),
-    choice('Tone map', 'tone_map', TONE_MAPS),
+    ...lookControls({ get: () => settings.get(), set: changeSettings, metered: status }),
+    heldExposure(),
+    saveWithSetup(),
   );
 }
 
 function sizeSection() {
-  const sizes = sizeOptions(WIDTHS.map((width) => ({ width, height: (width * 9) / 16 })));
+  const shape = () => SHAPES.find(([ratio]) => Math.abs(aspect() / Number(ratio) - 1) < 0.01)?.[0] ?? '';
+  const aspect = () => settings.get().width / settings.get().height;
+  const reshape = (/** @type {string} */ ratio) =>
+    changeSettings(sizeWith(Math.max(settings.get().width, settings.get().height), Number(ratio)));
+  const sizes = () => sizeOptions(LONGER_SIDES.map((side) => sizeWith(side, Number(shape()) || aspect())));
   return section(
     'Size',
     toggle('Fit the window', fitting.get, fitting.set),
-    menu('Size', sizes, () => sizeKey(settings.get()), (key) => changeSettings(sizeOf(key))),
+    menu('Shape', SHAPES, shape, reshape),
+    region(sizes, (all) => [menu('Size', all, () => sizeKey(settings.get()), (key) => changeSettings(sizeOf(key)))]),
     ...sizeFields(() => settings.get(), changeSettings),
   );
 }
@@ -101,7 +115,11 @@ function samplingSection() {
       (level) => changeSettings({ noise_target: Number(level) || null }),
     ),
     choice('Quality', 'quality', QUALITIES),
-    slider({ label: 'Bounces', min: 0, max: 32, step: 1, ...bound('bounces') }),
+    slider({
+      label: 'Bounces', min: 0, max: 32, step: 1,
+      get: () => settings.get().bounces,
+      set: (bounces) => changeSettings({ bounces }),
+    }),
   );
 }
 

@@ -16,6 +16,16 @@ export function sizeOf(key) {
 }
 
 /**
+ * @param {number} longerSide
+ * @param {number} aspect The width over the height.
+ * @returns {Size}
+ */
+export function sizeWith(longerSide, aspect) {
+  const shorter = Math.max(Math.round(longerSide / Math.max(aspect, 1 / aspect)), 1);
+  return aspect >= 1 ? { width: longerSide, height: shorter } : { width: shorter, height: longerSide };
+}
+
+/**
  * @param {Size[]} sizes
  * @returns {Options}
  */

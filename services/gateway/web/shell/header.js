@@ -1,11 +1,11 @@
 import { ROOT, apiUrl } from '../core/api.js';
 import { stepHistory } from '../core/edits.js';
 import { editable, latestStatus, lighting, status } from '../core/state.js';
-import { button, iconButton } from '../ui/controls.js';
+import { iconButton } from '../ui/controls.js';
 import { div, h, span, when } from '../ui/dom.js';
 import { download, fileStem } from '../ui/download.js';
 import { logoutButton } from './logout.js';
-import { share } from './share.js';
+import { shareButton } from './share.js';
 import { showShortcuts } from './shortcuts.js';
 
 const downloadPicture = () => download(apiUrl('image.png'), `${fileStem(status().scene)}.png`);
@@ -45,6 +45,6 @@ export function header() {
       when(() => status().has_token, () => [logoutButton()]),
     ]),
     when(latestStatus.get, () => [iconButton('download', 'Download the picture', downloadPicture)]),
-    when(editable, () => [button('Share', share, { class: 'button primary' }, 'link')]),
+    when(editable, () => [shareButton()]),
   );
 }
