@@ -47,8 +47,7 @@ def still_pixels(server, **order):
 
 def tint(pixels):
     """The strongest of red, green and blue in the middle of a picture."""
-    height, width, _ = pixels.shape
-    middle = pixels[height * 2 // 5 : height * 3 // 5, width * 2 // 5 : width * 3 // 5]
+    middle = pixels[tuple(slice(side * 2 // 5, side * 3 // 5) for side in pixels.shape[:2])]
     return ("red", "green", "blue")[middle.mean((0, 1)).argmax()]
 
 

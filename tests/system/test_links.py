@@ -118,7 +118,8 @@ def test_a_link_gives_nothing_but_its_own_pictures(server):
     told = str([visitor.api("GET", route) for route in ("link", "status", "camera")])
     assert not any(word in told for word in ("room.glb", "Plaster", "snapshot", "direct"))
     secret = link["path"].split("/")[1]
-    assert server.request("GET", "/api/v1/status", headers={"Authorization": f"Bearer {secret}"}).status == 401
+    as_token = {"Authorization": f"Bearer {secret}"}
+    assert server.request("GET", "/api/v1/status", headers=as_token).status == 401
     assert secret not in server.log()
 
 
@@ -147,7 +148,7 @@ def test_comments_reach_the_designer_are_limited_and_follow_an_update(server):
     def post(**changes):
         return visitor.request("POST", "/api/v1/comments", comment | changes).status
 
-    assert [post(text="x" * 1001), post(text=" "), post(x=2), post(picture="0")] == [400, 400, 400, 404]
+    assert post(text="x" * 1001) == post(text=" ") == post(x=2) == 400 and post(picture="0") == 404
     statuses = [post() for _ in range(15)]
     assert statuses[:10] == [200] * 10 and statuses[-1] == 429
 

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import zipfile
+from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
@@ -50,7 +51,8 @@ def test_a_job_is_every_view_by_option_by_set_up_and_outlives_its_scene(serve, s
 def test_names_stay_text_in_files_headers_and_zips(server):
     name = '../Küche: "a"/b\\'
     server.api("PUT", f"views/{quote(name, safe='')}")
-    stills = [finished(server, server.api("POST", "stills", {"view": name, "spp": 1})) for _ in "ab"]
+    order = {"view": name, "spp": 1}
+    stills = [finished(server, server.api("POST", "stills", order)) for _ in range(2)]
     assert stills[0]["view"] == name
     names = zipfile.ZipFile(io.BytesIO(server.api("GET", "stills.zip"))).namelist()
     assert len(set(names)) == 2 and all("Küche" in each for each in names)
@@ -62,7 +64,8 @@ def test_the_queue_goes_on_after_a_process_dies_and_ends_in_the_same_pictures(se
     order = {"views": ["Door", "Wall"], "spp": 16}
     expected = [finished(server, each) for each in server.api("POST", "stills", order)["stills"]]
     ordered = server.api("POST", "stills", order | {"wait_for_workers": 1})["stills"]
-    wait_for(lambda: server.api("GET", f"stills/{ordered[0]['id']}")["state"] != "queued", "a start")
+    route = f"stills/{ordered[0]['id']}"
+    wait_for(lambda: server.api("GET", route)["load_s"], "the direct process to have it")
     os.kill(server.pids(program)[0], signal.SIGKILL)
     server.wait_for_status(lambda status: status["processes"], "the restart")
     server.api("PUT", "workers", {"requested": 1})
@@ -123,15 +126,16 @@ def test_a_full_disk_refuses_a_new_order_and_still_gives_the_zip(serve, room, tm
     mount = "unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=4m tmpfs "$0" && exec "$@"', disk
     server = prepare_job(serve(room, "--workers", 0, data=disk / "data", wrapper=mount))
     finished(server, server.api("POST", "stills", {"spp": 1}))
-    with pytest.raises(OSError), open(f"/proc/{server.process.pid}/root{disk}/ballast", "wb") as file:
-        file.write(bytes(5 << 20))
+    with pytest.raises(OSError):
+        Path(f"/proc/{server.process.pid}/root{disk}/ballast").write_bytes(bytes(5 << 20))
     assert server.request("POST", "/api/v1/stills", {"spp": 1}).status == 507
     assert len(zipfile.ZipFile(io.BytesIO(server.api("GET", "stills.zip"))).namelist()) == 1
 
 
 def test_the_command_line_renders_a_saved_view_with_or_without_the_server(server, tmp_path):
     order = {"view": "Wall", "option": "Green", "setup": "Evening", "spp": 4}
-    expected = decode_pfm(image(server, finished(server, server.api("POST", "stills", order)), "pfm"))
+    still = finished(server, server.api("POST", "stills", order))
+    expected = decode_pfm(image(server, still, "pfm"))
     options = "--view", "Wall", "--option", "Green", "--setup", "Evening", "--spp", 4
     options += "--gather", "exact"
     epoch = server.status()["epoch"]
