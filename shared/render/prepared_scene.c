@@ -27,6 +27,7 @@ bn_prepared_scene *bn_prepared_scene_create(const Bn__RenderSpec *spec, bn_prepa
     prepared->references = 1;
     prepared->world.groups = CLAMP(spec->lighting->group_count, 1, BN_MAX_GROUPS);
     prepared->world.cache = bn_light_cache_create(prepared->world.groups);
+    prepared->learned = bn_learned_store_create(same_scene ? previous->learned : NULL);
     prepared->scene = bn_message_clone(spec->scene);
     prepared->lighting = bn_message_clone(spec->lighting);
     bn_geometry *geometry = previous ? previous->world.geometry : NULL;
@@ -48,6 +49,7 @@ bn_prepared_scene *bn_prepared_scene_retain(bn_prepared_scene *prepared) {
 void bn_prepared_scene_release(bn_prepared_scene *prepared) {
     if (!prepared || atomic_fetch_sub(&prepared->references, 1) > 1) return;
     bn_lights_close(&prepared->world.lights);
+    bn_learned_store_destroy(prepared->learned);
     bn_light_cache_destroy(prepared->world.cache);
     bn_materials_close(&prepared->world.materials);
     bn_geometry_release(prepared->world.geometry);

@@ -9,6 +9,7 @@
 #include "shared/base/cancel.h"
 #include "shared/base/memory.h"
 #include "shared/render/path/integrator.h"
+#include "shared/render/path/training.h"
 #include "shared/render/prepared_parts.h"
 
 typedef struct {
@@ -96,15 +97,52 @@ static uint32_t blocks_across(uint32_t start, uint32_t length) {
     return (start + length + BN_BLOCK_SIDE - 1) / BN_BLOCK_SIDE - start / BN_BLOCK_SIDE;
 }
 
+static bool learn(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
+                  const atomic_bool *cancel, bn_learned *out) {
+    if (bn_learned_store_exact(prepared->learned, spec, out)) return true;
+    if (!bn_train(&prepared->world, pool, spec, cancel, out)) return false;
+    bn_learned_store_put(prepared->learned, spec, out);
+    return true;
+}
+
+bool bn_trace_learns(const Bn__RenderSpec *spec, const bn_job *job) {
+    const Bn__Sampling *sampling = spec->sampling;
+    bool draft = job->preview && (job->sparsity > 1 || job->width != sampling->width);
+    bool one_point =
+        sampling->n_grids == 1 && sampling->grids[0]->columns * sampling->grids[0]->rows == 1;
+    return !draft && !one_point && sampling->n_sun_path == 0;
+}
+
+bn_bytes bn_trace_learn(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
+                        const atomic_bool *cancel) {
+    bn_learned *learned = bn_alloc(1, sizeof *learned);
+    if (learn(prepared, pool, spec, cancel, learned))
+        return (bn_bytes){(uint8_t *)learned, sizeof *learned};
+    free(learned);
+    return (bn_bytes){0};
+}
+
+bool bn_trace_adopt(bn_prepared_scene *prepared, const Bn__RenderSpec *spec, const uint8_t *data,
+                    size_t size) {
+    bn_learned learned;
+    if (size != sizeof learned) return false;
+    memcpy(&learned, data, size);
+    if (!bn_learned_check(&learned)) return false;
+    bn_learned_store_put(prepared->learned, spec, &learned);
+    return true;
+}
+
+static bool find_learned(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
+                         const bn_job *job, const atomic_bool *cancel, bn_learned *out) {
+    if (bn_trace_learns(spec, job)) return learn(prepared, pool, spec, cancel, out);
+    return job->preview && bn_learned_store_nearest(prepared->learned, spec, out);
+}
+
 bool bn_trace_job(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
                   const bn_job *job, const atomic_bool *cancel, float *sums) {
     bn_tile tile = job->tile;
     job_work work = {
-        .params = {&prepared->world, job,
-                   bn_camera_make(spec->camera, &prepared->world.geometry->origin, job->width,
-                                  job->height),
-                   spec->sampling->bounces, spec->sampling->seed, spec->sampling->meter,
-                   spec->sampling->n_grids > 0 ? spec->sampling : NULL},
+        .params = bn_trace_params_of(&prepared->world, spec, job),
         .cancel = cancel,
         .left = tile.x / BN_BLOCK_SIDE,
         .top = tile.y / BN_BLOCK_SIDE,
@@ -112,6 +150,8 @@ bool bn_trace_job(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSp
         .sums_lock = PTHREAD_MUTEX_INITIALIZER,
         .sums = sums,
     };
+    bn_learned learned;
+    if (find_learned(prepared, pool, spec, job, cancel, &learned)) work.params.learned = &learned;
     work.packet_count = (size_t)work.columns * blocks_across(tile.y, tile.height) * job->samples;
     if (job->preview) bn_light_cache_tidy(prepared->world.cache);
     memset(sums, 0, bn_job_floats(job) * sizeof *sums);

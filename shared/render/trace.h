@@ -16,6 +16,19 @@
 bool bn_trace_job(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
                   const bn_job *job, const atomic_bool *cancel, float *sums);
 
+/* Before a view's first job, a few thousand paths find its openings and its bright places. That is
+ * a function of the spec, so a process that is not told does it for itself, with the same result.
+ * A draft does not wait for it, and uses what is known of a view nearby. */
+
+/* Whether the job is traced with what is learned for this very view. */
+bool bn_trace_learns(const Bn__RenderSpec *spec, const bn_job *job);
+/* Returns that, as some kilobytes; or nothing if it is cancelled. */
+bn_bytes bn_trace_learn(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
+                        const atomic_bool *cancel);
+/* Takes them from another process. Returns false, and ignores them, if they are not valid. */
+bool bn_trace_adopt(bn_prepared_scene *prepared, const Bn__RenderSpec *spec, const uint8_t *data,
+                    size_t size);
+
 /* Fills the guides, and their camera, at the size that they were created with. */
 bool bn_trace_guides(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
                      const atomic_bool *cancel, bn_guides *guides);

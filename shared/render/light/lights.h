@@ -42,7 +42,6 @@ void bn_lights_close(bn_lights *lights);
 bn_light_sample bn_lights_sample_nearby(const bn_lights *lights, const bn_light_choice *choice,
                                         bn_vec2 u);
 bn_light_sample bn_lights_sample_sun(const bn_lights *lights, bn_vec2 u);
-bn_light_sample bn_lights_sample_dome(const bn_lights *lights, bn_vec2 u);
 
 /* The density with which the receiver samples the point of an emitter that it sees so far away. */
 float bn_lights_emitter_pdf(const bn_lights *lights, uint32_t emitter, const bn_receiver *receiver,

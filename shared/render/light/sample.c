@@ -74,10 +74,3 @@ bn_vec3 bn_lights_sun_disc(const bn_lights *lights, bn_vec3 direction) {
     if (bn_dot(off, off) >= bn_square(BN_SUN_RADIUS)) return bn_splat(0);
     return bn_scale(sky->sun_lux, 1 / (BN_PI * bn_square(BN_SUN_RADIUS)));
 }
-
-bn_light_sample bn_lights_sample_dome(const bn_lights *lights, bn_vec2 u) {
-    bn_far_light far = bn_environment_sample(&lights->environment, u);
-    if (!(far.pdf > 0)) return (bn_light_sample){0};
-    return (bn_light_sample){far.direction, INFINITY, bn_scale(far.radiance, 1 / far.pdf), far.pdf,
-                             lights->environment.group};
-}

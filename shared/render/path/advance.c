@@ -24,6 +24,10 @@ static void pass_layers(bn_batch *batch, bn_path *path, bn_ray_cursor *cursor) {
     while (bn_cursor_found(cursor) && !bn_is_black(cursor->bsdf.clear) &&
            passes(path, &cursor->bsdf, &rng)) {
         float since = cursor->hit.distance;
+        if (path->record) {
+            path->record->pane_position = cursor->surface.position;
+            path->record->pane_normal = cursor->surface.facing;
+        }
         bn_cursor_pass(cursor, batch->params->world);
         absorb(path, cursor, since);
         bn_collect_emission(batch, path, cursor, since);
@@ -41,6 +45,7 @@ static void arrive(bn_batch *batch, bn_path *path, const bn_ray *ray, const bn_h
     if (bn_cursor_found(&cursor) && !bn_is_black(cursor.bsdf.clear))
         pass_layers(batch, path, &cursor);
     if (!bn_cursor_found(&cursor) || bn_shows_unlit(path, &cursor)) return;
+    if (path->record) path->record->length = cursor.hit.distance;
     if (path->bounces > batch->params->bounces || !(path->halves & BN_INDIRECT_HALF)) return;
     if (bn_is_black(bn_bsdf_albedo(&cursor.bsdf))) return;
     if (batch->params->job->preview && bn_cache_lookup(batch, path, &cursor)) return;

@@ -1,5 +1,21 @@
 #include "shared/render/path/batch.h"
 
+#include "shared/base/memory.h"
+
+bn_trace_params bn_trace_params_of(const bn_world *world, const Bn__RenderSpec *spec,
+                                   const bn_job *job) {
+    const Bn__Sampling *sampling = spec->sampling;
+    return (bn_trace_params){
+        .world = world,
+        .job = job,
+        .camera = bn_camera_make(spec->camera, &world->geometry->origin, job->width, job->height),
+        .bounces = sampling->bounces,
+        .seed = sampling->seed,
+        .meter = sampling->meter,
+        .sensors = sampling->n_grids > 0 ? sampling : NULL,
+    };
+}
+
 typedef struct {
     bn_batch *batch;
     bn_dimensions dimensions;
@@ -64,10 +80,12 @@ void bn_batch_add_vertex(bn_batch *batch, bn_path *path, const bn_ray_cursor *cu
     bn_put(&vertices->f90, lane, bsdf->base.f90);
     vertices->alpha[lane] = bsdf->base.alpha;
     vertices->gloss_chance[lane] = bsdf->base.gloss_chance;
-    vertices->continues[lane] = continues(batch, path, bsdf);
+    vertices->survival[lane] = continues(batch, path, bsdf);
+    vertices->carried[lane] = bn_max_component(bn_mul(path->throughput, bn_bsdf_albedo(bsdf)));
     bn_put(&vertices->throughput, lane, path->throughput);
 
     path->receiver_normal = bn_bsdf_transmits(bsdf) ? bn_splat(0) : bsdf->normal;
+    bn_put(&vertices->receiver_normal, lane, path->receiver_normal);
     path->cone = bn_cone_at(cursor->cone, cursor->hit.distance);
     bool may_dip = cursor->surface.point.part->mesh->normals && !bn_bsdf_transmits(bsdf);
     path->smooth_part = may_dip ? cursor->surface.point.part : NULL;
@@ -79,5 +97,34 @@ void bn_batch_add_vertex(bn_batch *batch, bn_path *path, const bn_ray_cursor *cu
     *layered =
         (bn_layered_vertex){lane, *bsdf, bsdf->chances[BN_LOBE_GLASS] > 0, cursor->surface.back};
     if (layered->solid) layered->beyond = cursor->beyond;
+    path->layered = layered;
+}
+
+static void copy_vector(bn_vectors *array, uint32_t to, uint32_t from) {
+    bn_put(array, to, bn_get(array, from));
+}
+
+void bn_batch_add_branch(bn_batch *batch, uint32_t lane, uint32_t number) {
+    bn_vertices *v = &batch->vertices;
+    uint32_t to = batch->vertex_count++;
+    bn_path *path = &batch->paths[batch->path_count];
+    *path = batch->paths[v->path[lane]];
+    path->spare_branches = 0;
+    path->pixel =
+        (uint32_t)bn_mix64((uint64_t)(batch->depth * BN_MAX_BRANCHES + number) << 32 | path->pixel);
+    v->path[to] = batch->path_count++;
+    v->pixel[to] = path->pixel;
+    v->sample[to] = path->sample;
+    v->cell[to] = v->cell[lane];
+    bn_vectors *vectors[] = {&v->position,        &v->facing,  &v->normal, &v->out,
+                             &v->receiver_normal, &v->diffuse, &v->f0,     &v->f90,
+                             &v->throughput};
+    for (size_t i = 0; i < BN_COUNT(vectors); i++) copy_vector(vectors[i], to, lane);
+    float *floats[] = {v->margin, v->alpha, v->gloss_chance, v->carried, v->survival};
+    for (size_t i = 0; i < BN_COUNT(floats); i++) floats[i][to] = floats[i][lane];
+    if (!path->layered) return;
+    bn_layered_vertex *layered = &batch->layered[batch->layered_count++];
+    *layered = *path->layered;
+    layered->lane = to;
     path->layered = layered;
 }

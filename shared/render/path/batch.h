@@ -6,19 +6,19 @@
 #pragma once
 
 #include "shared/film/job.h"
+#include "shared/render/learn/learned.h"
+#include "shared/render/learn/record.h"
 #include "shared/render/math/sampler.h"
 #include "shared/render/path/cursor.h"
 #include "shared/render/path/terminator.h"
-#include "shared/simd/simd.h"
 
 enum {
     BN_BLOCK_SIDE = 4, /* A packet is one sample of each pixel of a square block. */
     BN_BATCH_PACKETS = 16,
     BN_BATCH_SAMPLES = BN_BATCH_PACKETS * BN_PACKET,
-    /* A sample through glass or alpha has two paths. The excess keeps the arrays from falling on
-     * the same lines of the processor's cache. */
-    BN_BATCH_LANES = 2 * BN_BATCH_SAMPLES + 16,
 };
+
+_Static_assert(BN_BATCH_LANES >= BN_MAX_BRANCHES * BN_BATCH_SAMPLES, "each path has a lane");
 
 /* What all the batches of a job share. */
 typedef struct {
@@ -28,7 +28,13 @@ typedef struct {
     uint32_t bounces, seed;
     bool meter;
     const Bn__Sampling *sensors; /* NULL, unless its grids take the camera's place. */
+    const bn_learned *learned;   /* May be NULL. */
+    bn_recording *recording;     /* NULL, unless this is training. */
 } bn_trace_params;
+
+/* With nothing learned. The result points to its arguments. */
+bn_trace_params bn_trace_params_of(const bn_world *world, const Bn__RenderSpec *spec,
+                                   const bn_job *job);
 
 /* Blocks are aligned in the picture, so that a packet is the same whatever tile asks for it. */
 typedef struct {
@@ -53,20 +59,26 @@ typedef struct bn_cache_update {
 } bn_cache_update;
 
 typedef struct {
-    uint32_t slot;          /* Of its sample, in the batch's planes. */
-    uint32_t halves;        /* Those that are wanted of it. */
-    uint32_t pixel, sample; /* For the sampler. */
-    uint32_t bounces;       /* Scatterings so far, but for those on solid glass. */
+    uint32_t slot;           /* Of its sample, in the batch's planes. */
+    uint32_t halves;         /* Those that are wanted of it. */
+    uint32_t pixel, sample;  /* For the sampler. */
+    uint32_t bounces;        /* Scatterings so far, but for those on solid glass. */
+    uint32_t spare_branches; /* How many more paths it may split into. */
     bn_vec3 throughput;
     bn_vec3 diffuse_share; /* Of the light that leaves its first surface. */
     bool blurred;          /* It has been scattered by a lobe that is not sharp. */
     bool diffused;         /* See cursor.h. */
     bn_cone cone;
     bn_media media;
+    float importance;         /* Of a unit of its light, in its pixel; 0 if that is unknown. */
+    bn_vertex_record *record; /* In training: of its last vertex, if there was room. */
 
     /* Of its last vertex. */
     bn_vec3 receiver_normal; /* With which it chose a light. */
     float pdf;               /* Of the direction; 0 if no light sample could have given that. */
+    /* A sample of the environment would have had this direction with the density of the first, plus
+     * the second times the environment's own. */
+    float opening_pdf, dome_share;
     const bn_layered_vertex *layered; /* NULL unless it is one. */
     const bn_part *smooth_part;       /* NULL unless rays may dip into it: see terminator.h. */
     bn_vec3 smooth_normal;
@@ -77,29 +89,18 @@ typedef struct {
     bool hidden_from_film;   /* It has its light from the cache, and goes on only to update that. */
 } bn_path;
 
-typedef float bn_floats[BN_BATCH_LANES];
-
-typedef struct {
-    bn_floats x, y, z;
-} bn_vectors;
-
-BN_INLINE bn_vec3 bn_get(const bn_vectors *array, uint32_t lane) {
-    return bn_v3(array->x[lane], array->y[lane], array->z[lane]);
-}
-
-BN_INLINE void bn_put(bn_vectors *array, uint32_t lane, bn_vec3 v) {
-    array->x[lane] = v.x, array->y[lane] = v.y, array->z[lane] = v.z;
-}
-
 /* Where paths scatter; the fields are those of bn_surface, bn_bsdf and bn_opaque. */
 typedef struct {
     uint32_t path[BN_BATCH_LANES], pixel[BN_BATCH_LANES], sample[BN_BATCH_LANES];
+    uint32_t cell[BN_BATCH_LANES]; /* Of what has been learned. */
     bn_vectors position, facing;
     bn_floats margin;
     bn_vectors normal, out;
+    bn_vectors receiver_normal; /* Zero if it takes light from both sides. */
     bn_vectors diffuse, f0, f90;
     bn_floats alpha, gloss_chance;
-    bn_floats continues; /* 1, or 0 if no ray will leave it, so that light samples stand alone. */
+    bn_floats carried;  /* The largest part of the throughput, times the albedo. */
+    bn_floats survival; /* The chance that a ray leaves it. */
     bn_vectors throughput;
 } bn_vertices;
 
@@ -111,6 +112,8 @@ typedef struct {
     /* What illuminate and scatter work out for each vertex. */
     bn_vectors direction, weight, reflected, diffuse_share;
     bn_floats pdf;
+    bn_floats shadow_numbers; /* For roulette among light samples. */
+    bn_target_mixture openings, bright;
     bn_light_sample light_samples[BN_BATCH_LANES];
     /* The result: the planes of group 0, and then the light's of each other group. */
     float planes[BN_PLANE_COUNT + (BN_MAX_GROUPS - 1) * BN_GROUP_PLANES][BN_BATCH_SAMPLES + 16];
@@ -122,9 +125,11 @@ typedef struct {
     uint32_t ray_paths[BN_BATCH_LANES];
     bn_ray rays[BN_BATCH_LANES];
     bn_hit hits[BN_BATCH_LANES];
+    bn_cell_key cell_keys[BN_BATCH_LANES];
+    bn_far_light far_lights[BN_BATCH_LANES];
     bn_light_choice choices[BN_BATCH_LANES];
     bn_layered_vertex layered[BN_BATCH_LANES];
-    bn_cache_update updates[2 * BN_BATCH_LANES];
+    bn_cache_update updates[4 * BN_BATCH_SAMPLES];
 } bn_batch;
 
 /* What a pair of the sampler's dimensions is for, at each depth. */
@@ -135,6 +140,8 @@ typedef enum {
     BN_FOR_NEARBY_LIGHT,
     BN_FOR_SUN,
     BN_FOR_DOME,
+    BN_FOR_DOME_PEAKS,
+    BN_FOR_SHADOWS,
     BN_FOR_BOUNCE,
     BN_PURPOSE_COUNT,
 } bn_purpose;
@@ -143,6 +150,8 @@ typedef enum {
 void bn_batch_draw(bn_batch *batch, bn_purpose purpose, uint32_t count);
 /* Unstratified numbers, for the choices that few paths have to make. */
 bn_rng bn_batch_rng(const bn_batch *batch, const bn_path *path, bn_purpose purpose);
+/* Queues a copy of a vertex, for a copy of its path that draws numbers of its own. */
+void bn_batch_add_branch(bn_batch *batch, uint32_t lane, uint32_t number);
 /* Queues the surface at the cursor as the path's next vertex. */
 void bn_batch_add_vertex(bn_batch *batch, bn_path *path, const bn_ray_cursor *cursor);
 
@@ -160,6 +169,22 @@ static inline void bn_batch_add(bn_batch *batch, uint32_t plane, uint32_t slot, 
     batch->planes[plane + 2][slot] += value.z;
 }
 
+static inline bool bn_batch_has_openings(const bn_batch *batch) {
+    const bn_learned *learned = batch->params->learned;
+    return learned && learned->openings.count > 0 && batch->params->world->lights.environment.dome;
+}
+
+static inline bool bn_batch_is_guided(const bn_batch *batch) {
+    return batch->params->learned && batch->params->learned->bright.count > 0;
+}
+
+/* How many times over a vertex's samples of the environment have its own density in a direction,
+ * for which `openings` has the density now. */
+static inline float bn_batch_dome_share(const bn_batch *batch, uint32_t lane) {
+    bool twice = batch->params->learned->peaked_environment && batch->openings.density[lane] > 0;
+    return 1 - batch->openings.total[lane] + (float)twice;
+}
+
 /* Whether light that reaches the camera after so many scatterings is wanted of the path. */
 static inline bool bn_path_wants(const bn_path *path, uint32_t scatterings) {
     return path->halves & (scatterings <= 1 ? BN_DIRECT_HALF : BN_INDIRECT_HALF);
@@ -169,6 +194,9 @@ static inline bool bn_path_wants(const bn_path *path, uint32_t scatterings) {
 static inline void bn_batch_add_light(bn_batch *batch, bn_path *path, uint32_t scatterings,
                                       bn_vec3 light, uint32_t group) {
     if (group >= batch->params->job->groups) group = 0;
+    if (path->record)
+        bn_record_light(batch->params->recording, path->record, scatterings > batch->depth,
+                        bn_mean(light), group);
     if (scatterings <= 1) {
         bn_channel channel = scatterings ? BN_DIRECT : BN_EMISSION;
         bn_batch_add(batch, bn_batch_plane(channel, group), path->slot, light);

@@ -24,7 +24,12 @@ static bn_vec3 from_afar(const bn_lights *lights, const bn_path *path, bn_vec3 d
     if (!lights->environment.dome) return bn_splat(0);
     bn_far_light far = bn_environment_towards(&lights->environment, direction);
     if (!path->blurred) return bn_add(far.radiance, bn_lights_sun_disc(lights, direction));
-    return bn_scale(far.radiance, path->pdf > 0 ? bn_mis_weight(path->pdf, far.pdf) : 1);
+    if (path->pdf == 0) return far.radiance;
+    if (path->record)
+        path->record->bounce.sky =
+            bn_mean(bn_mul(far.radiance, path->throughput)) / path->record->bounce.exposure;
+    return bn_scale(far.radiance,
+                    bn_mis_weight(path->pdf, path->opening_pdf + path->dome_share * far.pdf));
 }
 
 static void add(bn_batch *batch, bn_path *path, bn_vec3 nits, uint32_t group) {

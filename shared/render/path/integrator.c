@@ -73,6 +73,7 @@ void bn_integrate(bn_batch *batch, const bn_trace_params *params, const bn_packe
     begin(batch, params);
     bn_launch(batch, packets, count);
     while (batch->vertex_count > 0) {
+        bn_plan(batch);
         draw_choices(batch);
         bn_illuminate(batch);
         bn_scatter(batch);

@@ -1,7 +1,7 @@
 /* integrator.h: the path tracer. A batch of samples goes through its stages together:
  *
- *     launch --> illuminate --> scatter --> advance
- *                    ^------------------------'
+ *     launch --> plan --> illuminate --> scatter --> advance
+ *                   ^-----------------------------------'
  */
 #pragma once
 

@@ -1,12 +1,13 @@
-/* Each vertex samples its BSDF for a new direction, and paths that carry little play roulette. */
+/* Each vertex aims at a bright place or samples its BSDF, and paths that carry little play
+ * roulette. */
+#include <string.h>
+
 #include "shared/render/path/stages.h"
 
 enum { MAX_GLASS_FACES = 64 };
 
 /* After a rough scattering, textures are read at least as blurred as a cone of this angle. */
 static const float BLURRED_SPREAD = 1.0f / 64;
-/* A path with less throughput plays roulette. */
-static const float SAFE_THROUGHPUT = 0.5f;
 
 BN_INLINE void put_bounce(bn_batch *batch, uint32_t lane, bn_bounce bounce) {
     const bn_vertices *vertices = &batch->vertices;
@@ -22,8 +23,11 @@ BN_KERNEL(sample_opaque, bn_batch *batch, batch) {
     for (uint32_t i = 0, end = bn_lanes_padded(batch->vertex_count); i < end; i++) {
         bn_frame frame = bn_frame_around(bn_get(&vertices->normal, i));
         bn_opaque lobes = bn_vertex_lobes(vertices, i);
-        bn_bounce bounce = bn_opaque_sample(&lobes, bn_into_frame(frame, bn_get(&vertices->out, i)),
-                                            (bn_vec2){batch->u[i], batch->v[i]});
+        bn_vec3 out = bn_into_frame(frame, bn_get(&vertices->out, i));
+        bn_opaque_choice own = bn_opaque_choose(&lobes, out, (bn_vec2){batch->u[i], batch->v[i]});
+        bool aimed = batch->bright.density[i] > 0;
+        bn_vec3 in = bn_select(aimed, bn_into_frame(frame, bn_get(&batch->direction, i)), own.in);
+        bn_bounce bounce = bn_opaque_weigh(&lobes, out, in, own.sharp & !aimed);
         bounce.in = bn_out_of_frame(frame, bounce.in);
         put_bounce(batch, i, bounce);
     }
@@ -38,9 +42,12 @@ static void sample_layered(bn_batch *batch) {
     }
 }
 
-static float survival_chance(const bn_path *path, bn_vec3 throughput) {
-    if (path->bounces == 0) return 1;
-    return bn_min(bn_max_component(throughput) / SAFE_THROUGHPUT, 1);
+/* The BSDF's density over that of the mixture: the factor on the weight that the BSDF alone gives.
+ */
+static float guidance_at(const bn_batch *batch, uint32_t lane) {
+    if (!bn_batch_is_guided(batch)) return 1;
+    float pdf = batch->pdf[lane], aimed = pdf > 0 ? batch->bright.density[lane] / pdf : 0;
+    return 1 / (1 - batch->bright.total[lane] + aimed);
 }
 
 /* Faces of solid glass use up no bounce, or a few panes would be black. */
@@ -72,12 +79,18 @@ static bn_ray ray_from(const bn_batch *batch, uint32_t lane, bn_vec3 direction, 
 static void queue_ray(bn_batch *batch, uint32_t lane) {
     bn_path *path = &batch->paths[batch->vertices.path[lane]];
     bn_vec3 throughput = bn_get(&batch->weight, lane), direction = bn_get(&batch->direction, lane);
-    float chance = survival_chance(path, throughput);
+    float chance = batch->vertices.survival[lane];
     path->bounces += uses_bounce(batch, path);
+    float own_pdf = batch->pdf[lane];
     if (bn_is_black(throughput) || batch->spare[1][lane] >= chance || !has_purpose(batch, path))
         return;
-    path->throughput = bn_scale(throughput, 1 / chance);
-    path->pdf = batch->pdf[lane];
+    path->throughput = bn_scale(throughput, guidance_at(batch, lane) / chance);
+    path->pdf = own_pdf * chance;
+    bool openings = bn_batch_has_openings(batch);
+    path->opening_pdf = openings ? batch->openings.density[lane] : 0;
+    path->dome_share = openings ? bn_batch_dome_share(batch, lane) : 1;
+    if (path->record && path->pdf > 0)
+        path->record->bounce = (bn_recorded_ray){direction, bn_mean(path->throughput)};
     if (batch->depth == 0) path->diffuse_share = bn_get(&batch->diffuse_share, lane);
 
     bool through = bn_dot(direction, bn_get(&batch->vertices.normal, lane)) < 0, diffused = false;
@@ -85,7 +98,7 @@ static void queue_ray(bn_batch *batch, uint32_t lane) {
     if (path->pdf > 0) {
         path->blurred = true;
         path->diffused = diffused;
-        path->cone.spread = bn_max(path->cone.spread, bn_min(BLURRED_SPREAD, 1 / path->pdf));
+        path->cone.spread = bn_max(path->cone.spread, bn_min(BLURRED_SPREAD, 1 / own_pdf));
     }
     batch->ray_paths[batch->ray_count] = batch->vertices.path[lane];
     batch->rays[batch->ray_count++] = ray_from(batch, lane, direction, through);
@@ -93,9 +106,16 @@ static void queue_ray(bn_batch *batch, uint32_t lane) {
 
 void bn_scatter(bn_batch *batch) {
     bn_batch_draw(batch, BN_FOR_BOUNCE, batch->vertex_count);
+    if (bn_batch_is_guided(batch))
+        bn_mixture_sample(&batch->bright, batch->u, batch->v, &batch->direction);
+    else
+        memset(batch->bright.density, 0, batch->vertex_count * sizeof(float));
     sample_opaque(batch);
     sample_layered(batch);
+    if (bn_batch_is_guided(batch)) bn_mixture_density(&batch->bright, &batch->direction, true);
+    if (bn_batch_has_openings(batch))
+        bn_mixture_density(&batch->openings, &batch->direction, false);
     batch->ray_count = 0;
     for (uint32_t lane = 0; lane < batch->vertex_count; lane++)
-        if (batch->vertices.continues[lane] > 0) queue_ray(batch, lane);
+        if (batch->vertices.survival[lane] > 0) queue_ray(batch, lane);
 }

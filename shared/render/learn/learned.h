@@ -1,0 +1,35 @@
+/* learned.h: what a few thousand training paths have shown of the light in one view. It decides
+ * only where samples go, so any value of it leaves a picture unbiased.
+ * It holds no pointer, and travels between processes as its bytes. */
+#pragma once
+
+#include "shared/film/channel.h"
+#include "shared/render/learn/targets.h"
+
+typedef struct {
+    bn_cells cells;
+    bn_targets openings; /* Through which the environment is seen. */
+    bn_targets bright;   /* From or through which scattered rays bring most light. */
+    /* Above 0 if some of the environment is so bright that it needs a sample of its own. */
+    uint32_t peaked_environment;
+
+    /* Light counts times its group's weight, so that each group is clean when it is shown alone.
+     * They are all 0 until they are known. */
+    float group_weights[BN_MAX_GROUPS];
+    /* For each cell: how much a unit of light shows in a pixel that sees it, or 0 until known... */
+    float importance[BN_MAX_CELLS];
+    float
+        branches[BN_MAX_CELLS]; /* ...into how many a path of importance 1 should split there... */
+    float onward[BN_MAX_CELLS]; /* ...and the light that a ray from there typically brings. */
+    uint8_t
+        sheltered[BN_MAX_CELLS]; /* Above 0 if no sun was seen from there but through openings. */
+} bn_learned;
+
+/* Whether bytes from another process are safe to use. */
+bool bn_learned_check(const bn_learned *learned);
+
+/* Of a path whose first vertex is in the cell, and reflects so much. */
+static inline float bn_learned_importance(const bn_learned *learned, uint32_t cell, float albedo) {
+    const float darkest_albedo = 0.02f;
+    return learned->importance[cell] / sqrtf(bn_max(albedo, darkest_albedo));
+}
