@@ -10,6 +10,7 @@ BENCHMARKS = (
     "gather",
     "motion",
     "lights",
+    "lighting",
     "loading",
     "growth",
     "scale",

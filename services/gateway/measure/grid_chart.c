@@ -6,7 +6,7 @@
 #include "shared/display/false_color.h"
 
 /* In CSS pixels, so that a chart fits a printed page. */
-static const double WIDEST = 680, TALLEST = 400, LABEL_WIDTH = 34, LABEL_HEIGHT = 15;
+static const double WIDEST = 680, TALLEST = 340, LABEL_WIDTH = 34, LABEL_HEIGHT = 15;
 enum { LEGEND_STOPS = 7, TICKS = 5 };
 
 static const char *const CAPTIONS[BN_QUANTITY_COUNT] = {

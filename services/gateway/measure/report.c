@@ -128,8 +128,8 @@ static void write_summary(GString *page, const json_t *planes) {
     const char *name = NULL;
     json_t *plane = NULL;
     json_object_foreach ((json_t *)planes, name, plane) {
-        bn_html(page, "<tr><td>%s</td><td>%s ± %.2g</td><td>%s</td><td>%s</td><td>%.2f</td>", name,
-                figure_at(plane, "mean_lux").text, bn_json_number_at(plane, "mean_error_lux"),
+        bn_html(page, "<tr><td>%s</td><td>%s ± %s</td><td>%s</td><td>%s</td><td>%.2f</td>", name,
+                figure_at(plane, "mean_lux").text, figure_at(plane, "mean_error_lux").text,
                 figure_at(plane, "min_lux").text, figure_at(plane, "max_lux").text,
                 bn_json_number_at(plane, "uniformity"));
         write_target(page, plane);
@@ -193,6 +193,9 @@ static void write_plane(GString *page, const char *name, const json_t *plane,
             name, bn_json_number_at(plane, "width"), bn_json_number_at(plane, "depth"),
             bn_json_number_at(plane, "columns"), bn_json_number_at(plane, "rows"), center.x,
             center.y, center.z);
+    bool level = bn_json_triple(json_object_get(plane, "normal")).y > 0.999f;
+    bn_html(page, " Seen from %s%s.", level ? "above" : "its front",
+            level && bn_json_number_at(plane, "rotation_deg") == 0 ? ", with +X to the right" : "");
     if (bn_json_number_at(plane, "dark_points") > 0)
         bn_html(page, " Points that get no light, as inside furniture: %.0f.",
                 bn_json_number_at(plane, "dark_points"));
