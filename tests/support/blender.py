@@ -80,7 +80,7 @@ class Blender:
     def render(self, engine="BOUNCE", samples=4, passes=("Image",)):
         """F12's passes by name, as RGBA from the top, and its "seconds"."""
         with tempfile.NamedTemporaryFile(suffix=".npz") as file:
-            self(f"render({engine!r}, {samples}, {file.name!r}, {passes!r})")
+            self(f"f12({engine!r}, {samples}, {file.name!r}, {passes!r})")
             return dict(np.load(file.name))
 
     def close(self):

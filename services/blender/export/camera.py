@@ -14,6 +14,7 @@ Window = tuple[float, float, float, float]  # Left, bottom, right and top, from 
 
 WHOLE: Window = (0, 0, 1, 1)
 _FILM_HEIGHT_M = 0.024  # Of Bounce's camera, whose f-stop refers to it.
+_F_STOPS, _WIDEST_DEG = (0.01, 1000), 179  # What the API allows.
 _TARGET_DISTANCE_M = 3.0  # Only where a browser's view orbits.
 
 
@@ -34,7 +35,8 @@ def _describe(to_world: ArrayLike, projection: ArrayLike, clip: tuple[float, flo
         camera |= {"projection": "orthographic", "ymag": height / 2 * metres, "near_m": None,
                    "far_m": far - near}
     else:
-        camera |= {"projection": "perspective", "yfov_deg": math.degrees(2 * math.atan(height / 2)),
+        yfov_deg = min(math.degrees(2 * math.atan(height / 2)), _WIDEST_DEG)
+        camera |= {"projection": "perspective", "yfov_deg": yfov_deg,
                    "shift_x": x / height, "shift_y": y / height, "near_m": near, "far_m": far}
     return camera | {"position": position.tolist(), "up": up.tolist(),
                      "target": (position - _TARGET_DISTANCE_M * back).tolist()}
@@ -51,7 +53,8 @@ def _focus(camera: Json, source: bpy.types.Object, metres: float) -> Json:
         distance = abs(offset.dot(matrix.col[2].xyz.normalized()))
     aperture_m = source.data.lens / 1000 / max(dof.aperture_fstop, 1e-5) * metres
     focal_length_m = _FILM_HEIGHT_M / 2 / math.tan(math.radians(camera["yfov_deg"]) / 2)
-    return camera | {"f_stop": focal_length_m / aperture_m, "focus_m": max(distance * metres, 1e-3)}
+    f_stop = min(max(focal_length_m / aperture_m, _F_STOPS[0]), _F_STOPS[1])
+    return camera | {"f_stop": f_stop, "focus_m": max(distance * metres, 1e-3)}
 
 
 def of_object(source: bpy.types.Object, depsgraph: bpy.types.Depsgraph, metres: float,

@@ -1,6 +1,7 @@
 """Keeps a scene of the server's library equal to an export, by sending only the difference."""
 
 import contextlib
+import json
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,14 +11,14 @@ from ..base.parts import Export, Json, Part
 from .client import Client, Problem, Server, api
 
 _CONNECTIONS = 4  # For parts, so that a distant server's round trips overlap.
-_HASHES_A_REQUEST = 10000
+_HASHES_A_REQUEST, _LARGEST_PATCH_BYTES = 10000, 1 << 20  # The limit of a JSON body.
 _IMPORT_TIMEOUT_S = 330  # The importer's own limit is 300.
 
 Progress = Callable[[str], None]
 
 
 def merge_patch(old: Json, new: Json) -> Json:
-    """RFC 7386's patch that makes `new` of `old`."""
+    """RFC 7396's patch that makes `new` of `old`."""
     patch: Json = dict.fromkeys(old.keys() - new.keys())
     for name, value in new.items():
         before = old.get(name)
@@ -85,12 +86,12 @@ class Publisher:
     def publish(self, client: Client, export: Export, progress: Progress) -> None:
         with self.lock:
             try:
-                if self._sent:
-                    return self._send_change(client, self._sent, export, progress)
+                if self._sent and self._send_change(client, self._sent, export, progress):
+                    return
             except Problem as problem:
-                if problem.status not in (404, 409, 412):
+                if problem.status not in (404, 409, 412, 413):
                     raise
-            # The server's scene is another's, or has gone.
+            # The server's scene is another's or has gone, or the change is a large one.
             self._sent = None
             self._send_parts(client, export, list(export.parts), progress)
             progress("Importing the scene")
@@ -98,10 +99,13 @@ class Publisher:
             self._send(client, "PUT", query, export.document, export)
 
     def _send_change(self, client: Client, sent: Export, export: Export,
-                     progress: Progress) -> None:
-        self._send_parts(client, export, list(export.parts.keys() - sent.parts.keys()), progress)
+                     progress: Progress) -> bool:
         patch = merge_patch(sent.document, export.document)
+        if len(json.dumps(patch)) > _LARGEST_PATCH_BYTES:
+            return False
+        self._send_parts(client, export, list(export.parts.keys() - sent.parts.keys()), progress)
         self._send(client, "PATCH", f"/document?revision={self.revision}", patch, export)
+        return True
 
     def _send_parts(self, client: Client, export: Export, hashes: list[str],
                     progress: Progress) -> None:

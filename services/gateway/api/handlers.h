@@ -15,7 +15,7 @@ bn_handler bn_get_workspaces, bn_put_workspace, bn_delete_workspace, bn_get_scen
 bn_handler bn_get_camera, bn_put_camera, bn_get_settings, bn_patch_settings, bn_get_workers,
     bn_put_workers;
 /* pictures.c */
-bn_handler bn_get_stream, bn_get_image, bn_get_pick;
+bn_handler bn_get_stream, bn_get_linear_stream, bn_get_image, bn_get_pick;
 /* stills.c */
 bn_handler bn_post_still, bn_get_stills, bn_get_still, bn_patch_still, bn_delete_still,
     bn_get_still_image, bn_get_still_small, bn_get_stills_zip;
@@ -36,6 +36,8 @@ bn_handler bn_get_items, bn_get_item, bn_delete_item, bn_get_revisions, bn_get_t
 /* uploads.c */
 bn_handler bn_put_item, bn_put_extra_file, bn_post_restore, bn_post_upload, bn_put_chunk,
     bn_get_upload, bn_delete_upload;
+/* scene_documents.c */
+bn_handler bn_post_parts, bn_put_part, bn_patch_document;
 /* editing.c */
 bn_handler bn_get_edits, bn_put_edits, bn_patch_edits, bn_delete_edits, bn_post_undo, bn_post_redo,
     bn_get_lighting;

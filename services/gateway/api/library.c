@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "services/gateway/api/handlers.h"
+#include "services/gateway/library/scene_document.h"
 #include "services/gateway/project/intake.h"
 #include "shared/base/memory.h"
 
@@ -104,13 +105,16 @@ bn_reply bn_get_thumbnail(bn_workspace *none, const bn_request *request) {
     return bn_reply_with(reply, MHD_HTTP_HEADER_CACHE_CONTROL, "private, max-age=86400");
 }
 
+static bool is_zip(int fd) {
+    char start[4];
+    return pread(fd, start, sizeof start, 0) == sizeof start &&
+           memcmp(start, "PK\3\4", sizeof start) == 0;
+}
+
 /* A scene of several files that was given on the command line is kept as a zip. */
 static bool lacks_zip_extension(int fd, const char *name) {
-    char start[4];
     const char *extension = strrchr(name, '.');
-    return pread(fd, start, sizeof start, 0) == sizeof start &&
-           memcmp(start, "PK\3\4", sizeof start) == 0 &&
-           !(extension && strcasecmp(extension, ".zip") == 0);
+    return is_zip(fd) && !(extension && strcasecmp(extension, ".zip") == 0);
 }
 
 bn_reply bn_get_item(bn_workspace *none, const bn_request *request) {
@@ -129,6 +133,11 @@ bn_reply bn_get_item(bn_workspace *none, const bn_request *request) {
     if (fd < 0) {
         bn_error_set_system(&err, "read the file of '%s'", item.name);
         return bn_reply_error(&err);
+    }
+    if (bn_is_scene_document(revision) && !is_zip(fd)) {
+        close(fd);
+        fd = bn_scene_document_zip(request->services->folder, revision, &err);
+        if (fd < 0) return bn_reply_error(&err);
     }
     g_autofree char *name =
         bn_format("%s%s", item.name, lacks_zip_extension(fd, item.name) ? ".zip" : "");

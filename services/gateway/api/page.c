@@ -17,6 +17,7 @@ static const char *content_type_of(const char *path) {
         {".html", "text/html; charset=utf-8"}, {".js", "text/javascript; charset=utf-8"},
         {".css", "text/css; charset=utf-8"},   {".svg", "image/svg+xml"},
         {".json", "application/json"},         {".png", "image/png"},
+        {".zip", "application/zip"},
     };
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < BN_COUNT(types); i++)

@@ -16,13 +16,22 @@
 static const char *const CONTENT_TYPES[] = {"image/png", "image/jpeg", "image/x-exr",
                                             "image/x-portable-floatmap"};
 
-bn_reply bn_get_stream(bn_workspace *workspace, const bn_request *request) {
+static bn_reply join_stream(bn_workspace *workspace, const bn_request *request, bool linear) {
     g_auto(bn_workspace_state) now = bn_workspace_read(workspace);
-    bn_viewer_wishes wishes = {.first_epoch = now.epoch,
+    bn_viewer_wishes wishes = {.linear = linear,
+                               .first_epoch = now.epoch,
                                .name = bn_json_string_at(request->query, "name")};
     bn_error err;
     if (!bn_query_switch(request, "adaptive", &wishes.adaptive, &err)) return bn_reply_error(&err);
     return bn_stream_join(bn_workspace_stream(workspace), request, wishes);
+}
+
+bn_reply bn_get_stream(bn_workspace *workspace, const bn_request *request) {
+    return join_stream(workspace, request, false);
+}
+
+bn_reply bn_get_linear_stream(bn_workspace *workspace, const bn_request *request) {
+    return join_stream(workspace, request, true);
 }
 
 /* Measuring illuminance changes the samples, so it and the passes of light exclude each other. */

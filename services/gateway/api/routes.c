@@ -24,6 +24,7 @@ const bn_route bn_api_routes[] = {
     {"GET",    "/login.css",                    ANYONE, SERVER, QUICK,   bn_get_web_file},
     {"GET",    "/login.js",                     ANYONE, SERVER, QUICK,   bn_get_web_file},
     {"GET",    "/icon.svg",                     ANYONE, SERVER, QUICK,   bn_get_web_file},
+    {"GET",    "/blender.zip",                  ANYONE, SERVER, QUICK,   bn_get_web_file},
     {"GET",    "/healthz",                      ANYONE, SERVER, QUICK,   bn_get_health},
     {"GET",    "/readyz",                       ANYONE, SERVER, QUICK,   bn_get_readiness},
     {"POST",   API "login",                     ANYONE, SERVER, QUICK,   bn_post_login},
@@ -38,6 +39,7 @@ const bn_route bn_api_routes[] = {
     {"PUT",    API "scene",                     FULL,   GLANCE, CHANGE,  bn_put_scene},
 
     {"GET",    "/stream.mjpg",                  VIEW,   WAKE,   QUICK,   bn_get_stream},
+    {"GET",    "/stream.rgbe",                  FULL,   WAKE,   QUICK,   bn_get_linear_stream},
     {"GET",    API "status",                    VIEW,   WAKE,   QUICK,   bn_get_status},
     {"GET",    API "image.png",                 VIEW,   SCENE,  PICTURE, bn_get_image},
     {"GET",    API "image.jpg",                 VIEW,   SCENE,  PICTURE, bn_get_image},
@@ -60,6 +62,9 @@ const bn_route bn_api_routes[] = {
     {"POST",   API "scenes/{name}/revisions/{id}/restore", FULL,   GLANCE, CHANGE,  bn_post_restore},
     {"GET",    API "scenes/{name}/thumbnail.jpg", FULL,   SERVER, CHANGE,  bn_get_thumbnail},
     {"PUT",    API "scenes/{name}/files/{file}", FULL,   GLANCE, UPLOAD,  bn_put_extra_file},
+    {"PATCH",  API "scenes/{name}/document",    FULL,   SERVER, CHANGE,  bn_patch_document},
+    {"POST",   API "parts",                     FULL,   SERVER, CHANGE,  bn_post_parts},
+    {"PUT",    API "parts/{hash}",              FULL,   SERVER, UPLOAD,  bn_put_part},
 
     {"GET",    API "environments",              FULL,   GLANCE, CHANGE,  bn_get_items},
     {"GET",    API "environments/{name}",       FULL,   SERVER, CHANGE,  bn_get_item},

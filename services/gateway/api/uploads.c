@@ -42,10 +42,13 @@ static bn_reply reply_with_epoch(bn_workspace *workspace, json_t *result, const 
 bn_reply bn_put_item(bn_workspace *workspace, const bn_request *request) {
     int existing = 0;
     bn_error err;
-    if (!bn_query_word(request, "existing", BN_EXISTING_WORDS, &existing, &err))
+    bool amend = false;
+    if (!bn_query_word(request, "existing", BN_EXISTING_WORDS, &existing, &err) ||
+        !bn_query_switch(request, "amend", &amend, &err))
         return bn_reply_error(&err);
-    bn_arrival arrival = {{bn_api_item_kind(request), request->parameters[0], existing},
-                          .file = request->file};
+    bn_arrival arrival = {
+        {bn_api_item_kind(request), request->parameters[0], existing, .amend = amend},
+        .file = request->file};
     return reply_with_epoch(workspace, bn_api_receive((void *)request->services, &arrival, &err),
                             &err);
 }

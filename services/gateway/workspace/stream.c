@@ -33,12 +33,12 @@ typedef struct {
     bn_pacing pacing;
     bn_blob *part; /* Being sent, or NULL. */
     size_t offset;
-    bool suspended, gone;
+    bool linear, suspended, gone;
 } viewer;
 
 /* A frame, as whole parts of the multipart body. */
 typedef struct {
-    bn_blob *full, *small;
+    bn_blob *full, *small, *linear;
     size_t jpeg_bytes;
     uint64_t epoch;
     uint32_t spp;
@@ -79,10 +79,12 @@ static bool has_ended(const viewer *self) {
 
 static bn_sending choose(const viewer *self) {
     const stored_frame *frame = &self->stream->frame;
-    if (!frame->full || frame->epoch < self->first_epoch ||
+    if (!(self->linear ? frame->linear : frame->full) || frame->epoch < self->first_epoch ||
         (frame->gives_away_the_model && self->grant.level != BN_ACCESS_FULL))
         return BN_SEND_NOTHING;
-    return bn_pacing_choose(&self->pacing, self->stream->newest, bn_now_s());
+    bn_frame_facts newest = self->stream->newest;
+    newest.has_small &= !self->linear;
+    return bn_pacing_choose(&self->pacing, newest, bn_now_s());
 }
 
 static void resume_those_due(bn_stream *stream) {
@@ -100,6 +102,9 @@ static void announce(bn_stream *stream) {
     audience.workspace = stream->workspace.text;
     audience.viewers = stream->viewers->len;
     audience.has_slow = audience.slow = stream->slow;
+    audience.has_linear = true;
+    for (guint i = 0; i < stream->viewers->len; i++)
+        audience.linear |= ((const viewer *)stream->viewers->pdata[i])->linear;
     stream->all->config.on_audience(stream->all->config.context, &audience);
 }
 
@@ -110,16 +115,21 @@ static void inspect_viewers(bn_stream *stream) {
         /* libmicrohttpd does not notice that a suspended connection was closed. */
         struct pollfd closed = {.fd = each->fd, .events = POLLRDHUP};
         each->gone |= each->suspended && poll(&closed, 1, 0) > 0;
-        slow |= bn_pacing_is_slow(&each->pacing, bn_now_s());
+        slow |= !each->linear && bn_pacing_is_slow(&each->pacing, bn_now_s());
     }
     if (slow == stream->slow) return;
     stream->slow = slow;
     announce(stream);
 }
 
+static void release_frame(const stored_frame *frame) {
+    bn_blob_release(frame->full);
+    bn_blob_release(frame->small);
+    bn_blob_release(frame->linear);
+}
+
 static void set_frame(bn_stream *stream, stored_frame frame) {
-    bn_blob_release(stream->frame.full);
-    bn_blob_release(stream->frame.small);
+    release_frame(&stream->frame);
     stream->frame = frame;
 }
 
@@ -145,8 +155,8 @@ static ssize_t next_bytes(viewer *self, char *buffer, size_t room) {
             return 0;
         }
         bn_pacing_begin(&self->pacing, stream->newest.number, sending, bn_now_s());
-        self->part =
-            bn_blob_retain(sending == BN_SEND_SMALL ? stream->frame.small : stream->frame.full);
+        bn_blob *jpeg = sending == BN_SEND_SMALL ? stream->frame.small : stream->frame.full;
+        self->part = bn_blob_retain(self->linear ? stream->frame.linear : jpeg);
         self->offset = 0;
     }
     size_t size = MIN(self->part->size - self->offset, room);
@@ -277,7 +287,8 @@ bn_reply bn_stream_join(bn_stream *stream, const bn_request *request, bn_viewer_
                      request->grant,
                      bn_name_of(wishes.name),
                      wishes.first_epoch,
-                     {.adaptive = wishes.adaptive}};
+                     {.adaptive = wishes.adaptive || wishes.linear},
+                     .linear = wishes.linear};
     if (!admit(self)) {
         free(self);
         return bn_reply_refusal(BN_ERR_UNAVAILABLE,
@@ -294,25 +305,26 @@ bn_reply bn_stream_join(bn_stream *stream, const bn_request *request, bn_viewer_
     return bn_reply_with(reply, "X-Accel-Buffering", "no");
 }
 
-static bn_blob *make_part(const Bn__Frame *frame, ProtobufCBinaryData jpeg) {
-    if (!jpeg.len) return NULL;
-    char *part = bn_resize(NULL, MAX_HEADER_BYTES + jpeg.len, 1);
+static bn_blob *make_part(const Bn__Frame *frame, const char *type, ProtobufCBinaryData image) {
+    if (!image.len) return NULL;
+    char *part = bn_resize(NULL, MAX_HEADER_BYTES + image.len, 1);
     size_t size = (size_t)sprintf(part,
-                                  "--" BOUNDARY "\r\nContent-Type: image/jpeg\r\n"
+                                  "--" BOUNDARY "\r\nContent-Type: %s\r\n"
                                   "Content-Length: %zu\r\nX-Bounce-Epoch: %" PRIu64 "\r\n"
                                   "X-Bounce-Spp: %u\r\nX-Bounce-Rendered: %ux%u\r\n\r\n",
-                                  jpeg.len, frame->epoch, frame->spp, frame->rendered_width,
+                                  type, image.len, frame->epoch, frame->spp, frame->rendered_width,
                                   frame->rendered_height);
-    memcpy(part + size, jpeg.data, jpeg.len);
-    size += jpeg.len;
+    memcpy(part + size, image.data, image.len);
+    size += image.len;
     size += (size_t)sprintf(part + size, PART_END);
     return bn_blob_adopt((bn_bytes){(uint8_t *)part, size});
 }
 
 void bn_stream_publish(bn_stream *stream, const Bn__Frame *frame) {
     if (!frame->jpeg.len) return;
-    stored_frame stored = {make_part(frame, frame->jpeg),
-                           make_part(frame, frame->small_jpeg),
+    stored_frame stored = {make_part(frame, "image/jpeg", frame->jpeg),
+                           make_part(frame, "image/jpeg", frame->small_jpeg),
+                           make_part(frame, "image/x-bounce-rgbe", frame->linear),
                            frame->jpeg.len,
                            frame->epoch,
                            frame->spp,
@@ -320,8 +332,7 @@ void bn_stream_publish(bn_stream *stream, const Bn__Frame *frame) {
                                frame->pass == BN__PASS__DEPTH};
     BN_LOCKED(&stream->all->lock);
     if (frame->epoch < stream->first_epoch) {
-        bn_blob_release(stored.full);
-        bn_blob_release(stored.small);
+        release_frame(&stored);
         return;
     }
     set_frame(stream, stored);

@@ -35,6 +35,7 @@ void bn_stream_destroy(bn_stream *stream);
 
 typedef struct {
     bool adaptive;
+    bool linear;          /* It gets frames in linear light, and not JPEGs. */
     uint64_t first_epoch; /* The viewer gets no frame from before it. */
     const char *name;     /* Optional: who is watching. */
 } bn_viewer_wishes;
