@@ -5,6 +5,7 @@ import statistics
 import tempfile
 import threading
 import time
+from pathlib import Path
 
 from bench import motion, scale
 from bench.measures import row
@@ -159,6 +160,11 @@ def crowd_of_workspaces(scenes, count, workers, seconds):
     return row(measure, f"{share:.0%} of the supply pooled", "at least 85%", share >= 0.85)
 
 
+def exact_cpu_s(pid):
+    tasks = Path(f"/proc/{pid}/task").iterdir()
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+
+
 def sleepers(count, seconds):
     def cost(server):
         """Megabytes, and the share of a core."""
@@ -168,9 +174,9 @@ def sleepers(count, seconds):
         )
         time.sleep(2)
         pids = server.pids(None)
-        before_s = sum(map(cpu_seconds, pids))
+        before_s = sum(map(exact_cpu_s, pids))
         time.sleep(seconds)
-        return sum(map(memory_mb, pids)), (sum(map(cpu_seconds, pids)) - before_s) / seconds
+        return sum(map(memory_mb, pids)), (sum(map(exact_cpu_s, pids)) - before_s) / seconds
 
     def add(server, names):
         for name in names:
@@ -184,8 +190,8 @@ def sleepers(count, seconds):
         add(server, range(count))
         after = cost(server)
     mb, cores = (after[0] - before[0]) / count, after[1] - before[1]
-    value = f"{mb * 1e3:.0f} kB each; {cores:.1%} of a core in all"
-    met = mb < 1 and cores < 0.01
+    value = f"{mb * 1e3:.0f} kB each; {cores:.2%} of a core in all"
+    met = mb < 1 and cores < 0.002
     return row(f"{count} sleeping workspaces", value, "under 1 MB each; no CPU", met)
 
 
@@ -195,10 +201,11 @@ def moved_object(scene):
     def seconds_to_frame(method, route, body):
         start_s = time.monotonic()
         server.api(method, route, body)
-        stream.frame_of(server.status()["epoch"])
+        epoch = server.status()["epoch"]
+        wait_for(lambda: epoch in epochs, "its frame", pause_s=0.001)
         return time.monotonic() - start_s
 
-    with served("demo") as server, server.stream() as stream:
+    with served("demo") as server, watching([server]) as (epochs,):
         server.upload(scene)
         server.wait_for_status(lambda status: status["workers"] and status["spp"], "a picture")
         open_s = seconds_to_frame("PUT", "scene", {"name": scene.name})

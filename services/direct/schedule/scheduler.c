@@ -216,8 +216,8 @@ static void learn_speed(bn_executor *executor, const bn_lease *lease, double tra
 
 static void settle_charge(const bn_executor *executor, const bn_lease *lease, double traced_s) {
     if (!lease->share) return;
-    bn_share_charge(lease->share, kind_of(executor),
-                    traced_s * executor->threads - lease->charged_s);
+    bn_share_settle(lease->share, kind_of(executor), lease->charged_s,
+                    traced_s * executor->threads);
 }
 
 /* Believes no more of an executor's own timing than this clock allows. */

@@ -46,7 +46,11 @@ void bn_share_serve(const bn_share *share, bn_thread_kind kind, bool draft, bn_s
     clock->virtual_s = fmax(clock->virtual_s, bn_share_turn(share, kind, draft));
 }
 
-void bn_share_charge(bn_share *share, bn_thread_kind kind, double thread_s) {
-    share->virtual_s[kind] += thread_s / share->effective_weight;
+void bn_share_charge(bn_share *share, bn_thread_kind kind, double estimated_s) {
+    share->virtual_s[kind] += estimated_s / share->effective_weight;
+}
+
+void bn_share_settle(bn_share *share, bn_thread_kind kind, double estimated_s, double thread_s) {
+    bn_share_charge(share, kind, thread_s - estimated_s);
     share->spent_s[kind] += thread_s;
 }

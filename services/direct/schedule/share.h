@@ -42,5 +42,6 @@ void bn_shares_weigh(bn_share *const *shares, size_t count,
 double bn_share_turn(const bn_share *share, bn_thread_kind kind, bool draft);
 /* Notes that its turn has come. */
 void bn_share_serve(const bn_share *share, bn_thread_kind kind, bool draft, bn_share_clock *clock);
-/* A negative amount corrects an estimate. */
-void bn_share_charge(bn_share *share, bn_thread_kind kind, double thread_s);
+/* Work is charged by an estimate when it is dealt, and then settled by what it took. */
+void bn_share_charge(bn_share *share, bn_thread_kind kind, double estimated_s);
+void bn_share_settle(bn_share *share, bn_thread_kind kind, double estimated_s, double thread_s);

@@ -63,7 +63,7 @@ static void finish_guides(bn_async_call *async) {
     accumulation->tracing_guides = false;
     if (call->traced) accumulation->guide_rows = call->end_row;
     if (accumulation->queue.share)
-        bn_share_charge(accumulation->queue.share, BN_LOCAL_THREADS,
+        bn_share_settle(accumulation->queue.share, BN_LOCAL_THREADS, 0,
                         call->traced_s * call->local->executor.threads);
     end_call(call);
 }
