@@ -10,6 +10,10 @@ from support.client import Client
 from support.images import decode_pfm
 from support.programs import BIN, children_of, run, wait_for
 
+# A service that crashes is started again, which would otherwise hide it. Tests end them by signals
+# 9 and 15 only.
+CRASH = re.compile(r"Sanitizer|runtime error:|process ended on signal (?!9 |15 )")
+
 
 class Server(Client):
     """A running `bounce serve`, on a free port. Stop it, or use it in a `with`."""
@@ -46,7 +50,7 @@ class Server(Client):
         if self.process.poll() is None:
             self.process.send_signal(signal.SIGINT)
         self.process.communicate(timeout=30)
-        assert not re.search(r"Sanitizer|runtime error:", self.log()), self.log()
+        assert not CRASH.search(self.log()), self.log()
 
     def __enter__(self):
         return self
@@ -61,5 +65,5 @@ def render(scene, *arguments, **options):
         output = Path(folder) / "out.pfm"
         result = run("bounce", "render", scene, "-o", output, *arguments, **options)
         assert result.returncode == 0, result.stderr
-        assert not re.search(r"Sanitizer|runtime error:", result.stderr), result.stderr
+        assert not CRASH.search(result.stderr), result.stderr
         return decode_pfm(output.read_bytes())

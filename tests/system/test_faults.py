@@ -105,9 +105,8 @@ def test_a_worker_with_bad_results_spoils_nothing(server, rogue, complaint):
             farm.begin(server)
             wait_for(lambda: worker.answered, "its result")
         farm.assert_finishes_undisturbed(server)
-        if complaint:
-            problems = {p["name"]: p["problem"] for p in server.status()["processes"]}
-            assert complaint in problems["rogue"]
+        problem = {p["name"]: p["problem"] for p in server.status()["processes"]}["rogue"]
+        assert complaint in problem if complaint else problem is None
 
 
 def alone_with(server, worker):
@@ -121,6 +120,32 @@ def test_a_result_sent_twice_counts_once(server):
     with alone_with(server, SendsTwice):
         server.wait_converged()
         assert (server.picture("samples") == farm.SAMPLES).all()
+
+
+class HoldsItsJobs(StandIn):
+    def results_for(self, job, **timing):
+        self.held.append(job)
+        return []
+
+
+class AnswersForAnother(StandIn):
+    async def _report(self):
+        await super()._report()
+        for job in self.other.held:
+            sums = struct.pack("<f", 7) * (job.planes * job.width * job.height)
+            await self._deliver(result={"lease": job.lease, "sums": sums})
+            self.stolen = True
+
+
+def test_a_result_for_another_workers_lease_is_ignored(server):
+    port = server.direct_port()
+    holder, thief = HoldsItsJobs(port, farm.SECRET), AnswersForAnother(port, farm.SECRET)
+    holder.held, thief.other, thief.stolen, thief.problem_of = [], holder, False, lambda _: "idle"
+    with stand_in.running(holder, thief), paused(*server.pids("bounce-indirect")):
+        wait_for(lambda: holder.scenes, "the holder to be ready")
+        farm.begin(server)
+        wait_for(lambda: thief.stolen, "the theft")
+    farm.assert_finishes_undisturbed(server)
 
 
 def test_with_only_a_broken_worker_the_user_is_told(server):
