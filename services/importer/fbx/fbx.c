@@ -112,13 +112,14 @@ static bool read_scene(bn_fbx *fbx, bn_error *err) {
         bn_raw_note(fbx->raw, BN_NOTE_ANIMATIONS);
 
     bn_fbx_link_objects(fbx);
-    g_autoptr(GHashTable) embedded = fbx->embedded = g_hash_table_new(g_str_hash, g_str_equal);
+    fbx->embedded = g_hash_table_new(g_str_hash, g_str_equal);
     bn_fbx_find_embedded_images(fbx);
     bn_fbx_object *top = fbx->objects.items;
     top->place = bn_alloc(1, sizeof *top->place);
     *top->place = (bn_fbx_place){BN_AFFINE_IDENTITY, BN_AFFINE_IDENTITY, {{1, 1, 1}}};
     bool ok = place_children(fbx, top, 0, err) && show_children(fbx, top, false, err);
     bn_fbx_free_objects(fbx);
+    g_hash_table_destroy(fbx->embedded);
     return ok;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "services/importer/input/number.h"
 #include "services/importer/ply/table.h"
 #include "services/importer/polygon/faces.h"
 #include "services/importer/raw/phong.h"
@@ -200,6 +201,10 @@ bool bn_ply_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
     r.faces = bn_alloc(r.textures.count + 1, sizeof *r.faces);
     for (size_t i = 0; ok && i < r.ply.elements.count; i++)
         ok = read_element(&r, &r.ply.elements.items[i], err);
+    if (ok && r.ply.format == BN_PLY_TEXT &&
+        bn_numbers_read((const char **)&r.ply.at, &(double){0}, 1))
+        bn_raw_note(
+            raw, "The file has more numbers than its header describes, so the model may be wrong.");
     ok = ok && place_faces(&r, err);
 
     for (size_t i = 0; i <= r.textures.count; i++) bn_faces_free(&r.faces[i]);

@@ -60,6 +60,9 @@ static bool read_header(bn_ply *ply, bn_error *err) {
         if (is(keyword, "comment") || is(keyword, "obj_info")) BN_LIST_APPEND(ply->comments, rest);
         if (is(keyword, "format") && strcasestr(rest, "binary"))
             ply->format = strcasestr(rest, "big") ? BN_PLY_BIG_ENDIAN : BN_PLY_LITTLE_ENDIAN;
+        bool garbled = strcasestr(keyword, "property") || strcasestr(keyword, "element");
+        if (garbled && !is(keyword, "property") && !is(keyword, "element"))
+            return bn_fail(err, "its header has a line that starts with \"%.40s\"", keyword);
         if (!is(keyword, "element")) continue;
         bn_ply_element element = {bn_text_next_word(&rest)};
         element.rows = strtoull(rest, NULL, 10);
