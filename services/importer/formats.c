@@ -89,7 +89,7 @@ static char *folded_stem(const char *path) {
 static const char *choose_model(bn_raw_scene *raw) {
     const char *wanted = raw->options->model, *namesake = NULL;
     g_autofree char *zip_name = folded_stem(raw->options->name);
-    for (char **path = raw->models.items; path < raw->models.items + raw->models.count; path++) {
+    BN_LIST_EACH (path, raw->models) {
         if (wanted && strcmp(*path, wanted) == 0) return *path;
         g_autofree char *name = folded_stem(*path);
         if (!namesake && strcmp(name, zip_name) == 0) namesake = *path;

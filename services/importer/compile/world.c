@@ -60,8 +60,7 @@ static bool move_placements(bn_compiling *c, bn_affine by, bn_error *err) {
 }
 
 static void restore_origins(bn_raw_scene *raw) {
-    for (bn_placement *p = raw->placements.items; p < raw->placements.items + raw->placements.count;
-         p++) {
+    BN_LIST_EACH (p, raw->placements) {
         bn_affine shift = bn_affine_translation(raw->meshes.items[p->mesh].origin);
         p->transform = bn_affine_multiply(&p->transform, &shift);
     }

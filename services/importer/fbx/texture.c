@@ -15,7 +15,7 @@ static const bn_fbx_record *content_of(const bn_fbx_object *video) {
 
 /* Of several videos that show one file, only the first holds it. */
 void bn_fbx_find_embedded_images(bn_fbx *fbx) {
-    for (bn_fbx_object *o = fbx->objects.items; o < fbx->objects.items + fbx->objects.count; o++)
+    BN_LIST_EACH (o, fbx->objects)
         if (bn_fbx_is(o, "Video", NULL) && content_of(o))
             g_hash_table_insert(fbx->embedded, (char *)file_name_of(o), o);
 }

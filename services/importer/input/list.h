@@ -14,3 +14,8 @@
     ((list).items = bn_reserve((list).items, &(list).capacity, (list).count + 1,                   \
                                sizeof(__typeof__(*(list).items))),                                 \
      (list).items[(list).count++] = (item))
+
+/* `item` points to each in turn. The list must not grow meanwhile. */
+#define BN_LIST_EACH(item, list)                                                                   \
+    for (__typeof__((list).items) item = (list).items; /* NOLINT(bugprone-macro-parentheses) */    \
+         (item) && (item) < (list).items + (list).count; (item)++)

@@ -151,7 +151,7 @@ static void read_heading(reading *r, const char *text) {
 static bool has_unused_positions(const reading *r) {
     size_t count = r->vertices.positions.count;
     g_autofree bool *used = bn_alloc(count, sizeof *used);
-    for (const part *p = r->parts.items; p < r->parts.items + r->parts.count; p++)
+    BN_LIST_EACH (p, r->parts)
         for (size_t i = 0; i < p->faces.corners.count; i++)
             if (p->faces.corners.items[i].position < count)
                 used[p->faces.corners.items[i].position] = true;
@@ -193,7 +193,7 @@ static bool place_parts(reading *r, bn_error *err) {
                            ? "it holds only points or lines, or is truncated"
                            : "it is truncated, or not an OBJ");
     g_autoptr(GHashTable) objects = bn_name_index_create();
-    for (part *p = r->parts.items; p < r->parts.items + r->parts.count; p++) {
+    BN_LIST_EACH (p, r->parts) {
         bn_placement placement = {bn_faces_finish(r->raw, &p->faces, &r->vertices),
                                   material_for(r, p->material), BN_AFFINE_IDENTITY};
         /* Faces in no object make one for each material. */
@@ -220,7 +220,7 @@ bool bn_obj_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
     if (ok) note_loose_ends(&r, ends_its_line);
     ok = ok && place_parts(&r, err);
 
-    for (part *p = r.parts.items; p < r.parts.items + r.parts.count; p++) {
+    BN_LIST_EACH (p, r.parts) {
         free(p->object);
         free(p->material);
         bn_faces_free(&p->faces);
