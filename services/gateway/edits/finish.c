@@ -37,6 +37,13 @@ const bn_finish *bn_finish_named(const char *name) {
     return NULL;
 }
 
+bool bn_finish_has_texture(const char *name) {
+    for (size_t i = 0; i < BN_COUNT(FINISHES); i++)
+        if (FINISHES[i].maps[BN_COLOR_MAP] && strcmp(name, FINISHES[i].maps[BN_COLOR_MAP]) == 0)
+            return true;
+    return false;
+}
+
 json_t *bn_finishes_describe(void) {
     json_t *list = json_array();
     for (const bn_finish *f = FINISHES; f < FINISHES + BN_COUNT(FINISHES); f++) {
@@ -126,20 +133,24 @@ void bn_finish_each_file(const json_t *edit,
         if (map_name(edit, map)) visit(context, MAPS[map].kind, map_name(edit, map));
 }
 
+/* `keys` ends in NULL. */
+static void drop(json_t *edit, const json_t *change, const char *const *keys) {
+    for (; *keys; keys++)
+        if (!json_object_get(change, *keys)) json_object_del(edit, *keys);
+}
+
 void bn_finish_drop_overridden(json_t *edit, const json_t *change) {
-    static const struct {
-        const char *key, *overrides[10];
-    } RULES[] = {
-        {"finish",
-         {"color", "roughness", "metallic", "transmission", "size_m", "textures", "color_map",
-          "roughness_map", "normal_map"}},
-        {"textures", {"finish", "color_map", "roughness_map", "normal_map"}},
-        {"color_map", {"finish", "color"}},
-        {"roughness_map", {"roughness"}},
-    };
-    for (size_t i = 0; i < BN_COUNT(RULES); i++) {
-        const json_t *set = json_object_get(change, RULES[i].key);
-        for (const char *const *key = RULES[i].overrides; set && !json_is_null(set) && *key; key++)
-            if (!json_object_get(change, *key)) json_object_del(edit, *key);
-    }
+    const json_t *textures = json_object_get(change, "textures");
+    bool sets_finish = built_in(change) != NULL;
+    if (sets_finish || json_is_boolean(textures))
+        drop(edit, change,
+             (const char *[]){"finish", "textures", "color_map", "roughness_map", "normal_map",
+                              "size_m", NULL});
+    if (sets_finish || json_is_true(textures))
+        drop(edit, change,
+             (const char *[]){"color", "roughness", "metallic", "transmission", NULL});
+    if (bn_edit_text(change, "color_map", NULL))
+        drop(edit, change, (const char *[]){"finish", "color", NULL});
+    if (bn_edit_text(change, "roughness_map", NULL))
+        drop(edit, change, (const char *[]){"roughness", NULL});
 }

@@ -21,6 +21,7 @@ typedef struct {
 } bn_finish;
 
 const bn_finish *bn_finish_named(const char *name); /* NULL if there is none. */
+bool bn_finish_has_texture(const char *name); /* Whether one of them uses a texture of that name. */
 json_t *bn_finishes_describe(void);
 
 /* The material before the edit's own factors: `original` as far as the edit leaves it. */

@@ -4,30 +4,38 @@
 #include <string.h>
 
 #include "services/gateway/edits/edits.h"
+#include "services/gateway/edits/finish.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
 
-static const bn_item_kind ITEM_KINDS[] = {[BN_EDITS_MAP] = BN_ITEM_ENVIRONMENT,
-                                          [BN_EDITS_PROFILE] = BN_ITEM_PROFILE,
-                                          [BN_EDITS_TEXTURE] = BN_ITEM_TEXTURE,
-                                          [BN_EDITS_ROUGHNESS_TEXTURE] = BN_ITEM_TEXTURE,
-                                          [BN_EDITS_NORMAL_TEXTURE] = BN_ITEM_TEXTURE};
+static const struct {
+    bn_item_kind kind;
+    const char *flags[2]; /* For the importer, unless they are the kind's own. */
+} USES[] = {
+    [BN_EDITS_MAP] = {BN_ITEM_ENVIRONMENT},
+    [BN_EDITS_PROFILE] = {BN_ITEM_PROFILE},
+    [BN_EDITS_TEXTURE] = {BN_ITEM_TEXTURE},
+    [BN_EDITS_ROUGHNESS_TEXTURE] = {BN_ITEM_TEXTURE, {"--texture=roughness"}},
+    [BN_EDITS_NORMAL_TEXTURE] = {BN_ITEM_TEXTURE, {"--texture=normal"}},
+};
 
-static bn_asset *find_asset(const GArray *assets, bn_item_kind kind, const char *name) {
+static bn_asset *find_asset(const GArray *assets, bn_edits_file_kind use, const char *name) {
     for (guint i = 0; i < assets->len; i++) {
         bn_asset *asset = &g_array_index(assets, bn_asset, i);
-        if (asset->kind == kind && strcmp(asset->name.text, name) == 0) return asset;
+        if (asset->use == use && strcmp(asset->name.text, name) == 0) return asset;
     }
     return NULL;
 }
 
 bool bn_assets_have(const GArray *assets, bn_item_kind kind, const char *name) {
-    return find_asset(assets, kind, name);
+    for (bn_edits_file_kind use = 0; use < BN_COUNT(USES); use++)
+        if (USES[use].kind == kind && find_asset(assets, use, name)) return true;
+    return false;
 }
 
-static void add_asset(void *assets, bn_edits_file_kind kind, const char *name) {
-    bn_asset asset = {ITEM_KINDS[kind], bn_name_of(name)};
-    if (!find_asset(assets, asset.kind, asset.name.text)) g_array_append_val(assets, asset);
+static void add_asset(void *assets, bn_edits_file_kind use, const char *name) {
+    bn_asset asset = {USES[use].kind, bn_name_of(name), use};
+    if (!find_asset(assets, use, asset.name.text)) g_array_append_val(assets, asset);
 }
 
 static void clear_asset(void *asset) { bn_compiled_release(((bn_asset *)asset)->compiled); }
@@ -40,7 +48,7 @@ GArray *bn_assets_named_by(const json_t *edits) {
 }
 
 static bn_edits_file find_file(void *assets, bn_edits_file_kind kind, const char *name) {
-    const bn_asset *asset = find_asset(assets, ITEM_KINDS[kind], name);
+    const bn_asset *asset = find_asset(assets, kind, name);
     if (!asset || !asset->compiled) return (bn_edits_file){0};
     return (bn_edits_file){&asset->compiled->ref, asset->compiled->report};
 }
@@ -66,8 +74,26 @@ static bn_edited_scene *allocate(const bn_edited_scene *start) {
 
 static bool compile_asset(bn_imports *imports, const json_t *source, bn_asset *asset,
                           bn_error *err) {
-    asset->compiled = bn_imports_get(imports, &(bn_import_order){asset->kind, source}, err);
+    const char *const *flags = *USES[asset->use].flags ? USES[asset->use].flags : NULL;
+    asset->compiled = bn_imports_get(imports, &(bn_import_order){asset->kind, source, flags}, err);
     return asset->compiled;
+}
+
+bool bn_asset_is_built_in(const bn_asset *asset) {
+    return asset->kind == BN_ITEM_TEXTURE && bn_finish_has_texture(asset->name.text);
+}
+
+bool bn_asset_compile(bn_imports *imports, bn_library *library, bn_asset *asset, bn_error *err) {
+    if (bn_asset_is_built_in(asset)) {
+        json_auto_t *source = json_pack("{ss}", "file", asset->name.text);
+        return compile_asset(imports, source, asset, err);
+    }
+    g_auto(bn_item) item = {0};
+    if (!bn_library_find(library, asset->kind, asset->name.text, &item, err) ||
+        !compile_asset(imports, item.source, asset, err))
+        return false;
+    if (!*USES[asset->use].flags) bn_library_note_import(library, &item, asset->compiled);
+    return true;
 }
 
 bn_edited_scene *bn_edited_scene_create(const bn_edited_scene *start, bn_imports *imports,
@@ -76,12 +102,8 @@ bn_edited_scene *bn_edited_scene_create(const bn_edited_scene *start, bn_imports
     if (!scene->model) return scene;
     for (guint i = 0; i < scene->assets->len; i++) {
         bn_asset *asset = &g_array_index(scene->assets, bn_asset, i);
-        g_auto(bn_item) item = {0};
         bn_error err;
-        if (bn_library_find(library, asset->kind, asset->name.text, &item, &err) &&
-            compile_asset(imports, item.source, asset, &err))
-            bn_library_note_import(library, &item, asset->compiled);
-        else /* That is no reason not to show the scene. */
+        if (!bn_asset_compile(imports, library, asset, &err)) /* The scene is shown all the same. */
             bn_error_raise(&scene->problem, err.kind, "the %s is left out: %s",
                            bn_item_kinds[asset->kind].noun, err.text);
     }
@@ -117,7 +139,8 @@ static json_t *freeze_import(const bn_compiled *compiled) {
 }
 
 static char *frozen_name_of(const bn_asset *asset) {
-    return bn_format("%s/%s", bn_item_kinds[asset->kind].plural, asset->name.text);
+    return bn_format("%s%s/%s", bn_item_kinds[asset->kind].plural, *USES[asset->use].flags ?: "",
+                     asset->name.text);
 }
 
 json_t *bn_edited_scene_freeze(const bn_edited_scene *scene) {

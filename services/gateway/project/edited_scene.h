@@ -4,6 +4,7 @@
 #pragma once
 
 #include "proto/spec.pb-c.h"
+#include "services/gateway/edits/files.h"
 #include "services/gateway/library/imports.h"
 #include "services/gateway/library/library.h"
 #include "services/gateway/project/design.h"
@@ -11,8 +12,14 @@
 typedef struct {
     bn_item_kind kind;
     bn_name name;
-    bn_compiled *compiled; /* NULL if it is left out. */
+    bn_edits_file_kind use; /* An image is compiled for each use that is made of it. */
+    bn_compiled *compiled;  /* NULL if it is left out. */
 } bn_asset;
+
+/* Whether it is one of a built-in finish's textures, which are not in the library. */
+bool bn_asset_is_built_in(const bn_asset *asset);
+/* Sets asset->compiled, from the library's present file of its name. */
+bool bn_asset_compile(bn_imports *imports, bn_library *library, bn_asset *asset, bn_error *err);
 
 typedef struct {
     bn_id scene_id, revision;
@@ -30,7 +37,7 @@ typedef struct {
     atomic_uint references;
 } bn_edited_scene;
 
-/* The assets that the edits name, as bn_asset, each once and none compiled. */
+/* The assets that the edits name, as bn_asset, once for each use and none compiled. */
 GArray *bn_assets_named_by(const json_t *edits);
 bool bn_assets_have(const GArray *assets, bn_item_kind kind, const char *name);
 

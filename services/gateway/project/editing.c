@@ -40,7 +40,7 @@ static bool check_assets(bn_project *project, const json_t *before, const json_t
     g_autoptr(GArray) named = bn_assets_named_by(edits);
     for (guint i = 0; i < named->len; i++) {
         const bn_asset *asset = &g_array_index(named, bn_asset, i);
-        if (!bn_assets_have(old, asset->kind, asset->name.text) &&
+        if (!bn_asset_is_built_in(asset) && !bn_assets_have(old, asset->kind, asset->name.text) &&
             !is_choosable(project->owner, asset, err))
             return false;
     }
