@@ -38,6 +38,8 @@ bn_handler bn_put_item, bn_put_extra_file, bn_post_restore, bn_post_upload, bn_p
     bn_get_upload, bn_delete_upload;
 /* scene_documents.c */
 bn_handler bn_post_parts, bn_put_part, bn_patch_document;
+/* finishes.c */
+bn_handler bn_get_finishes, bn_get_finish_swatch, bn_get_texture_swatch;
 /* editing.c */
 bn_handler bn_get_edits, bn_put_edits, bn_patch_edits, bn_delete_edits, bn_post_undo, bn_post_redo,
     bn_get_lighting;

@@ -80,10 +80,13 @@ const bn_route bn_api_routes[] = {
     {"GET",    API "profiles/{name}/revisions", FULL,   SERVER, QUICK,   bn_get_revisions},
     {"POST",   API "profiles/{name}/revisions/{id}/restore", FULL,   GLANCE, CHANGE,  bn_post_restore},
 
+    {"GET",    API "finishes",                  FULL,   SERVER, QUICK,   bn_get_finishes},
+    {"GET",    API "finishes/{name}/swatch.jpg", FULL,  SERVER, UPLOAD,  bn_get_finish_swatch},
     {"GET",    API "textures",                  FULL,   GLANCE, CHANGE,  bn_get_items},
     {"GET",    API "textures/{name}",           FULL,   SERVER, CHANGE,  bn_get_item},
     {"PUT",    API "textures/{name}",           FULL,   GLANCE, UPLOAD,  bn_put_item},
     {"DELETE", API "textures/{name}",           FULL,   SERVER, CHANGE,  bn_delete_item},
+    {"GET",    API "textures/{name}/swatch.jpg", FULL,  SERVER, UPLOAD,  bn_get_texture_swatch},
     {"GET",    API "textures/{name}/revisions", FULL,   SERVER, QUICK,   bn_get_revisions},
     {"POST",   API "textures/{name}/revisions/{id}/restore", FULL,   GLANCE, CHANGE,  bn_post_restore},
 

@@ -18,6 +18,14 @@ function patchByName(items, changes = {}) {
 }
 
 /**
+ * @param {Lighting['painted']} painted
+ * @param {EditsPatch['objects']} [changes]
+ */
+function patchPainted(painted, changes = {}) {
+  return painted.map((item) => ({ ...item, ...changes[item.object]?.materials?.[item.name] }));
+}
+
+/**
  * What the gateway will say once it has the patch, apart from additions and removals.
  * @param {EditsPatch} patch
  * @returns {Lighting}
@@ -28,6 +36,7 @@ function expectedAfter(patch) {
     ...now,
     lamps: patchByName(now.lamps, patch.lamps),
     materials: patchByName(now.materials, patch.materials),
+    painted: patchPainted(now.painted, patch.objects),
     environment: { ...now.environment, ...patch.environment },
     gains: { ...now.gains, ...patch.gains },
   };

@@ -189,6 +189,7 @@
  * @typedef {object} Lighting
  * @property {Lamp[]} lamps
  * @property {Material[]} materials
+ * @property {import('./finishes.js').Painted[]} painted
  * @property {Environment} environment
  * @property {Gains} gains
  * @property {Unmatched} unmatched
@@ -208,7 +209,12 @@
  * @property {boolean} [thin_glass]
  */
 
-/** @typedef {{hidden?: boolean | null, matrix?: number[] | null}} ObjectEdit */
+/**
+ * @typedef {object} ObjectEdit
+ * @property {boolean | null} [hidden]
+ * @property {number[] | null} [matrix]
+ * @property {Record<string, Partial<Material> | null>} [materials]
+ */
 
 /**
  * @typedef {object} Edits
