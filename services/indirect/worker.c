@@ -94,6 +94,9 @@ static bool prepare_job(const worker *self, held_job *held) {
                  (bn_job_groups(&held->job) == bn_spec_groups(&held->spec) ||
                   bn_fail(&err, "a job has other light groups than its scene"));
     if (!valid) bn_log("%s", err.text);
+    const ProtobufCBinaryData *learned = &held->message->learned;
+    if (valid && learned->len)
+        bn_trace_adopt(held->scene->prepared, &held->spec, learned->data, learned->len);
     return valid;
 }
 

@@ -14,6 +14,7 @@ BENCHMARKS = (
     "loading",
     "growth",
     "scale",
+    "workspaces",
 )
 
 

@@ -177,6 +177,23 @@ def test_a_camera_move_sends_workers_no_scene_again(start):
         assert worker.orders == 1
 
 
+class NotesWhatIsLearned(stand_in.StandIn):
+    def results_for(self, job, **timing):
+        self.sizes.append(len(job.learned))
+        return super().results_for(job, **timing)
+
+
+def test_what_is_learned_of_a_view_reaches_each_worker_once_and_first(start):
+    direct, room = start(*STRICT)
+    workers = [NotesWhatIsLearned(direct.port, farm.SECRET, paths_per_s=1e5) for _ in range(2)]
+    for worker in workers:
+        worker.sizes = []
+    with stand_in.running(*workers):
+        direct.show("picture", room, samples=ENDLESS)
+        wait_for(lambda: all(len(worker.sizes) > 3 for worker in workers), "some jobs")
+    assert all(worker.sizes[0] and not any(worker.sizes[1:]) for worker in workers)
+
+
 def test_workers_too_small_for_two_scenes_take_one_each(start):
     direct, _ = start(*STRICT)
     scenes = [direct.compile(heavy_room(shade)) for shade in (0.2, 0.7)]

@@ -6,6 +6,7 @@
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
 #include "shared/film/noise.h"
+#include "shared/render/trace.h"
 #include "shared/wire/spec.h"
 
 enum {
@@ -54,6 +55,9 @@ bn_accumulation *bn_accumulation_create(const Bn__RenderSpec *spec, bn_cached_sc
                           .film = bn_film_create_groups(plan.width, plan.height, plan.groups),
                           .guides = bn_guides_create(plan.width, plan.height)};
     scene->users++;
+    bn_job typical = bn_pass_queue_job(&self->queue, 0, (bn_tile){0}, 0, 1);
+    if (!plan.draft && bn_trace_learns(spec, &typical)) self->learning = BN_LEARNING_WANTED;
+    self->taught = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     bn_camera whole =
         bn_camera_for(spec, self->prepared, plan.width, plan.top + plan.height + plan.rows_below);
     self->guides->camera = bn_camera_rows(&whole, plan.top, plan.height);
@@ -85,6 +89,8 @@ void bn_accumulation_release(bn_accumulation *accumulation) {
     bn_prepared_scene_release(accumulation->prepared);
     bn_film_destroy(accumulation->film);
     bn_guides_destroy(accumulation->guides);
+    free(accumulation->learned.data);
+    g_hash_table_unref(accumulation->taught);
     free(accumulation->noises);
     free(accumulation->quiet);
     free(accumulation->clean);

@@ -22,6 +22,10 @@ typedef struct {
     bn_guides *guides;
     uint32_t guide_rows; /* From the top, that have been traced. */
     bool tracing_guides;
+    /* What the tracer learns about the view is learned here, before workers get a job. */
+    enum { BN_LEARNING_DONE, BN_LEARNING_WANTED, BN_LEARNING_UNDER_WAY } learning;
+    bn_bytes learned;
+    GHashTable *taught;              /* The sessions of the workers that have been sent it. */
     uint64_t results;                /* In the film... */
     uint32_t samples[BN_HALF_COUNT]; /* ...and what they give every pixel. */
     float *noises;                   /* Of each cell. */

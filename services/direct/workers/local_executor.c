@@ -17,6 +17,7 @@ typedef struct {
     bool traced;
     double traced_s;
 
+    bn_bytes learned;
     uint32_t first_row, end_row; /* For guides. */
     uint64_t lease;              /* For a job, like the rest. */
     bn_job job;
@@ -45,6 +46,13 @@ static void end_call(trace_call *call) {
     free(call);
 }
 
+/* For a call that has no lease. */
+static void charge(const trace_call *call) {
+    bn_share *share = call->accumulation->queue.share;
+    if (share)
+        bn_share_settle(share, BN_LOCAL_THREADS, 0, call->traced_s * call->local->executor.threads);
+}
+
 static void trace_guides(bn_async_call *async, bn_pool *pool) {
     trace_call *call = (trace_call *)async;
     bn_accumulation *accumulation = call->accumulation;
@@ -62,9 +70,7 @@ static void finish_guides(bn_async_call *async) {
     bn_accumulation *accumulation = call->accumulation;
     accumulation->tracing_guides = false;
     if (call->traced) accumulation->guide_rows = call->end_row;
-    if (accumulation->queue.share)
-        bn_share_settle(accumulation->queue.share, BN_LOCAL_THREADS, 0,
-                        call->traced_s * call->local->executor.threads);
+    charge(call);
     end_call(call);
 }
 
@@ -82,6 +88,30 @@ static void submit_guides(bn_local_executor *local, bn_accumulation *accumulatio
     accumulation->tracing_guides = true;
     bn_share_serve(queue->share, BN_LOCAL_THREADS, queue->plan.draft,
                    &local->context->scheduler.clocks[BN_LOCAL_THREADS]);
+    bn_direct_submit(local->context, BN_RUN_TRACING, &call->async);
+}
+
+static void learn(bn_async_call *async, bn_pool *pool) {
+    trace_call *call = (trace_call *)async;
+    const bn_accumulation *accumulation = call->accumulation;
+    double start_s = bn_now_s();
+    call->learned =
+        bn_trace_learn(accumulation->prepared, pool, accumulation->spec, &async->cancel);
+    call->traced_s = bn_now_s() - start_s;
+}
+
+static void finish_learning(bn_async_call *async) {
+    trace_call *call = (trace_call *)async;
+    call->accumulation->learned = call->learned;
+    call->accumulation->learning = call->learned.data ? BN_LEARNING_DONE : BN_LEARNING_WANTED;
+    charge(call);
+    end_call(call);
+}
+
+static void submit_learning(bn_local_executor *local, bn_accumulation *accumulation) {
+    trace_call *call = make_call(local, accumulation);
+    call->async = (bn_async_call){learn, finish_learning};
+    accumulation->learning = BN_LEARNING_UNDER_WAY;
     bn_direct_submit(local->context, BN_RUN_TRACING, &call->async);
 }
 
@@ -128,6 +158,10 @@ static bool deal_from(bn_local_executor *local, bn_accumulation *accumulation, d
                  : queue->target.longest_job_s ? 1
                                                : BN_LEASES_PER_WORKER;
     if (local->calls.length >= room) return false;
+    if (accumulation->learning == BN_LEARNING_WANTED) {
+        submit_learning(local, accumulation);
+        return true;
+    }
     if (bn_accumulation_has_guides(accumulation)) return submit_job(local, accumulation, now_s);
     if (accumulation->tracing_guides)
         return queue->plan.draft && local->calls.length < BN_LEASES_PER_WORKER &&

@@ -1,4 +1,5 @@
-/* local_executor.h: what the direct process traces itself: all guides, and jobs as a worker would.
+/* local_executor.h: what the direct process traces itself: all guides, the paths that a view is
+ * learned from, and jobs as a worker would.
  * Threads: the poll loop's. It must outlive the context's runners. */
 #pragma once
 

@@ -25,13 +25,18 @@ typedef struct {
     uint64_t lease; /* The next id. */
 } dealing;
 
-static Bn__Job job_of(const bn_lease *lease, const bn_accumulation *accumulation) {
+static Bn__Job job_of(const bn_lease *lease, bn_accumulation *accumulation,
+                      const bn_worker *worker) {
     Bn__Job job = bn_job_message(&lease->queued.job);
     job.lease = lease->id;
     job.scene = accumulation->scene->id;
     job.camera = accumulation->spec->camera;
     job.sampling = accumulation->spec->sampling;
     job.has_compact = job.compact = lease->draft;
+    bn_bytes learned = accumulation->learned;
+    if (learned.data &&
+        g_hash_table_add(accumulation->taught, g_memdup2(&worker->session, sizeof worker->session)))
+        BN_SET(&job, learned, ((ProtobufCBinaryData){learned.size, learned.data}));
     return job;
 }
 
@@ -39,13 +44,15 @@ static bool deal_job(dealing *d, bn_worker *worker, Bn__Job *out) {
     bn_open_work *work = d->work;
     if (bn_executor_load(&worker->executor) == BN_LEASES_PER_WORKER) return false;
     for (size_t i = 0; i < work->count; i++) {
-        const bn_accumulation *accumulation = bn_accumulation_of(work->queues[i]);
-        if (!bn_worker_can_trace(worker, accumulation->scene->id)) continue;
+        bn_accumulation *accumulation = bn_accumulation_of(work->queues[i]);
+        if (accumulation->learning != BN_LEARNING_DONE ||
+            !bn_worker_can_trace(worker, accumulation->scene->id))
+            continue;
         while (!d->lease) bn_random_bytes(&d->lease, sizeof d->lease);
         const bn_lease *lease = bn_scheduler_deal(&d->list->context->scheduler, &worker->executor,
                                                   work->queues[i], d->lease, d->now_s);
         if (!lease) continue;
-        *out = job_of(lease, accumulation);
+        *out = job_of(lease, accumulation, worker);
         d->lease = 0;
         bn_scheduler_order(work->queues, work->count, BN_WORKER_THREADS);
         return true;
