@@ -36,9 +36,10 @@ static char *entry_of(const char *folder, const char *name) {
 }
 
 /* Edits may come from anyone, and what is found is uploaded, so nothing else can be named. */
-char *bn_edits_file_find_profile(const char *edits_path, const char *name) {
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    if (!g_str_has_suffix(lower, ".ies") && !g_str_has_suffix(lower, ".ldt")) return NULL;
+char *bn_edits_file_find(const char *edits_path, const char *name, const char *extensions) {
+    const char *dot = strrchr(name, '.');
+    g_autofree char *word = g_strdup_printf(" %s ", dot ? dot + 1 : "");
+    if (!strcasestr(extensions, word)) return NULL;
     g_auto(GStrv) parts = g_strsplit_set(name, "/\\", -1);
     char *path = g_path_get_dirname(edits_path);
     for (char **part = parts; path && *part; part++) {

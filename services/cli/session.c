@@ -157,33 +157,75 @@ static const char *environment_kind(const char *environment) {
     return "map";
 }
 
-/* Those that lie beside the edits. The lamps then name them as the library does. */
-static bool upload_profiles(bn_session *session, const char *edits_path, json_t *edits,
-                            bn_error *err) {
-    json_auto_t *uploaded = json_object();
+typedef struct {
+    const char *key, *collection, *noun, *extensions;
+} file_field;
+
+#define IMAGES " png jpg jpeg webp tif tiff bmp tga gif psd exr "
+
+static const file_field LAMP_FILES[] = {{"profile", "profiles", "photometric file", " ies ldt "},
+                                        {0}};
+static const file_field MATERIAL_FILES[] = {{"color_map", "textures", "image", IMAGES},
+                                            {"roughness_map", "textures", "image", IMAGES},
+                                            {"normal_map", "textures", "image", IMAGES},
+                                            {0}};
+
+typedef struct {
+    bn_session *session;
+    const char *edits_path;
+    json_t *uploaded; /* The library's name for each of the edits'. */
+} uploading;
+
+/* If it lies beside the edits. The edit then names it as the library does. */
+static bool upload_named(const uploading *u, json_t *edit, const file_field *field, bn_error *err) {
+    const char *name = json_string_value(json_object_get(edit, field->key));
+    if (!name) return true;
+    if (!json_object_get(u->uploaded, name)) {
+        g_autofree char *path = bn_edits_file_find(u->edits_path, name, field->extensions);
+        if (!path && (u->session->config.server || u->session->config.stored)) return true;
+        if (!path)
+            return bn_fail(err, "there is no %s %s beside %s", field->noun, name, u->edits_path);
+        const char *given = bn_session_upload(u->session, field->collection, path, err);
+        if (!given) return false;
+        json_object_set_new(u->uploaded, name, json_string(given));
+    }
+    json_object_set(edit, field->key, json_object_get(u->uploaded, name));
+    return true;
+}
+
+static bool upload_section(const uploading *u, json_t *section, const char *noun,
+                           const file_field *fields, bn_error *err) {
     const char *name = NULL;
-    json_t *lamp = NULL;
-    json_object_foreach (json_object_get(edits, "lamps"), name, lamp) {
-        const char *profile = json_string_value(json_object_get(lamp, "profile"));
-        if (!profile) continue;
-        if (!json_object_get(uploaded, profile)) {
-            g_autofree char *path = bn_edits_file_find_profile(edits_path, profile);
-            if (!path && (session->config.server || session->config.stored)) continue;
-            if (!path)
-                return bn_fail(err, "lamp \"%s\": there is no photometric file %s beside %s", name,
-                               profile, edits_path);
-            const char *given = bn_session_upload(session, "profiles", path, err);
-            if (!given) return false;
-            json_object_set_new(uploaded, profile, json_string(given));
+    json_t *edit = NULL;
+    json_object_foreach (section, name, edit) {
+        for (const file_field *field = fields; field->key; field++) {
+            if (upload_named(u, edit, field, err)) continue;
+            bn_error_prefix(err, "%s \"%s\"", noun, name);
+            return false;
         }
-        json_object_set(lamp, "profile", json_object_get(uploaded, profile));
     }
     return true;
 }
 
+static bool upload_files(bn_session *session, const char *edits_path, json_t *edits,
+                         bn_error *err) {
+    json_auto_t *uploaded = json_object();
+    const uploading u = {session, edits_path, uploaded};
+    const char *name = NULL;
+    json_t *object = NULL;
+    json_object_foreach (json_object_get(edits, "objects"), name, object) {
+        if (!upload_section(&u, json_object_get(object, "materials"), "material", MATERIAL_FILES,
+                            err))
+            return false;
+    }
+    return upload_section(&u, json_object_get(edits, "materials"), "material", MATERIAL_FILES,
+                          err) &&
+           upload_section(&u, json_object_get(edits, "lamps"), "lamp", LAMP_FILES, err);
+}
+
 static bool put_edits(bn_session *session, const char *path, bn_error *err) {
     json_auto_t *edits = bn_edits_file_read(path);
-    if (!upload_profiles(session, path, edits, err)) return false;
+    if (!upload_files(session, path, edits, err)) return false;
     json_auto_t *answer = edits ? bn_client_call(session->client, "PUT", "edits", edits, err)
                                 : bn_client_put_file(session->client, "edits", path, err);
     if (edits && !answer) bn_error_prefix(err, "%s", path);

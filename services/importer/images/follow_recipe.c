@@ -42,11 +42,15 @@ static void invert_channel(bn_image *image, int channel) {
     for (size_t i = 0; i < texel_count(image); i++) image->texels[i][channel] ^= 255;
 }
 
+/* Its normals lean less than 45 degrees on the whole, so blue leads; in heights or a photograph it
+ * seldom does. */
 static bool is_normal_map(const bn_image *image) {
-    int64_t blueness = 0;
-    for (size_t i = 0; i < texel_count(image); i++)
-        blueness += image->texels[i][BLUE] - image->texels[i][RED];
-    return blueness > 48 * (int64_t)texel_count(image);
+    const int64_t least_lead = 20;
+    int64_t sums[3] = {0}, count = (int64_t)texel_count(image);
+    for (int64_t i = 0; i < count; i++)
+        for (int c = RED; c <= BLUE; c++) sums[c] += image->texels[i][c];
+    return sums[BLUE] > 160 * count && sums[BLUE] - sums[RED] > least_lead * count &&
+           sums[BLUE] - sums[GREEN] > least_lead * count;
 }
 
 static uint8_t encode_signed(float x) { return (uint8_t)lrintf(127.5f + 127.5f * x); }
