@@ -72,11 +72,12 @@ bn_errors bn_errors_of(bn_learner *learner, const bn_example *example, const bn_
 /* From the picture's errors to level 0's last estimate. */
 static void begin_backward(const bn_learner *learner, const bn_backward *work, bn_errors errors) {
     const bn_picture *picture = &learner->picture;
-    const size_t halo = bn_tile_halo(0), pixels = (size_t)picture->width * picture->height;
+    const bn_tile area = work->tile->area;
+    const size_t halo = bn_tile_halo(0), pixels = bn_tile_pixels(area);
     const float scale =
         (float)(2 / (errors.pixels + TUNING.block_weight * errors.blocks + TUNING.least_error) / 3 /
                 (double)pixels);
-    for (size_t y = 0, pixel = 0; y < picture->height; y++) {
+    for (size_t y = area.y, pixel = y * area.width; y < area.y + area.height; y++) {
         bn_row level = bn_tile_row(&work->tile->buffers->level, (int32_t)y);
         bn_row estimate = bn_tile_row(&work->of->estimates[bn_level_stages(0)], (int32_t)y);
         bn_row controls = bn_tile_row(&work->of->controls, (int32_t)y);
@@ -121,7 +122,8 @@ static void continue_backward(const bn_backward *below, const bn_backward *work)
 }
 
 bn_errors bn_learn(bn_learner *learner, const bn_example *example, const bn_film *film,
-                   float exposure, const bn_network *networks, bn_network *gradients) {
+                   float exposure, const bn_rows *strip, const bn_network *networks,
+                   bn_network *gradients) {
     bn_picture_resize(&learner->picture, film->width, film->height);
     bn_filter_input input = {film, example->guides};
     bn_filter_run run = {.film = film,
@@ -137,14 +139,19 @@ bn_errors bn_learn(bn_learner *learner, const bn_example *example, const bn_film
     for (uint32_t level = BN_LEVELS; level-- > 0;) {
         bn_tile whole = {0, 0, bn_level_length(film->width, level),
                          bn_level_length(film->height, level)};
-        tiles[level] =
-            (bn_tile_work){&pyramid, level, whole, &learner->values[level], .keeps_all = true};
+        tiles[level] = (bn_tile_work){&pyramid, level, whole, &learner->values[strip ? 0 : level],
+                                      .keeps_all = !strip};
         bn_tile_gather(&tiles[level]);
     }
     bn_errors errors = bn_errors_of(learner, example, &learner->picture, exposure);
+    if (strip) {
+        tiles[0].area = (bn_tile){0, strip->first, film->width, strip->end - strip->first};
+        tiles[0].keeps_all = true;
+        bn_tile_gather(&tiles[0]);
+    }
 
     bn_backward steps[BN_LEVELS];
-    for (uint32_t level = 0; level < BN_LEVELS; level++) {
+    for (uint32_t level = 0; level < (strip ? 1 : BN_LEVELS); level++) {
         steps[level] = (bn_backward){&tiles[level], &learner->gradients[level],
                                      gradients + (bn_tile_network(&tiles[level]) - networks)};
         bn_backward_clear(&steps[level]);

@@ -16,9 +16,11 @@ typedef struct {
 } bn_errors;
 
 bn_learner *bn_learner_create(void);
-/* Adds to the networks' gradients. The example must fit one tile. */
+/* Adds to the networks' gradients. The example must fit one tile. Given a `strip` of its rows, it
+ * goes back through only those, and only at level 0: that takes a fraction of the time. */
 bn_errors bn_learn(bn_learner *learner, const bn_example *example, const bn_film *film,
-                   float exposure, const bn_network *networks, bn_network *gradients);
+                   float exposure, const bn_rows *strip, const bn_network *networks,
+                   bn_network *gradients);
 /* Of any picture of the example. */
 bn_errors bn_errors_of(bn_learner *learner, const bn_example *example, const bn_picture *picture,
                        float exposure);

@@ -23,6 +23,21 @@ WALL_M, CAMERAS = 0.2, 3
 SKY_NITS = 3000
 
 
+def mould(wall, material, rng, left, right, bottom, top):
+    """A frame around a rectangle, of narrow steps and beads."""
+    width = rng.uniform(0.008, 0.035)
+    for out in np.arange(rng.integers(2, 6)) * width:
+        x0, x1, y0, y1 = left - out, right + out, bottom - out, top + out
+        depth = rng.uniform(0.005, 0.07)
+        for x in (x0 - width, x1):
+            wall.box(material, (x, y0 - width, 0), (x + width, y1 + width, depth))
+            if depth > 0.05:
+                middle = x + width / 2
+                wall.rod(material, (middle, y0, depth), (middle, y1, depth), width / 2)
+        for y in (y0 - width, y1):
+            wall.box(material, (x0, y, 0), (x1, y + width, depth))
+
+
 def dress_window(wall, finishes, rng, left, right, sill, top):
     """Bars, and perhaps a pane, a blind or curtains."""
     bars, half = finishes.one_of("white", "white", "plastic"), rng.uniform(0.008, 0.03)
@@ -62,12 +77,15 @@ def choose_holes(rng, kind, length, height):
 def build_wall(wall, finishes, rng, paint, kind, length, height, glow):
     """Its inner face is at z = 0, and the room lies towards +z. A `glow` fills its openings."""
     start, trim = -length / 2 - WALL_M, finishes.white()
+    detail = np.random.default_rng(int(1e6 * length))
     for left, right, sill, top in choose_holes(rng, kind, length, height):
         wall.box(paint, (start, 0, -WALL_M), (left, height, 0))
         wall.box(paint, (left, 0, -WALL_M), (right, sill, 0))
         wall.box(paint, (left, top, -WALL_M), (right, height, 0))
         if kind == "windows":
             dress_window(wall, finishes, rng, left, right, sill, top)
+        if kind != "slit" and detail.random() < 0.7:
+            mould(wall, trim, detail, left, right, sill, top)
         if glow is not None:
             corners = (left, sill), (right, sill), (right, top), (left, top)
             wall.quad(glow, [(x, y, -WALL_M) for x, y in corners])
@@ -76,6 +94,9 @@ def build_wall(wall, finishes, rng, paint, kind, length, height, glow):
     for y, size in ((0, 0.1), (0.95, 0.03), (height - 0.08, 0.08))[: rng.integers(0, 4)]:
         if kind == "plain" or y != 0.95:
             wall.box(trim, (-length / 2, y, 0), (length / 2, y + size, rng.uniform(0.01, 0.03)))
+    if kind == "plain" and detail.random() < 0.4:
+        for x in np.arange(-length / 2 + 0.3, length / 2 - 0.7, 0.9):
+            mould(wall, trim, detail, x, x + 0.5, 0.35, detail.choice([0.75, 2]))
     for x in np.arange(-length / 2 + 1, length / 2 - 0.6, 1.9) if kind == "plain" else []:
         if rng.random() < 0.85:
             rng.choice(furniture.AGAINST_WALLS)(wall.at((x, 0, 0.001)), finishes, rng)

@@ -19,17 +19,18 @@ enum {
 };
 
 static const struct {
-    uint32_t films_a_step;
+    uint32_t strips_a_step, strip_rows; /* Which train only level 0, beside one whole film. */
     float rate, warm_up_steps;
     float momentum, memory;        /* Adam's two decays. */
     float longest_gradient;        /* Of one film, over the usual length. */
     float least_stops, most_stops; /* Exposures tried, from the benchmarks'. */
-} TUNING = {.films_a_step = 2,
-            .rate = 0.006f,
+} TUNING = {.strips_a_step = 4,
+            .strip_rows = 24,
+            .rate = 0.008f,
             .warm_up_steps = 50,
             .momentum = 0.9f,
             .memory = 0.99f,
-            .longest_gradient = 1.5f,
+            .longest_gradient = 2,
             .least_stops = -0.5f,
             .most_stops = 1.5f};
 
@@ -105,15 +106,20 @@ static void turn(weights *w, uint32_t symmetry, bool back) {
 
 /* Adds the gradient for a random film, cut down if it is unusually long. Returns the film's PSNR.
  */
-static double add_gradient(bn_learner *learner, const bn_example *example, weights *sum) {
-    static float usual_length = 1;
+static double add_gradient(bn_learner *learner, const bn_example *example, bool whole,
+                           weights *sum) {
+    static float usual_lengths[2] = {1, 1};
+    float *usual_length = &usual_lengths[whole];
+    uint32_t top = bn_rng_below(&rng, example->target.height - TUNING.strip_rows + 1);
+    bn_rows strip = {top, top + TUNING.strip_rows};
     weights turned = current, gradient = {0};
     uint32_t symmetry = bn_rng_below(&rng, 8);
     turn(&turned, symmetry, false);
     float stops = bn_lerp(TUNING.least_stops, TUNING.most_stops, bn_rng_float(&rng));
     bn_errors errors =
         bn_learn(learner, example, example->films[bn_rng_below(&rng, BN_EXAMPLE_FILMS)],
-                 example->exposure * exp2f(stops), turned.networks, gradient.networks);
+                 example->exposure * exp2f(stops), whole ? NULL : &strip, turned.networks,
+                 gradient.networks);
     turn(&gradient, symmetry, true);
     float length = 1e-20f;
     for (size_t i = 0; i < WEIGHTS; i++) length += bn_square(gradient.all[i]);
@@ -122,8 +128,8 @@ static double add_gradient(bn_learner *learner, const bn_example *example, weigh
         warnx("a gradient is not finite");
         return 0;
     }
-    float kept = bn_min(length, TUNING.longest_gradient * usual_length);
-    usual_length = bn_lerp(usual_length, kept, 0.02f);
+    float kept = bn_min(length, TUNING.longest_gradient * *usual_length);
+    *usual_length = bn_lerp(*usual_length, kept, 0.02f);
     for (size_t i = 0; i < WEIGHTS; i++) sum->all[i] += gradient.all[i] * kept / length;
     return -10 * log10(errors.pixels + 1e-9);
 }
@@ -158,8 +164,9 @@ int main(int count, char **words) {
     double psnr = 0, films = 0;
     for (uint32_t step = 1; step <= steps; step++) {
         weights gradient = {0};
-        for (uint32_t i = 0; i < TUNING.films_a_step; i++, films++)
-            psnr += add_gradient(learner, &examples[bn_rng_below(&rng, example_count)], &gradient);
+        for (uint32_t i = 0; i <= TUNING.strips_a_step; i++, films++)
+            psnr += add_gradient(learner, &examples[bn_rng_below(&rng, example_count)], i == 0,
+                                 &gradient);
         float left = 1 - (float)step / (float)steps;
         descend(&gradient, step, TUNING.rate * bn_min((float)step / TUNING.warm_up_steps, left));
         if (step % (steps / REPORTS ?: 1) != 0 && step < steps) continue;
