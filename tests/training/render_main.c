@@ -214,6 +214,8 @@ int main(int count, char **words) {
     bn_rng rng = bn_rng_seed(seed);
     uint32_t height = HEIGHTS[count > 4 ? 1 : bn_rng_below(&rng, BN_COUNT(HEIGHTS))];
     bn_job job = {height * 16 / 9, height, {0, 0, side, side}, .halves = BN_BOTH_HALVES};
+    if (job.width > SPEC_WIDTH)
+        spec.sampling->width = job.width, spec.sampling->height = job.height;
     bn_example example = bn_example_create(side, side);
     bn_film *all = bn_film_create(side, side);
     bn_picture small = small_picture();
