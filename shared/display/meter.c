@@ -20,7 +20,7 @@ static const struct {
 } TUNING = {.window_stops = 2,
             .window_fade = 1.5f,
             .shadow_stops = 3,
-            .mean_level = 0.4f,
+            .mean_level = 0.45f,
             .light_level = 0.95f,
             .lightest_from = 0.75f,
             .lightest_to = 0.95f,
