@@ -105,12 +105,15 @@ static bool learn(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSp
     return true;
 }
 
+static bool is_draft(const Bn__RenderSpec *spec, const bn_job *job) {
+    return job->sparsity > 1 || job->width < spec->sampling->width;
+}
+
 bool bn_trace_learns(const Bn__RenderSpec *spec, const bn_job *job) {
     const Bn__Sampling *sampling = spec->sampling;
-    bool draft = job->preview && (job->sparsity > 1 || job->width != sampling->width);
     bool one_point =
         sampling->n_grids == 1 && sampling->grids[0]->columns * sampling->grids[0]->rows == 1;
-    return !draft && !one_point && sampling->n_sun_path == 0;
+    return !is_draft(spec, job) && !one_point && sampling->n_sun_path == 0;
 }
 
 bn_bytes bn_trace_learn(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
@@ -135,7 +138,7 @@ bool bn_trace_adopt(bn_prepared_scene *prepared, const Bn__RenderSpec *spec, con
 static bool find_learned(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
                          const bn_job *job, const atomic_bool *cancel, bn_learned *out) {
     if (bn_trace_learns(spec, job)) return learn(prepared, pool, spec, cancel, out);
-    return job->preview && bn_learned_store_nearest(prepared->learned, spec, out);
+    return is_draft(spec, job) && bn_learned_store_nearest(prepared->learned, spec, out);
 }
 
 bool bn_trace_job(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,

@@ -10,9 +10,9 @@
 #include "shared/film/job.h"
 #include "shared/render/prepared_scene.h"
 
-/* Writes the job's bn_job_floats sums, all finite. Unless the job is a preview, a sample depends
- * only on its pixel, its number and the spec: not on the tile, the threads, or whether its halves
- * are traced together, which is the cheaper way. */
+/* Writes the job's bn_job_floats sums, all finite. Unless the job is a preview or a draft, a sample
+ * depends only on its pixel, its number and the spec: not on the tile, the threads, or whether its
+ * halves are traced together, which is the cheaper way. */
 bool bn_trace_job(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
                   const bn_job *job, const atomic_bool *cancel, float *sums);
 

@@ -12,6 +12,7 @@
 enum { BYTES_PER_TRIANGLE = 110, BYTES_PER_INSTANCE = 700, BYTES_PER_MESH = 8192 };
 
 static const float SMALLEST_SIZE = 1e-9f;
+static const double WIDEST_ORIGIN_STEP_M = 32;
 
 Bn__Manifest *bn_manifest_load(const Bn__BlobRef *ref, bn_blob_source source, bn_error *err) {
     bn_blob *blob = source.get(source.context, ref, err);
@@ -24,11 +25,17 @@ Bn__Manifest *bn_manifest_load(const Bn__BlobRef *ref, bn_blob_source source, bn
     return NULL;
 }
 
+static double nearest_on_grid(double wanted, double low, double high, double step) {
+    return step * round(fmin(fmax(wanted, low), high) / step) + 0; /* Never -0. */
+}
+
 Bn__Vec3 bn_manifest_origin(const Bn__Manifest *manifest) {
     const Bn__Vec3 *low = manifest->bounds_min, *high = manifest->bounds_max;
     const Bn__Vec3 *eye = manifest->cameras[0]->position;
-    return bn_vec3_message(fmin(fmax(eye->x, low->x), high->x), fmin(fmax(eye->y, low->y), high->y),
-                           fmin(fmax(eye->z, low->z), high->z));
+    double step = fmin(ldexp(2, ilogbf(bn_manifest_size(manifest))), WIDEST_ORIGIN_STEP_M);
+    return bn_vec3_message(nearest_on_grid(eye->x, low->x, high->x, step),
+                           nearest_on_grid(eye->y, low->y, high->y, step),
+                           nearest_on_grid(eye->z, low->z, high->z, step));
 }
 
 float bn_manifest_size(const Bn__Manifest *manifest) {

@@ -18,8 +18,9 @@ typedef struct {
 
 /* Returns the checked manifest alone, for bn_message_free. */
 Bn__Manifest *bn_manifest_load(const Bn__BlobRef *ref, bn_blob_source source, bn_error *err);
-/* Renderers work in floats, relative to this point: the scene's *local* space. It is the point of
- * the bounds nearest the first camera, since floats are densest where the designer looks. */
+/* Renderers work in floats, relative to this point: the scene's *local* space. It is near the point
+ * of the bounds nearest the first camera, since floats are densest where the designer looks; and on
+ * a coarse grid, so that a new export seldom moves it, which would void every mesh's tree. */
 Bn__Vec3 bn_manifest_origin(const Bn__Manifest *manifest);
 /* The diagonal of its bounds, in metres. Above 0. */
 float bn_manifest_size(const Bn__Manifest *manifest);

@@ -19,7 +19,11 @@ static const struct {
     float worth_a_branch; /* A path splits into as many as it has of this share of its pixel's
                              light... */
     float most_branches;  /* ...unless paths would then gain more than this on average. */
+    /* Of one sample in a room. Where there is less, as outdoors, roulette must add less too. */
+    float usual_noise, least_noise;
 } TUNING = {
+    .usual_noise = 1.5f,
+    .least_noise = 0.05f,
     .worth_a_branch = 1.5f,
     .most_branches = 0.3f,
     .heaviest_visit = 30,
@@ -206,6 +210,17 @@ static void limit_branches(bn_learned *learned, bn_records records) {
     for (int cell = 0; cell < BN_MAX_CELLS; cell++) learned->branches[cell] *= scale;
 }
 
+/* Of one sample, over its pixel's light. `light` is each cell's. */
+static float noise_of(bn_records records, const float *light) {
+    double squares = 0, paths = 1e-9;
+    for (const bn_vertex_record *r = records.items; r < records.items + records.count; r++) {
+        if (r->earlier) continue;
+        squares += bn_square((light_of(r) - r->exposure * light[r->cell]) * r->importance);
+        paths++;
+    }
+    return (float)sqrt(squares / paths);
+}
+
 /* A display shows a dark place's noise more than a bright one's, but not in proportion. */
 void bn_fit_levels(bn_learned *learned, bn_records records) {
     level all[BN_MAX_CELLS + 1] = {0}, squares[BN_MAX_CELLS + 1] = {0},
@@ -235,6 +250,12 @@ void bn_fit_levels(bn_learned *learned, bn_records records) {
             sqrtf(value_of(squares[cell], squares[BN_MAX_CELLS], records.count));
     }
     limit_branches(learned, records);
+    float care = TUNING.usual_noise /
+                 bn_clamp(noise_of(records, light), TUNING.least_noise, TUNING.usual_noise);
+    for (int cell = 0; cell < BN_MAX_CELLS; cell++) {
+        learned->importance[cell] *= care;
+        learned->branches[cell] /= care;
+    }
 }
 
 void bn_fit_sheltered(bn_learned *learned, bn_records records) {
