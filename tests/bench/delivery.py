@@ -13,7 +13,7 @@ from support.bounce import Server
 from support.delivery import Visitor, finished
 from support.programs import wait_for
 
-SLOW_LINK = {"offline": False, "latency": 40, "downloadThroughput": 5e6 / 8, "uploadThroughput": 1e5}
+SLOW_LINK = {"offline": False, "latency": 40, "downloadThroughput": 5e6 / 8, "uploadThroughput": -1}
 VISITORS, SECONDS_A_PICTURE = 200, 4
 BEFORE_THE_PICTURE = """
 const files = performance.getEntriesByType('resource');
@@ -21,7 +21,8 @@ const first = files.find((file) => file.name.endsWith('.preview.jpg'));
 if (!first || !document.getElementById('picture').naturalWidth) return null;
 const pages = performance.getEntriesByType('navigation');
 const begun = [...pages, ...files].filter((file) => file.startTime < first.responseEnd);
-return [1 + pages[0].redirectCount, begun.reduce((sum, file) => sum + file.transferSize, 0), first.responseEnd];
+const bytes = begun.reduce((sum, file) => sum + file.transferSize, 0);
+return [1 + pages[0].redirectCount, bytes, first.responseEnd];
 """
 
 
@@ -60,7 +61,8 @@ def queue(server, views, size):
     seconds_for(server, order | {"views": views[:1]})  # loads the scene
     alone = [seconds_for(server, order | {"views": [view]}) for view in views[1::4]]
     ratio = seconds_for(server, order | {"views": views}) / (len(views) * sum(alone) / len(alone))
-    return row("Twelve queued stills, against twelve times one", f"{ratio:.2f}", "at most 1.05", ratio <= 1.05)
+    measure = "Twelve queued stills, against twelve times one"
+    return row(measure, f"{ratio:.2f}", "at most 1.05", ratio <= 1.05)
 
 
 def work_redone(server, seconds):
@@ -97,7 +99,7 @@ def frame_rate(server, link, seconds):
         orbit(server, stream, camera, 2)
         for visited in False, True, True, False:
             stop = multiprocessing.Event()
-            crowd = multiprocessing.get_context("fork").Process(target=browse, args=(visitors, stop))
+            crowd = multiprocessing.Process(target=browse, args=(visitors, stop))
             if not visited:
                 stop.set()
             crowd.start()

@@ -43,6 +43,12 @@ def send_link(server):
     return link
 
 
+def wait_for_image(page, xpath):
+    """The pixels that the browser shows for it."""
+    wait_for(lambda: page.act_on(xpath, lambda image: image.get_property("naturalWidth")), xpath)
+    return decode_bitmap(page.act_on(xpath, lambda image: image.screenshot_as_png))
+
+
 def turn_left(page):
     """A quarter turn, as the page's own lens makes it."""
     size = page.driver.execute_script("return [stage.clientWidth, stage.clientHeight]")
@@ -90,18 +96,20 @@ def test_a_designer_renders_a_job_sends_it_and_reads_a_comment(designer, chromiu
     designer.after(lambda: designer.type("Focal length", 35))
     designer.press("Save this view…")
     designer.type("Name", "Wall")
-    designer.act_on("//button[@title='Wall']//img[@src]", lambda image: image)
+    designer.press("Wall")
+    wait_for_image(designer, "//button[@title='Wall']//img")
 
     designer.press("Stills")
     designer.type("Width", 96)
     assert wait_for(lambda: designer.value("Height") == "72", "the height to follow")
     for name in "Wall", "main", "Green", "Day", "Evening", "Render 4 stills":
         designer.press(name)
-    wait_for(lambda: len(designer.all("//img[contains(@src, '/stills/')]")) == 4, "four stills", 120)
+    wait_for(lambda: len(designer.all("//img[contains(@src, '/stills/')]")) == 4, "all four", 120)
     designer.press("room - Wall - Green - Day")
+    before = wait_for_image(designer, "//img[@class='still']")
     designer.type("Compensation", -1)
-    source = designer.act_on("//img[@class='still'][contains(@src, 'v=2')]", lambda i: i.get_attribute("src"))
-    assert tint(decode_bitmap(server.request("GET", source.removeprefix(server.url)).body)) == "green"
+    after = wait_for_image(designer, "//img[@class='still'][contains(@src, 'v=2')]")
+    assert tint(after) == "green" and after.mean() < 0.85 * before.mean()
     designer.press("Close")
 
     designer.press("Share")
@@ -126,7 +134,7 @@ def test_a_designer_renders_a_job_sends_it_and_reads_a_comment(designer, chromiu
     designer.open().press("Share")
     designer.press("1 comment")
     designer.wait_for_text(REMARK)
-    assert designer.act_on("//*[@class='pinned']/img", lambda image: image.size["width"]) > 100
+    assert tint(wait_for_image(designer, "//*[@class='pinned']/img")) == "red"
 
 
 def test_the_clients_page_on_a_phone(designer, phone):

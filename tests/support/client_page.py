@@ -35,7 +35,8 @@ class ClientPage:
         self.driver.execute("actions", {"actions": [source(*each) for each in enumerate(paths)]})
 
     def press(self, label):
-        self._trace([self.middle_of(f"//button[@title='{label}' or @aria-label='{label}' or .='{label}']")])
+        names = " or ".join(f"{part}='{label}'" for part in ("@title", "@aria-label", "."))
+        self._trace([self.middle_of(f"//button[{names}]")])
 
     def on_stage(self, *paths):
         """The points are pixels from the middle of the picture."""
@@ -43,12 +44,14 @@ class ClientPage:
         self._trace(*([(left + x, top + y) for x, y in path] for path in paths))
 
     def type(self, text):
-        wait_for(lambda: self.driver.execute_script("return document.activeElement.form"), "a field")
+        wait_for(lambda: self.driver.execute_script("return document.activeElement.form"), "a form")
         keys = [{"type": kind, "value": key} for key in text for kind in ("keyDown", "keyUp")]
-        self.driver.execute("actions", {"actions": [{"type": "key", "id": "keys", "actions": keys}]})
+        keyboard = {"type": "key", "id": "keys", "actions": keys}
+        self.driver.execute("actions", {"actions": [keyboard]})
 
     def wait_for_text(self, text):
-        wait_for(lambda: text in self.driver.execute_script("return document.body.innerText"), text)
+        read = "return document.body?.innerText"  # nothing, while a page loads
+        wait_for(lambda: text in (self.driver.execute_script(read) or ""), text)
 
     def pixels(self):
         return decode_bitmap(self.driver.get_screenshot_as_png())

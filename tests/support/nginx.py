@@ -9,7 +9,7 @@ import subprocess
 from support.programs import wait_for
 
 CONFIGURATION = """
-daemon off; master_process off; pid nginx.pid; error_log error.log;
+daemon off; master_process off; pid nginx.pid; error_log stderr;
 events {{}}
 http {{
     access_log off;
@@ -43,11 +43,12 @@ def nginx(upstream, folder):
     assert program, "nginx is not on PATH: `make test` installs it"
     request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=127.0.0.1"
     files = "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem"
-    subprocess.run(f"openssl {request} {files}".split(), cwd=folder, check=True, capture_output=True)
+    command = f"openssl {request} {files}".split()
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     (folder / "nginx.conf").write_text(CONFIGURATION.format(port=port, upstream=upstream))
-    with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as process:
+    with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
         try:
             wait_for(lambda: _is_open(port), "nginx")
             yield f"https://127.0.0.1:{port}/studio"

@@ -28,9 +28,9 @@ static void on_project(void *context, bn_project *project) {
     bn_workspaces_follow(parts->workspaces, project);
 }
 
-static void on_still_ended(void *context) {
+static bool on_still_ended(void *context) {
     const bn_services *parts = context;
-    bn_links_take_stills(parts->links);
+    return bn_links_take_stills(parts->links);
 }
 
 static void on_frame(void *context, const Bn__Frame *frame) {

@@ -18,6 +18,7 @@ struct bn_links {
     bn_stills *stills;
     pthread_mutex_t changing; /* Held from reading a link to storing what follows from it. */
     json_t *quiet_at_s;       /* By link: when its comments so far no longer count. */
+    bool is_held_up;          /* The last attempt to take stills failed. */
 
     pthread_mutex_t lock; /* For the rest. */
     json_t *by_id;
@@ -177,18 +178,23 @@ static void delete_unwanted_stills(bn_links *links) {
             bn_stills_delete(links->stills, id_of(still), &(bn_error){0});
 }
 
-void bn_links_take_stills(bn_links *links) {
+bool bn_links_take_stills(bn_links *links) {
     BN_LOCKED(&links->changing);
     json_auto_t *by_id = read_all(links);
     const char *id = NULL;
     json_t *link = NULL;
+    bool ok = true;
+    bn_error err;
     json_object_foreach (by_id, id, link) {
-        bn_error err;
         json_auto_t *changed = with_ended_stills(links, link, &err);
-        if (!changed || (!json_equal(changed, link) && !store(links, changed, &err)))
-            bn_log("the link %s must wait for its pictures: %s", id, err.text);
+        if (changed && (json_equal(changed, link) || store(links, changed, &err))) continue;
+        ok = false;
+        remove_unused_pictures(links, link);
     }
+    if (!ok && !links->is_held_up) bn_log("a link must wait for its pictures: %s", err.text);
+    links->is_held_up = !ok;
     delete_unwanted_stills(links);
+    return ok;
 }
 
 bool bn_links_delete_still(bn_links *links, const char *still_id, bn_error *err) {
@@ -303,13 +309,13 @@ static bool load(bn_links *links, bn_error *err) {
 
 bn_links *bn_links_create(const bn_folder *folder, bn_stills *stills, bn_error *err) {
     bn_links *links = bn_alloc(1, sizeof *links);
-    *links = (bn_links){folder,
-                        stills,
-                        PTHREAD_MUTEX_INITIALIZER,
-                        json_object(),
-                        PTHREAD_MUTEX_INITIALIZER,
-                        json_object(),
-                        (uint64_t)unix_now_s()};
+    *links = (bn_links){.folder = folder,
+                        .stills = stills,
+                        .changing = PTHREAD_MUTEX_INITIALIZER,
+                        .quiet_at_s = json_object(),
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .by_id = json_object(),
+                        .revision = (uint64_t)unix_now_s()};
     if (!folder || load(links, err)) return links;
     bn_links_destroy(links);
     return NULL;

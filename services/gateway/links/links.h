@@ -39,7 +39,8 @@ json_t *bn_links_add_comment(bn_links *links, const char *id, const json_t *comm
 json_t *bn_links_remove_comment(bn_links *links, const char *id, const char *comment_id,
                                 bn_error *err);
 
-/* Copies into the links the stills that they await and that have ended. */
-void bn_links_take_stills(bn_links *links);
+/* Copies into the links the stills that they await and that have ended. False if the disk
+ * did not take them all. */
+bool bn_links_take_stills(bn_links *links);
 /* Deletes a still. One that a link awaits leaves the gallery now, and the disk once it is taken. */
 bool bn_links_delete_still(bn_links *links, const char *still_id, bn_error *err);

@@ -27,11 +27,15 @@ static bn_still_entry *next_due(bn_stills *stills) {
     return NULL;
 }
 
-static bool await_chore(bn_stills *stills, chore *out) {
+/* False when stopping. If `briefly`, it may also return with no chore, and so no record. */
+static bool await_chore(bn_stills *stills, bool briefly, chore *out) {
     BN_LOCKED(&stills->lock);
+    *out = (chore){0};
     bn_still_entry *entry = NULL;
-    while (!stills->stopping && !(entry = next_due(stills)))
+    for (bool waited = false; !stills->stopping && !(entry = next_due(stills)); waited = true) {
+        if (briefly && waited) return true;
         bn_wait_at_most(&stills->work, &stills->lock, RETRY_S);
+    }
     if (stills->stopping) return false;
     *out = (chore){json_incref(entry->record), json_incref(entry->result), entry->failure};
     return true;
@@ -80,19 +84,21 @@ static void fail(bn_stills *stills, const char *id, const bn_error *cause) {
                      &(bn_error){0});
 }
 
+static void do_chore(bn_stills *stills, const chore *due) {
+    json_auto_t *record = due->record, *result = due->result;
+    bn_error err = {0};
+    if (*due->failure.text)
+        fail(stills, bn_still_id(record), &due->failure);
+    else if (!(result ? bn_stills_store_rendered(stills, record, result, &err)
+                      : thaw(stills, record, &err)))
+        try_again_or_fail(stills, record, &err);
+}
+
+/* The listener hears first of all, for the sake of stills that ended just before a crash. */
 static void *keep(void *context) {
     bn_stills *stills = context;
-    stills->config.ended(stills->config.context); /* For those that ended just before a crash. */
-    for (chore due; await_chore(stills, &due);) {
-        json_auto_t *record = due.record, *result = due.result;
-        bn_error err = {0};
-        if (*due.failure.text)
-            fail(stills, bn_still_id(record), &due.failure);
-        else if (!(result ? bn_stills_store_rendered(stills, record, result, &err)
-                          : thaw(stills, record, &err)))
-            try_again_or_fail(stills, record, &err);
-        stills->config.ended(stills->config.context);
-    }
+    for (chore due; await_chore(stills, !stills->config.ended(stills->config.context), &due);)
+        if (due.record) do_chore(stills, &due);
     return NULL;
 }
 

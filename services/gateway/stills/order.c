@@ -32,6 +32,7 @@ typedef struct {
     json_t *own, *lists, *settings; /* The request's fields. */
     bool for_lists;
     GHashTable *scenes; /* By option and set-up. */
+    double now_s;
 } planner;
 
 bool bn_order_is_for_lists(const json_t *request) {
@@ -142,15 +143,14 @@ static json_t *record_of(const planner *p, const bn_framing *framing, bn_edited_
     if (!names.setup) names.setup = bn_design_setup_in_use(&scene->design, scene->edits);
     const json_t *passes = json_object_get(p->own, "passes");
     json_t *snapshot = bn_snapshot_json(&(bn_snapshot){scene, framing->camera, framing->settings});
-    return json_pack("{ss ss ss ss ss? ss ss? sf so si sb so si ss so}", "id", bn_id_random().text,
-                     "name",
-                     bn_still_name_of(scene->name.text, names.view, names.option, names.setup).text,
-                     "scene", scene->name.text, "scene_id", scene->scene_id.text, "view",
-                     names.view, "option", names.option, "setup", names.setup, "ordered_s",
-                     bn_clock_s(CLOCK_REALTIME), "goal", goal_of(p), "workers",
-                     (int)p->now->workers, "passes", passes ? json_is_true(passes) : !p->for_lists,
-                     "state", bn_still_state_json(BN_STILL_QUEUED), "version", 1, "subject",
-                     bn_snapshot_subject(snapshot).text, "snapshot", snapshot);
+    return json_pack(
+        "{ss ss ss ss ss? ss ss? sf so si sb so si ss so}", "id", bn_id_random().text, "name",
+        bn_still_name_of(scene->name.text, names.view, names.option, names.setup).text, "scene",
+        scene->name.text, "scene_id", scene->scene_id.text, "view", names.view, "option",
+        names.option, "setup", names.setup, "ordered_s", p->now_s, "goal", goal_of(p), "workers",
+        (int)p->now->workers, "passes", passes ? json_is_true(passes) : !p->for_lists, "state",
+        bn_still_state_json(BN_STILL_QUEUED), "version", 1, "subject",
+        bn_snapshot_subject(snapshot).text, "snapshot", snapshot);
 }
 
 static bool plan_one(const planner *p, bn_choice choice, GPtrArray *orders, bn_error *err) {
@@ -191,7 +191,8 @@ GPtrArray *bn_order_plan(const bn_workspace_state *now, const json_t *request, b
         json_object_update_new(own, bn_json_take(settings, (const char *[]){field->name, NULL}));
     g_autoptr(GHashTable) scenes =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_scene);
-    planner p = {now, own, lists, settings, json_object_size(lists) > 0, scenes};
+    planner p = {
+        now, own, lists, settings, json_object_size(lists) > 0, scenes, bn_clock_s(CLOCK_REALTIME)};
     g_autoptr(GPtrArray) orders = g_ptr_array_new_with_free_func(free_order);
     return check_request(&p, err) && plan_all(&p, orders, err) ? g_steal_pointer(&orders) : NULL;
 }

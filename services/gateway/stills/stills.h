@@ -15,8 +15,9 @@ typedef struct {
     uint32_t quota_mb;
     /* Nothing is stored, or read from the folder: a still stays in the direct process. */
     bool in_memory;
-    /* Called from the stills' thread, with no lock held, after one is done or has failed. */
-    void (*ended)(void *context);
+    /* Called from the stills' thread, with no lock held, after one is done or has failed. If it
+     * returns false, it is called again a little later. */
+    bool (*ended)(void *context);
     void *context;
 } bn_stills_config;
 

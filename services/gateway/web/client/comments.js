@@ -6,7 +6,9 @@
 import { effect, signal } from '../core/reactive.js';
 import { div, h, region } from '../ui/dom.js';
 import { link, refresh, request, shown, tell, tellFailure } from './link.js';
+import { stageSize } from './stage.js';
 
+const CARD_PX = 220; // With less room than this below its pin, a card goes above it.
 const MOST_CHARACTERS = 1000;
 const MOST_NAME_CHARACTERS = 60;
 
@@ -37,6 +39,7 @@ export function pinAt(spot) {
 /** @param {() => Place | null} place */
 const placed = (place) => ({
   hidden: () => !place(),
+  'data-low': () => (place()?.top ?? 0) > Math.max(stageSize.get().height - CARD_PX, stageSize.get().height / 2),
   '--left': () => `${place()?.left ?? 0}px`,
   '--top': () => `${place()?.top ?? 0}px`,
 });

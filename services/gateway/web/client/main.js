@@ -97,6 +97,7 @@ effect(() => {
   untracked(() => {
     if (picture && walking.get() !== 'no') walkIn(picture);
     else if (picture?.state === 'ready' && picture.panorama) tell('Drag to look around');
+    else tell('');
   });
 });
 effect(() => {

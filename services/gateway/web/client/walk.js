@@ -27,6 +27,7 @@ let camera = { position: /** @type {Vec3} */ ([0, 0, 0]), yfov_deg: 45 };
 export function stopWalking() {
   if (walking.get() === 'no') return;
   walking.set('no');
+  tell('');
   playing.abort();
   moves.push(() => request('DELETE', 'walk').catch(() => {})); // An unused place is freed anyway.
 }

@@ -287,6 +287,7 @@
  * @property {string} scene
  * @property {string} scene_id
  * @property {string | null} view
+ * @property {string} ordered
  * @property {boolean} panorama
  * @property {boolean} passes
  * @property {number} version

@@ -58,7 +58,7 @@ function cutSection() {
     when(() => height() !== null, () => [region(span, heightSlider)]),
     h(
       'details',
-      { open: Boolean(camera.get().near_m || camera.get().far_m) },
+      { open: (camera.get().near_m ?? 0) > sceneSize() / 50 },
       h('summary', {}, 'Clipping (0 is none)'),
       clipSlider('Hide what is nearer than', 'near_m'),
       clipSlider('Hide what is beyond', 'far_m'),

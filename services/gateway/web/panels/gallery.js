@@ -18,6 +18,9 @@ const everyScene = signal(false);
 const isOfThisScene = (/** @type {Still} */ still) => still.scene_id === status().scene_id;
 const listed = () => stills.get().stills.filter((still) => everyScene.get() || isOfThisScene(still));
 
+/** The stills of one order keep their sequence. */
+const newestFirst = () => listed().sort((a, b) => b.ordered.localeCompare(a.ordered));
+
 /** The still as it is now, or as it last was. @param {Still} still */
 const latest = (still) => stills.get().stills.find(({ id }) => id === still.id) ?? still;
 
@@ -81,7 +84,7 @@ function stillTile(first) {
 
 function queueSummary() {
   const queued = () => listed().filter(isUnfinished);
-  const words = () => joined([`${queued().length} in the queue`, timeLeft(queued().at(-1)?.seconds_left ?? null)]);
+  const words = () => joined([`${queued().length} queued`, timeLeft(queued().at(-1)?.seconds_left ?? null)]);
   const cancel = () => Promise.all(queued().map(({ id }) => act('DELETE', routeOf('stills', id))));
   return when(() => queued().length > 0, () => [div('field', span('', words), button('Cancel all', cancel))]);
 }
@@ -94,7 +97,7 @@ export function gallerySection() {
     section(
       'Gallery',
       queueSummary(),
-      div('tile-grid', region(phases, () => listed().map(stillTile).reverse())),
+      div('tile-grid', region(phases, () => newestFirst().map(stillTile))),
       when(() => listed().some(({ state }) => state === 'done'), () => [
         h('a', { class: 'button', href: zip, download: true }, icon('download'), 'Download all, as a zip'),
         note(usage),

@@ -51,7 +51,7 @@ export class Selection {
       region(() => items().map((item) => item.name), (names) => {
         if (names.length < least) return [];
         const fallback = () => (this.get().views.length > 0 ? 'each view’s own' : 'as you see it now');
-        const hint = span('detail', () => (this.get()[axis].length > 0 ? '' : `None chosen: ${fallback()}`));
+        const hint = span('detail', () => (this.get()[axis].length > 0 ? '' : fallback()));
         const chips = div('chips', ...names.map((name) => this.#chip(axis, name)));
         return [h('div', { role: 'group', 'aria-label': label }, div('field fact', span('muted', label), hint), chips)];
       }),

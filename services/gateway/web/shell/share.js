@@ -28,7 +28,10 @@ const namesOf = (/** @type {{name: string}[]} */ items) => items.map((item) => i
 
 function everything() {
   const several = (/** @type {{name: string}[]} */ items) => (items.length > 1 ? namesOf(items) : []);
-  return { views: namesOf(views.get().views), options: several(options.get().options), setups: several(setups.get().setups) };
+  // Two named options are the choice; the one that they were copied from is not part of it.
+  const named = several(options.get().options.filter(({ name }) => name !== 'main'));
+  const offered = named.length > 0 ? named : several(options.get().options);
+  return { views: namesOf(views.get().views), options: offered, setups: several(setups.get().setups) };
 }
 
 /**
