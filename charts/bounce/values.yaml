@@ -54,6 +54,10 @@ gateway:
   sleepAfterSeconds: 120
   # Earlier files that are kept of each scene and map. Each takes its size on the volume.
   revisions: 10
+  # Clients who may walk rooms at once. Others still get the stills.
+  maxVisitors: 8
+  # Megabytes of stills, past which new orders are refused. null is 60% of persistence.size.
+  stillsMb: null
   # Megabytes in one uploaded file.
   maxUploadMb: 2048
   # Seconds for which a connection may rest between requests. Keep it above the load balancer's own
@@ -149,6 +153,8 @@ ingress:
     nginx.ingress.kubernetes.io/proxy-body-size: "0"
     nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"
     nginx.ingress.kubernetes.io/proxy-send-timeout: "3600"
+    # A client's link holds its secret in the path, which the log would keep.
+    nginx.ingress.kubernetes.io/enable-access-log: "false"
 
 # The Gateway API's way in, beside or in place of the Ingress. The Gateway holds the certificate.
 httpRoute:

@@ -46,11 +46,12 @@ spec:
             - --max-workers={{ int64 .Values.indirect.maxReplicas }}
             - --max-viewers={{ int64 .Values.gateway.maxViewers }}
             - --max-upload-mb={{ int64 .Values.gateway.maxUploadMb }}
-            {{- range $value, $flag := dict "idleTimeoutSeconds" "idle-timeout" "maxWorkspaces" "max-workspaces" "sleepAfterSeconds" "sleep-after" "revisions" "revisions" }}
+            {{- range $value, $flag := dict "idleTimeoutSeconds" "idle-timeout" "maxWorkspaces" "max-workspaces" "sleepAfterSeconds" "sleep-after" "revisions" "revisions" "maxVisitors" "max-visitors" }}
             {{- if hasKey $.Values.gateway $value }}
             - --{{ $flag }}={{ get $.Values.gateway $value | int64 }}
             {{- end }}
             {{- end }}
+            - --stills-mb={{ .Values.gateway.stillsMb | default (include "bounce.mb" .Values.persistence.size | mulf 0.6) | int64 | max 1 }}
             {{- with include "bounce.sceneMemoryMb" . }}
             - --scene-memory-mb={{ . }}
             {{- end }}

@@ -120,6 +120,13 @@ def test_the_lower_memory_limit_bounds_scenes(direct, indirect, flag):
     assert found == ([f"--scene-memory-mb={flag}"] if flag else [])
 
 
+@pytest.mark.parametrize(
+    "values, mb", [({}, 6144), ({"persistence.size": "1000Mi"}, 600), ({"gateway.stillsMb": 7}, 7)]
+)
+def test_stills_leave_room_on_the_volume(values, mb):
+    assert f"--stills-mb={mb}" in gateway_of(values)["args"]
+
+
 def test_importer_limits_become_variables():
     variables = gateway_of({"importer.limits.maxTriangles": 50_000_000})["env"]
     assert {"name": "BOUNCE_MAX_TRIANGLES", "value": "50000000"} in variables
