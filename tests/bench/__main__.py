@@ -15,6 +15,7 @@ BENCHMARKS = (
     "growth",
     "scale",
     "workspaces",
+    "delivery",
 )
 
 

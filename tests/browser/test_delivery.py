@@ -4,11 +4,12 @@ import math
 
 import pytest
 
+from support import browser
 from support.client_page import ClientPage
 from support.delivery import WALL, Visitor, prepare_job, tint
-from support.firefox import firefox
+from support.firefox import FIREFOX, firefox
 from support.images import decode_bitmap
-from support.nginx import nginx
+from support.nginx import NGINX, nginx
 from support.programs import wait_for
 
 TOKEN = "a token for the test"
@@ -137,6 +138,16 @@ def test_a_designer_renders_a_job_sends_it_and_reads_a_comment(designer, chromiu
     assert tint(wait_for_image(designer, "//*[@class='pinned']/img")) == "red"
 
 
+def test_a_link_for_watching_waits_while_its_scene_is_not_on_show(designer, chromium):
+    server = designer.server
+    chromium.delete_all_cookies()
+    designer.open(f"/{server.api('POST', 'share')['path']}")
+    server.api("PUT", "scene", {"name": "demo"})
+    designer.wait_for_text("comes back by itself")
+    epoch = server.api("PUT", "scene", {"name": "room.glb"})["epoch"]
+    browser.wait_for_frame(chromium, epoch)
+
+
 def test_the_clients_page_on_a_phone(designer, phone):
     server = designer.server
     link = send_link(server)
@@ -156,6 +167,7 @@ def test_the_clients_page_on_a_phone(designer, phone):
     look_through(ClientPage(phone, link["url"], "touch"), server, link)
 
 
+@pytest.mark.skipif(not (FIREFOX and NGINX), reason="needs `.make/packages client`")
 def test_the_clients_page_in_firefox_behind_nginx_with_tls_and_a_prefix(designer, tmp_path):
     server = designer.server
     link = send_link(server)

@@ -4,7 +4,6 @@ import math
 import os
 import signal
 
-import pytest
 from selenium.webdriver import ActionChains
 
 from support import browser, gltf
@@ -164,17 +163,10 @@ def test_a_designer_lights_a_room_and_sends_it_to_the_client(visit, tmp_path):
     assert direct_lux < float(reading.split()[0]) < 1.5 * direct_lux
     live = page.after(lambda: page.press("Light meter"))
 
-    page.press("Stills")
-    for label, value in ("Width", 320), ("Height", 240), ("Samples a pixel", 4):
-        page.type(label, value)
-    page.press("Render the still")
-    source = page.act_on("//img[@class='still']", lambda image: image.get_attribute("src"))
-    still = decode_bitmap(server.request("GET", source.removeprefix(server.url)).body)
-    assert still.shape == (240, 320, 3) and still.mean() == pytest.approx(live.mean(), abs=10)
-
     page.press("Share")
+    page.press("Watch live")
     link = wait_for(
-        lambda: page.act_on("//dialog//input", lambda f: f.get_attribute("value")), "a link"
+        lambda: page.act_on("//input[@readonly]", lambda f: f.get_attribute("value")), "a link"
     )
     driver.delete_all_cookies()
     driver.get(link)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from support.programs import wait_for
 
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 # Its proxy is a closed port of this machine, so that nothing but loopback is ever reached.
 PREFERENCES = {
     "marionette.port": 0,
@@ -58,15 +59,13 @@ class Firefox:
 
 @contextlib.contextmanager
 def firefox(width=1100, height=760):
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    assert program, "firefox-esr is not on PATH: `make test` installs it"
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         lines = (f"user_pref({json.dumps(k)}, {json.dumps(v)});" for k, v in PREFERENCES.items())
         Path(folder, "user.js").write_text("\n".join(lines))
         flags = "--headless", "--marionette", "--no-remote", "--profile", folder
         environment = {"HOME": folder, "MOZ_HEADLESS_WIDTH": width, "MOZ_HEADLESS_HEIGHT": height}
         with subprocess.Popen(
-            [program, *flags],
+            [FIREFOX, *flags],
             env={name: str(value) for name, value in environment.items()},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

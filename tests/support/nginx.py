@@ -8,6 +8,7 @@ import subprocess
 
 from support.programs import wait_for
 
+NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
 CONFIGURATION = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;
 events {{}}
@@ -39,8 +40,6 @@ def _is_open(port):
 @contextlib.contextmanager
 def nginx(upstream, folder):
     """Gives the URL under which it serves `upstream`. The certificate is in `folder`."""
-    program = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
-    assert program, "nginx is not on PATH: `make test` installs it"
     request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=127.0.0.1"
     files = "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem"
     command = f"openssl {request} {files}".split()
@@ -48,7 +47,7 @@ def nginx(upstream, folder):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     (folder / "nginx.conf").write_text(CONFIGURATION.format(port=port, upstream=upstream))
-    with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
+    with subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
         try:
             wait_for(lambda: _is_open(port), "nginx")
             yield f"https://127.0.0.1:{port}/studio"

@@ -3,6 +3,7 @@
 import io
 import os
 import signal
+import socket
 import subprocess
 import zipfile
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 import pytest
 
 from support.bounce import render
+from support.client import Client
 from support.delivery import WALL, finished, prepare_job, tint
 from support.images import decode_bitmap, decode_pfm
 from support.programs import run, wait_for
@@ -112,11 +114,19 @@ def test_a_wrong_order_queues_nothing(server):
 
 
 def test_the_quota_refuses_a_new_order_and_loses_no_old_one(serve, room):
-    server = prepare_job(serve(room, "--workers", 0, "--stills-mb", 2))
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = prepare_job(serve(room, "--workers", 0, "--stills-mb", 2, "--metrics-port", port))
     first = finished(server, server.api("POST", "stills", {"spp": 1}))
     refusal = server.request("POST", "/api/v1/stills", {"width": 1000, "height": 1000})
     assert refusal.status == 507 and "2 MB" in refusal.json()["error"]
     assert [each["id"] for each in server.api("GET", "stills")["stills"]] == [first["id"]]
+
+    server.api("POST", "stills", {"wait_for_workers": 1})
+    metrics = Client(f"http://127.0.0.1:{port}").request("GET", "/metrics").body.decode()
+    on_disk = sum(path.stat().st_size for path in server.data.glob("stills/**/*.[ej][xp][rg]"))
+    for line in "queued 1", "done 1", "quota_bytes 2000000", f"bytes {on_disk}":
+        assert f"\nbounce_stills_{line}\n" in metrics
 
 
 def test_a_full_disk_refuses_a_new_order_and_still_gives_the_zip(serve, room, tmp_path):
