@@ -1,20 +1,23 @@
 // Changes to the lights and materials, which the gateway keeps as a document with a history.
 
-/** @import { EditsPatch, Lamp, Lighting, Material } from './types.js' */
+/** @import { EditsPatch, LampChange, Lighting, Material } from './types.js' */
 import { ApiError, request } from './api.js';
 import { lighting, refresh } from './state.js';
 
 /** A token that joins the changes of one drag into one undo step. */
 export const newGesture = () => Math.random().toString(36).slice(2);
 
+/** Only the gateway knows what a removed value goes back to. @param {object | null} [change] */
+const withoutRemovals = (change) => Object.fromEntries(Object.entries(change ?? {}).filter(([, value]) => value !== null));
+
 /**
  * @template {{name: string}} T
  * @param {T[]} items
- * @param {Record<string, Partial<T> | null>} [changes]
+ * @param {Record<string, object | null>} [changes]
  */
 function patchByName(items, changes = {}) {
   const byName = new Map(Object.entries(changes));
-  return items.map((item) => (byName.has(item.name) ? { ...item, ...byName.get(item.name) } : item));
+  return items.map((item) => ({ ...item, ...withoutRemovals(byName.get(item.name)) }));
 }
 
 /**
@@ -38,7 +41,9 @@ function expectedAfter(patch) {
     materials: patchByName(now.materials, patch.materials),
     painted: patchPainted(now.painted, patch.objects),
     environment: { ...now.environment, ...patch.environment },
-    gains: { ...now.gains, ...patch.gains },
+    groups: patchByName(now.groups, patch.groups),
+    planes: patchByName(now.planes, patch.planes),
+    gains: { ...now.gains, ...withoutRemovals(patch.gains) },
   };
 }
 
@@ -71,7 +76,7 @@ export async function edit(patch, gesture) {
 
 /**
  * @param {string} name
- * @param {Partial<Lamp> | null} change
+ * @param {LampChange | null} change
  * @param {string} [gesture]
  */
 export const editLamp = (name, change, gesture) => edit({ lamps: { [name]: change } }, gesture);

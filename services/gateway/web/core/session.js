@@ -10,7 +10,6 @@ export const openPanel = signal(NARROW_SCREEN.matches ? null : 'Scene');
 export const visible = signal(!document.hidden);
 document.addEventListener('visibilitychange', () => visible.set(!document.hidden));
 export const walking = signal(false);
-export const selectedLamp = signal(/** @type {string | null} */ (null));
 export const selectedMaterial = signal(/** @type {string | null} */ (null));
 export const selectedObject = signal(/** @type {string | null} */ (null));
 

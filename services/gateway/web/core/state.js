@@ -52,7 +52,7 @@ export const library = new Resource('scenes', changesWith('library', 'scene'));
 export const maps = new Resource('environments', changesWith('library'));
 /** @type {Resource<{views: Api.View[]}>} */
 export const views = new Resource('views', changesWith('views', 'scene'));
-/** @type {Resource<{setups: {name: string, current: boolean, look: Api.Look | null}[]}>} */
+/** @type {Resource<{setups: {name: string, current: boolean, drops: string[], look: Api.Look | null}[]}>} */
 export const setups = new Resource('setups', changesWith('setups', 'edits', 'scene'));
 /**
  * @type {Resource<{stills: Api.Still[], clean_s_per_megapixel: number | null, bytes: number,

@@ -2,6 +2,8 @@
 
 /** @typedef {[number, number, number]} Vec3 A point in metres, a direction or a linear colour. */
 
+/** @import { FileReport, Group, Plane } from './light_types.js' */
+
 /**
  * @typedef {object} Process
  * @property {string} [name]
@@ -131,7 +133,7 @@
 /**
  * @typedef {object} Lamp
  * @property {string} name
- * @property {'point' | 'spot' | 'rectangle' | 'directional'} type
+ * @property {'point' | 'spot' | 'rectangle' | 'strip' | 'disc' | 'directional'} type
  * @property {boolean} added
  * @property {boolean} edited
  * @property {boolean} on
@@ -143,9 +145,17 @@
  * @property {number} lumens
  * @property {number} lux
  * @property {number} cone_deg
+ * @property {number} beam_deg
+ * @property {number} spin_deg
  * @property {number} width
  * @property {number} height
+ * @property {number} radius
+ * @property {string | null} profile
+ * @property {number | null} watts
+ * @property {string} group
  */
+
+/** @typedef {{[Key in keyof Lamp]?: Lamp[Key] | null}} LampChange */
 
 /**
  * @typedef {object} Material
@@ -160,6 +170,7 @@
  * @property {number} emission_nits
  * @property {Vec3} emission_color
  * @property {number | null} emission_kelvin
+ * @property {string | null} group
  * @property {boolean} on
  * @property {number} dimmer
  */
@@ -170,7 +181,8 @@
  * @property {number} longitude_deg
  * @property {string} date
  * @property {string} time
- * @property {number} [utc_offset_h]
+ * @property {string | null} [zone]
+ * @property {number | null} [utc_offset_h]
  */
 
 /**
@@ -181,6 +193,11 @@
  * @property {number} north_deg
  * @property {{elevation_deg: number, azimuth_deg: number}} sun
  * @property {Place | null} place
+ * @property {{zone: string | null, utc_offset_h: number} | null} clock
+ * @property {number | null} lux
+ * @property {boolean} calibrated
+ * @property {number} haze
+ * @property {number} cloud
  */
 
 /** @typedef {Record<'lamps' | 'emission' | 'environment', number>} Gains */
@@ -192,6 +209,9 @@
  * @property {import('./finishes.js').Painted[]} painted
  * @property {Environment} environment
  * @property {Gains} gains
+ * @property {Group[]} groups
+ * @property {Plane[]} planes
+ * @property {boolean} calibrated
  * @property {Unmatched} unmatched
  * @property {boolean} can_undo
  * @property {boolean} can_redo
@@ -219,7 +239,9 @@
 /**
  * @typedef {object} Edits
  * @property {Model} [model]
- * @property {Record<string, object>} [lamps]
+ * @property {Partial<Environment>} [environment]
+ * @property {Record<string, Partial<Plane>>} [planes]
+ * @property {Record<string, LampChange>} [lamps]
  * @property {Record<string, object>} [materials]
  * @property {Record<string, ObjectEdit>} [objects]
  */
@@ -227,9 +249,11 @@
 /**
  * @typedef {object} EditsPatch A null removes an edit.
  * @property {Model} [model]
- * @property {Partial<Gains>} [gains]
+ * @property {Partial<Record<keyof Gains, number | null>>} [gains]
  * @property {Partial<Environment>} [environment]
- * @property {Record<string, Partial<Lamp> | null>} [lamps]
+ * @property {Record<string, LampChange | null>} [lamps]
+ * @property {Record<string, Partial<Group> | null>} [groups]
+ * @property {Record<string, Partial<Plane> | null>} [planes]
  * @property {Record<string, Partial<Material> | null>} [materials]
  * @property {Record<string, ObjectEdit | null>} [objects]
  */
@@ -241,6 +265,7 @@
  * @property {number} bytes
  * @property {boolean} [builtin]
  * @property {number} revisions
+ * @property {FileReport | null} [report]
  * @property {string | null} [thumbnail] A route.
  * @property {string[]} [workspaces] Those that show it.
  */
@@ -304,7 +329,7 @@
  */
 
 /** @typedef {{position: Vec3, normal: Vec3, material: string, object: string,
- *   lux: number | null}} Surface */
+ *   lux: number | null, lux_error: number | null}} Surface */
 
 /** @typedef {{x: number, y: number}} Spot In the picture, from (0, 0) at its top left to (1, 1). */
 

@@ -1,9 +1,11 @@
 // Puts a batch of files into the library. One bad file stops none of the others.
 
+/** @import { FileReport } from '../core/light_types.js' */
 /** @import { Batch } from './batch.js' */
 /** @import { Imported } from './upload.js' */
 /** @import { Entry } from './zip.js' */
 import { messageOf, request, routeOf } from '../core/api.js';
+import { mapPatch } from '../core/maps.js';
 import { Queue } from '../core/queue.js';
 import { passingWorkspace } from '../core/workspaces.js';
 import { askAmong } from '../ui/dialog.js';
@@ -63,13 +65,13 @@ async function changeEditsOf(scene, method, body) {
  * @param {Attempt} attempt
  */
 async function addBatch({ scenes, assets, edits, others }, page, attempt) {
-  /** @type {string | null} */
+  /** @type {Imported | null} */
   let map = null;
   /** @type {Map<string, Imported>} By the stem of the name that each came under. */
   const added = new Map();
   for (const { kind, file } of assets) {
     const asset = await attempt(file.name, () => upload(kind, file.name, file));
-    if (asset && kind === 'environment') map = asset.name;
+    if (asset && kind === 'environment') map = asset;
     if (asset && kind === 'project') added.set(fileStem(file.name), asset);
   }
   for (const scene of scenes) {
@@ -89,8 +91,8 @@ async function addBatch({ scenes, assets, edits, others }, page, attempt) {
     });
   }
   if (map && (first || forThisPage)) {
-    const patch = { environment: { kind: 'map', map } };
-    await attempt(map, () => (first ? changeEditsOf(first, 'PATCH', patch) : page.changeEdits('PATCH', patch)));
+    const patch = mapPatch(map.name, /** @type {FileReport} */ (/** @type {unknown} */ (map)));
+    await attempt(map.name, () => (first ? changeEditsOf(first, 'PATCH', patch) : page.changeEdits('PATCH', patch)));
   }
   for (const file of others) await attempt(file.name, () => page.addOther(file));
   return first;

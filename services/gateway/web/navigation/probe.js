@@ -21,7 +21,7 @@ const AROUND = [UP, DOWN, [1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1]];
  * @returns {Promise<Surface | null>} Null for the sky, and while the scene loads.
  */
 async function pick(query) {
-  const route = `pick?${new URLSearchParams(query)}`;
+  const route = `pick?${new URLSearchParams({ meter: 'false', ...query })}`;
   const timeout = AbortSignal.timeout(TIMEOUT_MS);
   const answer = await request('GET', route, undefined, timeout).catch(() => null);
   return answer?.hit ? answer : null;
@@ -30,9 +30,12 @@ async function pick(query) {
 /** @param {Spot} spot */
 export const inPicture = ({ x, y }) => x >= 0 && x <= 1 && y >= 0 && y <= 1;
 
-/** @param {Spot} spot */
-export async function surfaceAt(spot) {
-  return inPicture(spot) ? pick({ x: spot.x.toFixed(5), y: spot.y.toFixed(5) }) : null;
+/**
+ * @param {Spot} spot
+ * @param {boolean} [meter] Whether to measure the light there, which takes a moment.
+ */
+export async function surfaceAt(spot, meter = false) {
+  return inPicture(spot) ? pick({ x: spot.x.toFixed(5), y: spot.y.toFixed(5), meter: String(meter) }) : null;
 }
 
 /**

@@ -1,15 +1,29 @@
 // What the panels about light have in common.
 
 /** @import { Gains, Vec3 } from '../core/types.js' */
+/** @import { Options } from '../ui/controls.js' */
 import { routeOf } from '../core/api.js';
-import { edit, named } from '../core/edits.js';
+import { edit, freeName, named } from '../core/edits.js';
+import { counted } from '../core/format.js';
+import { signal } from '../core/reactive.js';
 import { act, lighting, setups } from '../core/state.js';
-import { list, listRow, note, section, segments } from '../ui/controls.js';
+import { list, listRow, menu, note, section, segments } from '../ui/controls.js';
+import { askFirst, askName } from '../ui/dialog.js';
 import { region, when } from '../ui/dom.js';
 import { colorField, slider } from '../ui/inputs.js';
 import { deleteButton, saveButton } from './files.js';
 
 const WARM_WHITE_K = 3000;
+const NEW_GROUP = '\n';
+
+/** @type {Map<unknown, number>} What each light had when it was switched to a colour. */
+const lastKelvin = new Map();
+
+/** @type {Record<string, string | undefined>} */
+const GROUP_TITLES = { environment: 'Daylight', lamps: 'Other lamps' };
+
+/** @param {string} name */
+export const groupTitle = (name) => (Object.hasOwn(GROUP_TITLES, name) && GROUP_TITLES[name]) || name;
 
 /**
  * @param {string} label
@@ -37,7 +51,7 @@ export function dimmerSlider(light, change) {
 
 /**
  * A light's colour, as a temperature or picked freely.
- * @param {() => {color: Vec3, kelvin: number | null}} tint
+ * @param {() => {color: Vec3, kelvin: number | null, name?: string}} tint
  * @param {(kelvin: number | null, gesture?: string) => unknown} setKelvin
  * @param {(color: Vec3, gesture: string) => unknown} setColor
  */
@@ -51,7 +65,10 @@ export function tintControls(tint, setKelvin, setColor) {
     });
   return [
     segments('Kind of tint', [['kelvin', 'Kelvin'], ['color', 'Colour']], mode, (wanted) => {
-      if (wanted !== mode()) setKelvin(wanted === 'kelvin' ? WARM_WHITE_K : null);
+      const { kelvin, name: key = tint } = tint();
+      if (wanted === mode()) return;
+      if (kelvin) lastKelvin.set(key, kelvin);
+      setKelvin(kelvin ? null : (lastKelvin.get(key) ?? WARM_WHITE_K));
     }),
     region(mode, (shown) => [
       shown === 'kelvin' ? temperature() : colorField('Tint', () => tint().color, setColor),
@@ -59,10 +76,39 @@ export function tintControls(tint, setKelvin, setColor) {
   ];
 }
 
+/**
+ * @param {() => string} get
+ * @param {(group: string | null) => unknown} set
+ */
+export function groupMenu(get, set) {
+  const answers = signal(0);
+  async function choose(/** @type {string} */ value) {
+    const groups = lighting.get().groups;
+    const name = value === NEW_GROUP ? await askName('New group', freeName('Group', groups)) : value;
+    if (name !== null) await set(name === 'lamps' ? null : name);
+    answers.set(answers.get() + 1); // The menu goes back if nothing changed.
+  }
+  const names = () => [...new Set(['lamps', ...lighting.get().groups.map(({ name }) => name)])];
+  return region(names, (all) => {
+    const options = /** @type {Options} */ (all.map((name) => [name, groupTitle(name)]));
+    const current = () => (answers.get(), get());
+    return [menu('Group', [...options, [NEW_GROUP, 'New group…']], current, choose)];
+  });
+}
+
+/** @param {string} name */
+async function applySetup(name) {
+  const { drops } = named(setups.get().setups, name);
+  const listed = `${drops.slice(0, 5).join(', ')}${drops.length > 5 ? ' and others' : ''}`;
+  const text = `It removes ${counted(drops.length, 'lamp')} that no set-up keeps: ${listed}. Undo brings them back.`;
+  if (drops.length > 0 && !(await askFirst(`Apply “${name}”?`, text, 'Apply'))) return;
+  act('POST', `${routeOf('setups', name)}/apply`);
+}
+
 export function setupsSection() {
   const all = () => setups.get().setups;
   const row = (/** @type {string} */ name) => {
-    const choose = () => act('POST', `${routeOf('setups', name)}/apply`);
+    const choose = () => applySetup(name);
     const current = () => named(all(), name).current;
     return listRow({ name, current, choose }, deleteButton('setups', name));
   };

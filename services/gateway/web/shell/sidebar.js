@@ -4,8 +4,10 @@
 /** @import { IconName } from '../ui/icons.js' */
 import { openPanel, tool } from '../core/session.js';
 import { cameraPanel } from '../panels/camera.js';
-import { daylightPanel } from '../panels/daylight.js';
-import { lampsPanel } from '../panels/lamps.js';
+import { daylightPanel } from '../panels/light/daylight.js';
+import { lampsPanel } from '../panels/light/lamps.js';
+import { measurePanel } from '../panels/light/measure.js';
+import { mixerPanel } from '../panels/light/mixer.js';
 import { materialsPanel } from '../panels/materials.js';
 import { optionsPanel } from '../panels/options.js';
 import { picturePanel } from '../panels/picture.js';
@@ -21,6 +23,8 @@ export const PANELS = [
   { title: 'Camera', icon: 'camera', build: cameraPanel },
   { title: 'Daylight', icon: 'sun', build: daylightPanel },
   { title: 'Lamps', icon: 'point', build: lampsPanel },
+  { title: 'Mixer', icon: 'mixer', build: mixerPanel },
+  { title: 'Measure', icon: 'grid', build: measurePanel },
   { title: 'Materials', icon: 'material', build: materialsPanel },
   { title: 'Options', icon: 'layers', build: optionsPanel },
   { title: 'Picture', icon: 'sliders', build: picturePanel },

@@ -2,9 +2,9 @@
 
 /** @import { Lamp, Spot, Vec3 } from '../core/types.js' */
 import { editLamp, named, newGesture } from '../core/edits.js';
+import { canAim, editLamps, isSelected, selectLamps, selectedLamps, toggleLamp } from '../core/lamps.js';
 import { Queue } from '../core/queue.js';
 import { derived } from '../core/reactive.js';
-import { selectedLamp } from '../core/session.js';
 import { camera, lighting } from '../core/state.js';
 import { add, normalize, subtract } from '../core/vec.js';
 import { viewAspect } from '../navigation/grip.js';
@@ -20,9 +20,6 @@ const NUDGE = 0.01;
 const DRAG_SLOP = 0.004;
 /** @type {Record<string, [number, number] | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-
-/** @param {Lamp} lamp */
-export const canAim = (lamp) => lamp.type !== 'point';
 
 /** @param {Vec3} point */
 const spotAt = (point) => project(camera.get(), viewAspect(), point);
@@ -41,7 +38,7 @@ function slideTo(point, spot) {
  * @param {Vec3} point
  * @param {string} [gesture]
  */
-export function aimAt(lamp, point, gesture) {
+function aimAt(lamp, point, gesture) {
   return editLamp(lamp.name, { direction: normalize(subtract(point, lamp.position)) }, gesture);
 }
 
@@ -54,6 +51,7 @@ function handle(point, moveTo) {
   const spot = derived(() => spotAt(point()));
   /** @type {{from: Spot, grabbed: Spot, gesture: string, moved: boolean} | null} */
   let drag = null;
+  let keyGesture = '';
   const element = h('button', {
     hidden: () => !spot(),
     '--x': () => spot()?.x,
@@ -76,7 +74,8 @@ function handle(point, moveTo) {
       const [from, arrow] = [spot(), ARROWS[event.key]];
       if (!from || !arrow) return;
       event.preventDefault();
-      moveTo({ x: from.x + arrow[0] * NUDGE, y: from.y + arrow[1] * NUDGE }, newGesture(), true);
+      if (!event.repeat) keyGesture = newGesture();
+      moveTo({ x: from.x + arrow[0] * NUDGE, y: from.y + arrow[1] * NUDGE }, keyGesture, true);
     },
   });
   return element;
@@ -111,23 +110,30 @@ function aimHandle(lamp) {
 /** @param {string} name */
 function marker(name) {
   const lamp = () => named(lighting.get().lamps, name);
-  const selected = () => selectedLamp.get() === name;
+  const selected = () => isSelected(name);
   const body = handle(
     () => lamp().position,
     (spot, gesture) => {
-      if (inPicture(spot)) editLamp(name, { position: slideTo(lamp().position, spot) }, gesture);
+      const shift = subtract(slideTo(lamp().position, spot), lamp().position);
+      const moved = selected() ? selectedLamps() : [lamp()];
+      if (inPicture(spot)) editLamps(moved, ({ position }) => ({ position: add(position, shift) }), gesture);
     },
   );
-  const select = () => selectedLamp.set(name);
+  const select = (/** @type {MouseEvent} */ { shiftKey, ctrlKey, metaKey }) => {
+    if (shiftKey || ctrlKey || metaKey) toggleLamp(name);
+    else if (!selected()) selectLamps([name]);
+  };
+  const alone = () => selected() && selectedLamps().length === 1;
   const props = {
     class: () => (lamp().on ? 'marker' : 'marker off'),
     'aria-label': `Move ${name}`,
     'aria-pressed': selected,
+    'data-alone': alone,
     onpointerdown: select,
-    onclick: select,
+    onclick: (/** @type {MouseEvent} */ event) => event.detail === 0 && select(event), // By a key.
   };
   return [
-    when(() => selected() && canAim(lamp()), () => aimHandle(lamp)),
+    when(() => alone() && canAim(lamp()), () => aimHandle(lamp)),
     fill(body, props, icon(lamp().type), span('tag', name)),
   ];
 }
@@ -137,7 +143,7 @@ export function lampMarkers() {
     lighting
       .get()
       .lamps.filter((lamp) => lamp.type !== 'directional')
-      .filter((lamp, index) => index < MOST_MARKERS || lamp.name === selectedLamp.get())
+      .filter((lamp, index) => index < MOST_MARKERS || isSelected(lamp.name))
       .map((lamp) => lamp.name);
   return div('markers', region(names, (all) => all.flatMap(marker)));
 }

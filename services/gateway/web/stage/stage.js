@@ -14,6 +14,7 @@ import { div, h, region, span, when } from '../ui/dom.js';
 import { dismissToast, toast, toastArea } from '../ui/toast.js';
 import { comparison } from './compare.js';
 import { fitOnRequest, fitting } from './fit.js';
+import { gridOverlay } from './grids.js';
 import { lampMarkers } from './markers.js';
 import { cursor, legend, luxReadout, metering, toggleMeter } from './meter.js';
 import { canvas, frameAspect, frameIsBlack, spotOf, streamRefusal } from './picture.js';
@@ -114,6 +115,7 @@ export function stage() {
     canvas,
     comparison(),
     when(() => editable() && openPanel.get() === 'Lamps', () => [lampMarkers()]),
+    when(() => editable() && openPanel.get() === 'Measure', () => [gridOverlay()]),
     when(metering, () => [luxReadout()]),
   );
   const point = (/** @type {PointerEvent} */ event) => cursor.set(spotOf(event));

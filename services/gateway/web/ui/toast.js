@@ -35,6 +35,7 @@ export function toast(text, action) {
 /** @param {unknown} error */
 export function reportFailure(error) {
   const props = { class: 'icon-button', 'aria-label': 'Dismiss', onclick: dismissToast };
-  const text = span('grow', messageOf(error));
+  // The gateway adds a field's key for scripts: "the output (lumens) must be".
+  const text = span('grow', messageOf(error).replace(/ \([a-z_0-9]+\)(?= must be| is missing)/, ''));
   show('toast floating failure', FAILURE_MS, text, h('button', props, icon('close')));
 }
