@@ -91,6 +91,7 @@ def _render(engine: bpy.types.RenderEngine, depsgraph: bpy.types.Depsgraph) -> N
         engine.end_result(result)
 
     fields = _order_fields(scene, lens, width, height)
+    fields["passes"] = bool(passes)
     order = Order(export, fields, scene.bounce.workers, sorted(sources), not bpy.app.background)
     still, preview, activity = Still(server, library_name(depsgraph.scene), order), None, ""
     try:

@@ -16,7 +16,7 @@ from ..shading.read import read_outputs
 from ..shading.surface import Surface, emission_of, surface_of
 from .context import Context
 from .mesh import Layout, baking_area
-from .textures import Source, source_of
+from .textures import Placement, Source, source_of
 
 _DEFAULT_COLOR = (0.8, 0.8, 0.8)
 _STAND_INS = {"roughness": 0.5, "alpha": 1.0, "specular_color": 1.0}  # Until they are baked.
@@ -210,5 +210,5 @@ class Material:
         purpose = self.name, wearer.name, mesh.hash, tuple(self._atlas)
         result = self._context.baker.result(job, purpose, entry) or {}
         for name in self._atlas:
-            self._add_baked(entry, name, result.get(name), {"uv_set": 1, "wrap": "clamp"})
+            self._add_baked(entry, name, result.get(name), Placement(wrap="clamp").fields(uv_set=1))
         return entry, replace(self.layout, atlas=result.get("uvs"))

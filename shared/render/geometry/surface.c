@@ -65,13 +65,26 @@ static bn_frame derived_tangents(const bn_mesh_point *point, bn_vec3 normal, con
                       bn_sub(bn_scale(a, sign * db.x), bn_scale(b, sign * da.x)), normal};
 }
 
-bn_vec3 bn_surface_bend_normal(const bn_surface *surface, bn_vec3 bend, const bn_vec2 *uvs) {
-    float side = surface->back ? -1 : 1;
-    bn_vec3 front = bn_scale(surface->normal, side), none = {0};
-    bn_frame frame = uvs ? derived_tangents(&surface->point, front, uvs)
-                         : stored_tangents(&surface->point, front);
+/* The frame's z is the normal, and its x and y need not be square to that. */
+static bn_vec3 bend_within(bn_frame frame, bn_vec3 bend) {
+    bn_vec3 front = frame.z, none = {0};
     frame.x = bn_normalize_or(bn_add_scaled(frame.x, front, -bn_dot(frame.x, front)), none);
     bn_vec3 across = bn_cross(front, frame.x);
     frame.y = bn_scale(across, copysignf(1, bn_dot(across, frame.y)));
-    return bn_scale(bn_normalize_or(bn_out_of_frame(frame, bend), front), side);
+    return bn_out_of_frame(frame, bend);
+}
+
+bn_vec3 bn_surface_bend_normal(const bn_surface *surface, bn_vec3 bend, const bn_vec2 *uvs,
+                               bool in_mesh_space) {
+    float side = surface->back ? -1 : 1;
+    bn_vec3 front = bn_scale(surface->normal, side);
+    bn_frame frame = uvs ? derived_tangents(&surface->point, front, uvs)
+                         : stored_tangents(&surface->point, front);
+    if (!in_mesh_space) return bn_scale(bn_normalize_or(bend_within(frame, bend), front), side);
+    /* But for a scale, each of the part's two frames is the other's inverse, transposed. */
+    const bn_part *part = surface->point.part;
+    frame = (bn_frame){bn_into_frame(part->normals, frame.x), bn_into_frame(part->normals, frame.y),
+                       bn_normalize_or(bn_into_frame(part->axes, front), front)};
+    bn_vec3 bent = bn_out_of_frame(part->normals, bend_within(frame, bend));
+    return bn_scale(bn_normalize_or(bent, front), side);
 }

@@ -55,8 +55,9 @@ bn_rgba bn_mesh_point_color(const bn_mesh_point *point);
 void bn_surface_at(bn_surface *out, const bn_geometry *geometry, const bn_ray *ray,
                    const bn_hit *hit, float width);
 /* Applies a normal map's vector. The tangents follow the corners' `uvs`; with NULL, the mesh has
- * its own. */
-bn_vec3 bn_surface_bend_normal(const bn_surface *surface, bn_vec3 bend, const bn_vec2 *uvs);
+ * its own. `in_mesh_space` bends it before the part's transform, which then stretches the bumps. */
+bn_vec3 bn_surface_bend_normal(const bn_surface *surface, bn_vec3 bend, const bn_vec2 *uvs,
+                               bool in_mesh_space);
 
 /* Where rays start on the side of the surface that `direction` leaves by. */
 static inline bn_vec3 bn_surface_exit(const bn_surface *surface, bn_vec3 direction) {

@@ -55,10 +55,10 @@ static bn_vec3 mapped_normal(const bn_lookup *map, float scale, const bn_surface
     bend = bn_lookup_turn_normal(map, bend);
     const bn_part *part = surface->point.part;
     if (part->mesh->tangents && !bn_lookup_is_projected(map, part))
-        return bn_surface_bend_normal(surface, bend, NULL);
+        return bn_surface_bend_normal(surface, bend, NULL, map->keeps_normals);
     bn_vec2 uvs[3];
     bn_lookup_corners(map, &surface->point, uvs);
-    return bn_surface_bend_normal(surface, bend, uvs);
+    return bn_surface_bend_normal(surface, bend, uvs, map->keeps_normals);
 }
 
 static void apply_maps(const bn_material *material, const bn_surface *surface,
