@@ -56,6 +56,8 @@ pid_t bn_launch_gateway(const bn_launch *launch, bn_error *err) {
     if (config->metrics_port) add_number(&line, "--metrics-port", config->metrics_port);
     if (config->memory_mb) add_number(&line, "--scene-memory-mb", config->memory_mb);
     if (config->sleep_after_s > 0) add(&line, bn_format("--sleep-after=%g", config->sleep_after_s));
+    if (config->max_workspaces) add_number(&line, "--max-workspaces", config->max_workspaces);
+    if (config->revisions) add_number(&line, "--revisions", config->revisions);
     if (config->stills_mb) add_number(&line, "--stills-mb", config->stills_mb);
     if (config->max_visitors) add_number(&line, "--max-visitors", config->max_visitors);
     if (config->stills_only) add(&line, bn_strdup("--stills-only"));

@@ -14,14 +14,15 @@ typedef struct {
     const char *scene; /* NULL for the one shown last. */
     int http_fd;
     uint32_t workers;
-    uint32_t threads;                 /* 0 leaves it to each process. */
-    uint32_t memory_mb;               /* The same. */
-    uint32_t link_mbit;               /* 0 for that of loopback. */
-    int roles;                        /* A bn_roles. */
-    double sleep_after_s;             /* 0 leaves it to the gateway. */
-    uint32_t metrics_port;            /* 0 for none. */
-    uint32_t stills_mb, max_visitors; /* 0 leaves each to the gateway. */
-    const char *bind, *token_file;    /* Either may be NULL. */
+    uint32_t threads;                   /* 0 leaves it to each process. */
+    uint32_t memory_mb;                 /* The same. */
+    uint32_t link_mbit;                 /* 0 for that of loopback. */
+    int roles;                          /* A bn_roles. */
+    double sleep_after_s;               /* 0 leaves it to the gateway. */
+    uint32_t max_workspaces, revisions; /* The same. */
+    uint32_t metrics_port;              /* 0 for none. */
+    uint32_t stills_mb, max_visitors;   /* 0 leaves each to the gateway. */
+    const char *bind, *token_file;      /* Either may be NULL. */
     bool verbose;
     /* No live view. The still cannot outlive the gateway or the direct process, so the death of
      * either fails the supervisor. */

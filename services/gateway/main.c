@@ -10,6 +10,7 @@
 #include "services/gateway/api/routes.h"
 #include "services/gateway/app/gateway.h"
 #include "services/gateway/http/server.h"
+#include "services/gateway/store/backup.h"
 #include "shared/base/flags.h"
 #include "shared/base/limits.h"
 #include "shared/base/listener.h"
@@ -24,7 +25,7 @@ enum { MAX_FD = 1 << 20, MAX_MB = 1 << 24, MAX_WORKSPACES = 100000 };
 
 typedef struct {
     bn_gateway_config gateway;
-    const char *bind, *token_file;
+    const char *bind, *token_file, *backup, *restore;
     uint32_t port, metrics_port, listen_fd, patience_s, idle_s;
     bool has_metrics_port, has_listen_fd;
 } options;
@@ -79,7 +80,7 @@ static options parse_options(int argc, char **argv) {
         {"sleep-after", "SECONDS", "A workspace that nobody uses for this long sleeps (120)",
          .real = &g->sleep_after_s, .min = 0.1, .max = 1e9},
         {"revisions", "N", "Earlier revisions to keep of each file (10)", .whole = &g->revisions,
-         .max = 1000},
+         .min = 1, .max = 1000},
         {"max-upload-mb", "MB", "The largest upload (4096)", .whole = &g->max_upload_mb, .min = 1,
          .max = MAX_MB},
         {"scene-memory-mb", "MB", "A renderer's memory limit (this machine's)",
@@ -88,6 +89,8 @@ static options parse_options(int argc, char **argv) {
          .whole = &o.patience_s, .min = 1, .max = 3600},
         {"idle-timeout", "SECONDS", "Close a connection that rests this long (620)",
          .whole = &o.idle_s, .min = 1, .max = 86400},
+        {"backup", "FILE|-", "Only write a backup of the data folder", .text = &o.backup},
+        {"restore", "FILE|-", "Only fill a new data folder from a backup", .text = &o.restore},
         {"stills-only", NULL, "Render no live view, and copy no scene", .on = &g->stills_only},
     };
     bn_flags_parse(&(bn_command_line){"bounce-gateway --data DIR [OPTION...]",
@@ -183,8 +186,20 @@ static bool serve(const options *o, const listeners *sockets, bn_error *err) {
     return ok;
 }
 
+static int back_up_or_restore(const options *o) {
+    if (o->backup && o->restore) bn_usage_error("--backup and --restore exclude each other");
+    bn_folder *folder = bn_folder_at(o->gateway.data);
+    bn_error err;
+    bool ok = o->backup ? bn_backup_write(folder, o->backup, &err)
+                        : bn_backup_restore(folder, o->restore, &err);
+    if (!ok) bn_log("%s", err.text);
+    bn_folder_close(folder);
+    return ok ? 0 : BN_EXIT_FAILURE;
+}
+
 int main(int argc, char **argv) {
     options o = parse_options(argc, argv);
+    if (o.backup || o.restore) return back_up_or_restore(&o);
     o.gateway.stop_fd = bn_process_become_service();
     char *token = NULL;
     listeners sockets;

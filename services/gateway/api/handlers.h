@@ -34,8 +34,8 @@ bn_handler bn_get_cities, bn_post_measurement, bn_get_measurements, bn_get_measu
 /* library.c */
 bn_handler bn_get_items, bn_get_item, bn_delete_item, bn_get_revisions, bn_get_thumbnail;
 /* uploads.c */
-bn_handler bn_put_item, bn_put_extra_file, bn_post_restore, bn_post_upload, bn_put_chunk,
-    bn_get_upload, bn_delete_upload;
+bn_handler bn_put_item, bn_put_project, bn_get_project, bn_put_model, bn_put_extra_file,
+    bn_post_restore, bn_post_upload, bn_put_chunk, bn_get_upload, bn_delete_upload;
 /* scene_documents.c */
 bn_handler bn_post_parts, bn_put_part, bn_patch_document;
 /* finishes.c */

@@ -8,6 +8,9 @@ bool bn_label_read(const bn_folder *folder, bn_label *out, bn_error *err) {
     if (!label) return false;
     json_int_t format = json_integer_value(json_object_get(label, "format"));
     const char *id = bn_json_string_at(label, "id");
+    if (json_object_get(label, BN_LABEL_RESTORING))
+        return bn_fail(err, "a restore into %s is not complete: if it was cut short, run it again",
+                       folder->path);
     if (format > BN_DATA_FORMAT)
         return bn_fail(err,
                        "the data folder %s has format %lld, and Bounce " BN_VERSION " knows "

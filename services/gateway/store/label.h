@@ -5,6 +5,8 @@
 #include "services/gateway/store/folder.h"
 
 #define BN_LABEL "bounce.json"
+/* Its only member, until a restore is complete. */
+#define BN_LABEL_RESTORING "restoring"
 
 /* Raise it only together with a migration from every earlier format. */
 enum { BN_DATA_FORMAT = 2 };
