@@ -54,9 +54,10 @@ static bool find_workspace(const bn_route *route, bn_request *request, bn_error 
         bn_workspaces_find(request->services->workspaces, workspace_of(request), err);
     if (!request->workspace) return false;
     g_auto(bn_workspace_state) now = bn_workspace_read(request->workspace);
-    if (route->scope >= BN_SCOPE_WAKE && bn_router_may_see(request, &now))
-        request->must_wait =
-            bn_workspace_wake(request->workspace) && route->scope == BN_SCOPE_SCENE;
+    request->keeps_awake = route->scope >= BN_SCOPE_WAKE && bn_router_may_see(request, &now);
+    if (!request->keeps_awake) return true;
+    bn_workspace_begin_request(request->workspace);
+    request->must_wait = bn_workspace_wake(request->workspace) && route->scope == BN_SCOPE_SCENE;
     return true;
 }
 
@@ -78,6 +79,7 @@ static bn_reply serve(const bn_route *route, const bn_request *request) {
 }
 
 static void finish(bn_request *request) {
+    if (request->keeps_awake) bn_workspace_end_request(request->workspace);
     bn_workspace_release(g_steal_pointer(&request->workspace));
 }
 

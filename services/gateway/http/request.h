@@ -45,6 +45,7 @@ typedef struct {
     const bn_services *services;
     bn_grant grant;
     bn_workspace *workspace;
+    bool keeps_awake;
     bool must_wait; /* Even if its route is a quick one. */
 } bn_request;
 

@@ -108,9 +108,12 @@ void bn_library_retry(bn_library *library) {
         item_index *index = &library->kinds[kind];
         for (guint i = index->unread->len; i-- > 0;) {
             const char *id = index->unread->pdata[i];
-            if (g_hash_table_contains(index->by_id, id) ||
-                load_item(library, kind, id, &(bn_error){0}))
-                g_ptr_array_remove_index(index->unread, i);
+            if (!g_hash_table_contains(index->by_id, id) &&
+                !load_item(library, kind, id, &(bn_error){0}))
+                continue;
+            pthread_mutex_lock(&library->lock);
+            g_ptr_array_remove_index(index->unread, i);
+            pthread_mutex_unlock(&library->lock);
         }
     }
 }
@@ -146,6 +149,10 @@ bool bn_library_find_id(bn_library *library, bn_item_kind kind, const char *id, 
     BN_LOCKED(&library->lock);
     json_t *document = g_hash_table_lookup(library->kinds[kind].by_id, id);
     if (document) *out = bn_item_of(kind, document);
+    if (!document &&
+        g_ptr_array_find_with_equal_func(library->kinds[kind].unread, id, g_str_equal, NULL))
+        return bn_refuse(err, BN_ERR_UNAVAILABLE, "that %s cannot be read just now: see the log",
+                         bn_item_kinds[kind].noun);
     return document || bn_refuse(err, BN_ERR_MISSING, "that %s is no longer in the library",
                                  bn_item_kinds[kind].noun);
 }

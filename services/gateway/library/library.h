@@ -16,7 +16,7 @@ void bn_library_retry(bn_library *library);
 uint64_t bn_library_version(bn_library *library);
 void bn_library_note_change(bn_library *library);
 
-/* The name or the id may be any text. */
+/* The name or the id may be any text. An id fails with BN_ERR_MISSING only if its item is gone. */
 bool bn_library_find(bn_library *library, bn_item_kind kind, const char *name, bn_item *out,
                      bn_error *err);
 bool bn_library_find_id(bn_library *library, bn_item_kind kind, const char *id, bn_item *out,

@@ -62,9 +62,11 @@ static void adopt_as_usual(bn_demand *demand, uint32_t workers) {
 }
 
 static void follow_outside_change(bn_demand *demand, const bn_scaling *scale) {
+    /* Only in a cluster can somebody else have sized the pool between two runs. */
     bool is_first = demand->size == UNKNOWN;
     demand->size = (int)scale->requested;
-    if (is_first && demand->last.is_known && demand->last.size == scale->requested) {
+    if (is_first && demand->last.is_known &&
+        (!demand->in_cluster || demand->last.size == scale->requested)) {
         set_usual(demand, demand->last.usual, false);
         return;
     }

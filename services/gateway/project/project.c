@@ -85,7 +85,7 @@ void bn_projects_follow(bn_projects *projects, const bn_item *item) {
 bool bn_project_load(bn_project *project, bn_item *item, bn_error *err) {
     const bn_projects_config *config = &project->owner->config;
     if (!bn_library_find_id(config->library, BN_ITEM_SCENE, project->id.text, item, err))
-        return bn_refuse(err, BN_ERR_GONE, "%s", err->text);
+        return err->kind == BN_ERR_MISSING && bn_refuse(err, BN_ERR_GONE, "%s", err->text);
     if (project->design.options) return true;
     g_autofree char *file = bn_item_file(BN_ITEM_SCENE, project->id.text, BN_DESIGN_FILE);
     json_auto_t *stored = NULL;

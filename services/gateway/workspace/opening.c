@@ -121,10 +121,12 @@ void bn_workspace_follow(bn_workspace *workspace, bn_project *project, GHashTabl
     choice chosen = read_choice(workspace);
     if (!g_str_equal(chosen.scene_id.text, bn_project_id(project))) return;
     g_auto(bn_item) item = {0};
+    bn_error err;
     if (chosen.awake)
         load(workspace, chosen, scenes);
     else if (!bn_library_find_id(workspace->context->config.library, BN_ITEM_SCENE,
-                                 chosen.scene_id.text, &item, &(bn_error){0}))
+                                 chosen.scene_id.text, &item, &err) &&
+             err.kind == BN_ERR_MISSING)
         leave_deleted_scene(workspace, chosen);
 }
 
@@ -224,6 +226,14 @@ bool bn_workspace_wake(bn_workspace *workspace) {
         start_loading(workspace, load_after_waking);
     bn_renderer_wake(bn_workspace_renderer(workspace), workspace->name.text);
     return workspace->loading && !workspace->now.scene;
+}
+
+void bn_workspace_begin_request(bn_workspace *workspace) { workspace->requests++; }
+
+void bn_workspace_end_request(bn_workspace *workspace) {
+    BN_LOCKED(&workspace->lock);
+    workspace->requests--;
+    workspace->asked_s = bn_now_s();
 }
 
 void bn_workspace_await(bn_workspace *workspace, double timeout_s) {

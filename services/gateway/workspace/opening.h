@@ -18,6 +18,9 @@ void bn_workspace_follow(bn_workspace *workspace, bn_project *project, GHashTabl
 bool bn_workspace_wake(bn_workspace *workspace);
 /* Waits until it no longer is. */
 void bn_workspace_await(bn_workspace *workspace, double timeout_s);
+/* It is not idle between these two, however long a request takes. */
+void bn_workspace_begin_request(bn_workspace *workspace);
+void bn_workspace_end_request(bn_workspace *workspace);
 /* Has it fall asleep, if it has been idle for that long. Returns whether it did. */
 bool bn_workspace_sleep(bn_workspace *workspace, double idle_s);
 

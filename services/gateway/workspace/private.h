@@ -31,6 +31,7 @@ struct bn_workspace {
     float weight; /* Of a passing one. */
     bn_stream *stream;
     atomic_uint references;
+    atomic_uint requests; /* That are being served. */
 
     pthread_mutex_t saving; /* From reading the state until it is on the disk. */
     json_t *saved;

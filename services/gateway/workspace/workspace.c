@@ -225,7 +225,8 @@ bn_workspace_state bn_workspace_read(bn_workspace *workspace) {
 
 double bn_workspace_idle_s(bn_workspace *workspace) {
     BN_LOCKED(&workspace->lock);
-    if (bn_stream_viewers(workspace->stream)) workspace->asked_s = bn_now_s();
+    if (workspace->requests || bn_stream_viewers(workspace->stream))
+        workspace->asked_s = bn_now_s();
     return bn_now_s() - workspace->asked_s;
 }
 
