@@ -109,7 +109,8 @@ static void add(bn_held_scenes *scenes, const Bn__SceneOrder *order) {
     *e = (entry){.ready.spec = bn_message_clone(order->spec),
                  .id = order->id,
                  .manifest = bn_spec_scene_id(order->spec),
-                 .follows = order->follows};
+                 .follows = order->follows,
+                 .bytes = order->memory_bytes};
     if (!bn_spec_check(order->spec, &e->problem)) e->retry_at_s = INFINITY;
     g_ptr_array_add(scenes->entries, e);
 }
@@ -151,7 +152,6 @@ static void finish(bn_async_call *async) {
     entry *e = call->entry;
     e->loading = false;
     e->ready.prepared = load->prepared;
-    e->bytes = load->bytes;
     if (load->prepared)
         e->problem = (bn_error){0};
     else
@@ -197,40 +197,46 @@ static uint64_t count_held_bytes(const bn_held_scenes *scenes) {
     return bytes;
 }
 
-/* With `all`, also those from which a wanted lighting could be built. */
-static void drop_unwanted(bn_held_scenes *scenes, bool all) {
+/* But for `kept` (may be NULL). With `all`, also those from which a wanted lighting could be built.
+ */
+static void drop_unwanted(bn_held_scenes *scenes, const entry *kept, bool all) {
     for (guint i = scenes->entries->len; i-- > 0;) {
         const entry *e = scenes->entries->pdata[i];
-        if (e->wanted || e->loading ||
-            (!all && e->ready.prepared && is_manifest_wanted(scenes, e->manifest)))
-            continue;
+        bool useful =
+            e == kept || (!all && e->ready.prepared && is_manifest_wanted(scenes, e->manifest));
+        if (e->wanted || e->loading || useful) continue;
         scenes->untidy |= e->blobs && e->blobs->len > 0;
         g_ptr_array_remove_index(scenes->entries, i);
     }
 }
 
-static void start_loading(bn_held_scenes *scenes, entry *e, const entry *closest, loader which) {
+/* Returns the scene to build on, if that can stay meanwhile. */
+static const entry *make_room(bn_held_scenes *scenes, const entry *next) {
+    const entry *predecessor = find_predecessor(scenes, next);
+    drop_unwanted(scenes, predecessor, false);
+    if (count_held_bytes(scenes) + next->bytes <= scenes->config->memory_bytes) return predecessor;
+    bool stays = predecessor && predecessor->wanted;
+    drop_unwanted(scenes, NULL, false);
+    return stays ? predecessor : NULL;
+}
+
+/* `same` has the same manifest, or is NULL. */
+static void start_loading(bn_held_scenes *scenes, entry *e, const entry *same, loader which) {
+    const entry *closest = same ?: make_room(scenes, e);
     load_call *call = scenes->calls[which] = bn_alloc(1, sizeof *call);
-    *call = (load_call){.async = {run, finish},
-                        .owner = scenes,
-                        .loader = which,
-                        .entry = g_rc_box_acquire(e),
-                        .load = {.spec = e->ready.spec,
-                                 .fetch = {scenes->blobs, scenes->session, &call->async.cancel},
-                                 .threads = scenes->config->threads,
-                                 .memory_bytes = scenes->config->memory_bytes,
-                                 .same_manifest = which == QUICK}};
-    bn_load_order *load = &call->load;
+    *call = (load_call){
+        .async = {run, finish},
+        .owner = scenes,
+        .loader = which,
+        .entry = g_rc_box_acquire(e),
+        .load = {.spec = e->ready.spec,
+                 .fetch = {scenes->blobs, scenes->session, &call->async.cancel},
+                 .threads = scenes->config->threads,
+                 .memory_bytes = scenes->config->memory_bytes,
+                 .same_manifest = same != NULL,
+                 .held_bytes = count_held_bytes(scenes),
+                 .previous = closest ? bn_prepared_scene_retain(closest->ready.prepared) : NULL}};
     e->loading = true;
-    if (closest) {
-        load->previous = bn_prepared_scene_retain(closest->ready.prepared);
-        load->bytes = closest->bytes;
-        load->previous_bytes = is_manifest_wanted(scenes, closest->manifest) ? 0 : closest->bytes;
-    }
-    if (which == SLOW) {
-        drop_unwanted(scenes, false);
-        load->held_bytes = count_held_bytes(scenes);
-    }
     bn_runner_submit(scenes->runners[which], &call->async);
 }
 
@@ -243,7 +249,7 @@ static void start_if_due(bn_held_scenes *scenes, loader which, double now_s) {
         if (!is_due(e, now_s)) continue;
         const entry *same = find_same_manifest(scenes, e);
         if ((same ? QUICK : SLOW) != which) continue;
-        start_loading(scenes, e, same ?: find_predecessor(scenes, e), which);
+        start_loading(scenes, e, same, which);
         return;
     }
 }
@@ -275,7 +281,7 @@ bool bn_held_scenes_advance(bn_held_scenes *scenes, double now_s) {
     scenes->changed = false;
     if (changed) drop_superseded(scenes);
     if (!is_settled(scenes)) return changed;
-    drop_unwanted(scenes, true);
+    drop_unwanted(scenes, NULL, true);
     if (scenes->untidy) bn_blob_cache_sweep(scenes->blobs);
     if (scenes->untidy) malloc_trim(0);
     scenes->untidy = false;

@@ -22,23 +22,21 @@ static void keep_cached(bn_load_order *load, Bn__BlobRef *const *refs, size_t co
     }
 }
 
-/* If the last scene cannot stay while this one is built, the blobs that they share still do. */
+/* Of the scenes that have gone, only the blobs that this one shares stay. */
 static bool make_room(bn_load_order *load, bn_blob_source source, bn_error *err) {
     Bn__Manifest *manifest = bn_manifest_load(load->spec->scene, source, err);
     if (!manifest) return false;
-    load->bytes = bn_manifest_memory_bytes(manifest);
-    uint64_t needed = load->held_bytes + load->bytes;
+    uint64_t bytes = bn_manifest_memory_bytes(manifest);
+    uint64_t needed = load->held_bytes + bytes;
     keep_cached(load, manifest->meshes, manifest->n_meshes);
     keep_cached(load, manifest->textures, manifest->n_textures);
     bn_message_free(manifest);
-    if (needed + load->previous_bytes > load->memory_bytes)
-        g_clear_pointer(&load->previous, bn_prepared_scene_release);
     bn_blob_cache_sweep(load->fetch.cache);
     if (needed <= load->memory_bytes) return true;
     return bn_fail(err,
                    "the scene needs %.0f MB and this worker may use %.0f MB: raise its memory "
                    "limit (indirect.resources.limits.memory in the chart)",
-                   ceil((double)(load->bytes > load->memory_bytes ? load->bytes : needed) / 1e6),
+                   ceil((double)(bytes > load->memory_bytes ? bytes : needed) / 1e6),
                    (double)load->memory_bytes / 1e6);
 }
 

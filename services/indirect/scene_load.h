@@ -17,11 +17,9 @@ typedef struct {
     uint64_t held_bytes; /* By the other scenes that must stay. */
     /* A reference to the closest prepared scene, or NULL. The load releases it. */
     bn_prepared_scene *previous;
-    uint64_t previous_bytes; /* Unless they are among `held_bytes`. */
 
     /* Out. */
     bn_prepared_scene *prepared;
-    uint64_t bytes;
     GPtrArray *blobs; /* All that it used, which the next lighting is likely to want again. */
     bn_error problem;
     double wall_s, cpu_s;

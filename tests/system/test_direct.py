@@ -133,6 +133,17 @@ def test_serve_passes_its_memory_limit_to_the_direct_process(serve, room):
     assert status["state"] == "failed"
 
 
+@pytest.mark.unsanitized
+def test_an_exr_whose_layers_do_not_fit_the_memory_comes_through_a_file(serve, room, start):
+    limit_mb = int(1.3 * footprint_mb(start, (320, 480)))
+    server = serve(room, "--memory-mb", limit_mb, "--workers", 0)
+    settings = {"width": 320, "height": 480, "target_spp": 1, "bounces": 1, "gather": "off"}
+    server.api("PATCH", "settings", settings)
+    exr = server.api("GET", "image.exr?layers=true")
+    assert exr.startswith(b"v/1\1") and b"albedo.R" in exr and len(exr) > 320 * 480 * 12
+    assert not os.listdir(server.data / "scratch")
+
+
 def test_one_workspaces_failure_harms_no_other(start):
     direct, room = start(*STRICT)
     direct.add_worker()

@@ -31,6 +31,7 @@ static Bn__SceneOrder *order_of(const bn_cached_scene *scene) {
     Bn__SceneOrder order = BN__SCENE_ORDER__INIT;
     order.id = scene->id;
     order.spec = scene->spec;
+    BN_SET(&order, memory_bytes, scene->memory.bytes);
     order.has_follows = scene->follows != 0;
     order.follows = scene->follows;
     return g_memdup2(&order, sizeof order);

@@ -1,6 +1,8 @@
 /* pictures.c: the stream, the picture as a file, and what lies under a point of it. */
+#include <fcntl.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "services/gateway/api/handlers.h"
 #include "services/gateway/base/fields.h"
@@ -11,6 +13,9 @@
 #include "shared/scene/values.h"
 
 #define IMAGE_PASSES BN_PASSES "|alpha|depth"
+/* An image in floats of more pixels comes through a file, not through both processes' memory. */
+enum { LARGE_PIXELS = 1280 * 720, LAYERS_FACTOR = 8 };
+
 /* In the order of Bn__ImageRequest__Format. */
 #define FORMATS ".png|.jpg|.exr|.pfm"
 static const char *const CONTENT_TYPES[] = {"image/png", "image/jpeg", "image/x-exr",
@@ -78,17 +83,46 @@ bool bn_api_live_image(bn_workspace *workspace, Bn__ImageRequest *wanted, bn_byt
     return true;
 }
 
+static bool is_large(const Bn__ImageRequest *wanted, const bn_settings *settings) {
+    bool floats = wanted->format == BN__IMAGE_REQUEST__FORMAT__EXR ||
+                  wanted->format == BN__IMAGE_REQUEST__FORMAT__PFM;
+    return floats &&
+           (double)settings->width * settings->height * (wanted->layers ? LAYERS_FACTOR : 1) >
+               LARGE_PIXELS;
+}
+
+static bn_reply reply_from_file(bn_workspace *workspace, const bn_request *request,
+                                Bn__ImageRequest wanted) {
+    bn_error err;
+    wanted.workspace = (char *)bn_workspace_name(workspace);
+    g_autofree char *scratch = bn_folder_path(request->services->folder, BN_SCRATCH);
+    g_autofree char *path =
+        bn_renderer_image_file(bn_workspace_renderer(workspace), scratch, wanted, &err);
+    if (!path) return bn_reply_error(&err);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) bn_error_set_system(&err, "read the image");
+    unlink(path);
+    return fd < 0 ? bn_reply_error(&err) : bn_reply_file(fd, bn_api_image_type(wanted.format));
+}
+
+static bn_reply reply_from_memory(bn_workspace *workspace, Bn__ImageRequest wanted) {
+    bn_error err;
+    bn_bytes file;
+    return bn_api_live_image(workspace, &wanted, &file, &err)
+               ? bn_reply_bytes(file, bn_api_image_type(wanted.format))
+               : bn_reply_error(&err);
+}
+
 bn_reply bn_get_image(bn_workspace *workspace, const bn_request *request) {
     g_auto(bn_workspace_state) before = bn_workspace_read(workspace);
     bn_error err;
     Bn__ImageRequest wanted = BN__IMAGE_REQUEST__INIT;
-    bn_bytes file;
     if (!bn_workspace_has_model(&before, &err) ||
         !bn_api_read_image_request(request, before.settings.pass, &wanted, &err))
         return bn_reply_error(&err);
-    bn_reply reply = bn_api_live_image(workspace, &wanted, &file, &err)
-                         ? bn_reply_bytes(file, bn_api_image_type(wanted.format))
-                         : bn_reply_error(&err);
+    bn_reply reply = is_large(&wanted, &before.settings)
+                         ? reply_from_file(workspace, request, wanted)
+                         : reply_from_memory(workspace, wanted);
     /* A guest must not get the picture of a scene that came on show while the request waited. */
     g_auto(bn_workspace_state) after = bn_workspace_read(workspace);
     if (request->grant.level == BN_ACCESS_FULL ||

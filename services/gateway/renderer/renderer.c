@@ -290,3 +290,10 @@ bool bn_renderer_image(bn_renderer *renderer, Bn__ImageRequest *request, bn_byte
     bn_message_free(answer);
     return true;
 }
+
+char *bn_renderer_image_file(bn_renderer *renderer, const char *scratch, Bn__ImageRequest request,
+                             bn_error *err) {
+    g_autofree char *name = request.file = g_uuid_string_random();
+    return bn_renderer_image(renderer, &request, NULL, err) ? g_build_filename(scratch, name, NULL)
+                                                            : NULL;
+}

@@ -47,3 +47,7 @@ Bn__Answer *bn_renderer_ask(bn_renderer *renderer, const Bn__Command *command, b
 /* The same for an image. `out` gets its bytes, which the caller frees, unless it goes to a file. */
 bool bn_renderer_image(bn_renderer *renderer, Bn__ImageRequest *request, bn_bytes *out,
                        bn_error *err);
+/* The same by way of a file in the direct process's scratch folder, for an image that may be too
+ * large for its memory. Returns the path, which the caller unlinks and frees; or NULL. */
+char *bn_renderer_image_file(bn_renderer *renderer, const char *scratch, Bn__ImageRequest request,
+                             bn_error *err);

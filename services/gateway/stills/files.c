@@ -30,7 +30,15 @@ static bool ask_direct(bn_stills *stills, const json_t *record, Bn__ImageRequest
                        bn_bytes *out, bn_error *err) {
     bn_name workspace = bn_still_workspace(record);
     request.workspace = workspace.text;
-    return bn_renderer_image(stills->config.renderer, &request, out, err);
+    bool floats = request.format == BN__IMAGE_REQUEST__FORMAT__EXR ||
+                  request.format == BN__IMAGE_REQUEST__FORMAT__PFM;
+    if (request.file || !floats)
+        return bn_renderer_image(stills->config.renderer, &request, out, err);
+    g_autofree char *scratch = bn_folder_path(stills->config.folder, BN_SCRATCH);
+    g_autofree char *path = bn_renderer_image_file(stills->config.renderer, scratch, request, err);
+    bool ok = path && bn_file_read(path, SSIZE_MAX, out, err);
+    if (path) unlink(path);
+    return ok;
 }
 
 static bool sync_file(const char *path, bn_error *err) {

@@ -32,13 +32,14 @@ static int earlier_first(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Checkpoints and files that a crash left, of stills that have ended since or are gone. */
+/* What a crash left: images, and checkpoints of stills that have ended since or are gone. */
 static void sweep_scratch(bn_stills *stills) {
     g_autoptr(GPtrArray) names = bn_folder_names(stills->config.folder, BN_SCRATCH, &(bn_error){0});
     for (guint i = 0; names && i < names->len; i++) {
         const char *name = names->pdata[i];
-        if (!g_str_has_prefix(name, BN_STILL_CHECKPOINTS)) continue;
-        const bn_still_entry *entry = bn_stills_entry(stills, name + strlen(BN_STILL_CHECKPOINTS));
+        bool of_still = g_str_has_prefix(name, BN_STILL_CHECKPOINTS);
+        const bn_still_entry *entry =
+            of_still ? bn_stills_entry(stills, name + strlen(BN_STILL_CHECKPOINTS)) : NULL;
         g_autofree char *path =
             g_build_filename(stills->config.folder->path, BN_SCRATCH, name, NULL);
         if (!entry || entry->turn == BN_TURN_OVER) bn_path_remove(path);
