@@ -32,6 +32,8 @@ static void print_report(const json_t *report) {
         printf("%-10s %.0f\n", COUNTS[i], json_number_value(json_object_get(report, COUNTS[i])));
     printf("%-10s about %.0f MB in each renderer\n", "memory",
            json_number_value(json_object_get(report, "memory_bytes")) / 1e6);
+    print_rows("model", json_object_get(report, "models"));
+    print_rows("variant", json_object_get(report, "variants"));
     print_rows("camera", json_object_get(report, "cameras"));
     print_rows("note", json_object_get(report, "notes"));
 }

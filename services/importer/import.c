@@ -42,7 +42,8 @@ static json_t *describe_reading(const bn_raw_scene *raw) {
     static const char *const ORIGINS[] = {"assumed", "declared", "guessed", "chosen"};
     static const char *const AXES[] = {"y", "z", "x", "-y", "-z", "-x"};
     bn_convention now = raw->convention, before = raw->format_1;
-    bool changed = now.up != before.up || now.unit_metres != before.unit_metres;
+    bool changed = now.up != before.up || now.quarter_turns != before.quarter_turns ||
+                   now.unit_metres != before.unit_metres;
     bool several = raw->models.count > 1;
     // clang-format off
     return json_pack("{ss sf sf ss ss so so* ss? so ss? so so}",

@@ -106,6 +106,12 @@ def test_a_declared_unit(read, name):
     assert ("to_world_format_1" in report) == name.endswith((".obj", ".ply"))
 
 
+def test_maya_s_centimetres_are_not_believed_of_a_tiny_model(read):
+    heading = "# This file uses centimeters as units for non-parametric coordinates.\n"
+    for size in (100, 75, 60), (1, 0.75, 0.6):
+        assert read("a.obj", obj(*box(size), heading)).report["size_m"] == [1, 0.75, 0.6]
+
+
 @pytest.mark.parametrize(
     "size, unit",
     [
@@ -145,6 +151,12 @@ def test_every_up_axis(read, axis, sign):
         compiled = read(*file)
         assert bounds(compiled)[:, 1] == pytest.approx((0, 3))
         assert np.linalg.det(np.reshape(compiled.report["to_world"], (3, 4))[:, :3]) > 0
+
+
+def test_an_fbx_s_front_comes_to_face_the_viewer(read):
+    compiled = read("a.fbx", fbx(*box((1, 2, 3)), UpAxis=0, FrontAxis=1, CoordAxis=2).text())
+    assert bounds(compiled) == pytest.approx(np.array([(0, 0, 0), (3, 1, 2)]))
+    assert compiled.report["to_world_format_1"] == np.eye(4)[:3].ravel().tolist()
 
 
 def test_the_size_of_a_turned_object_is_that_of_its_vertices(read):

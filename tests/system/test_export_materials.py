@@ -76,6 +76,13 @@ def test_the_alpha_of_a_colour_map_cuts_out(paint, kind):
         assert paint(painted(kind, tool, True), image).alpha_mode == hedge.OPAQUE
 
 
+def test_one_image_for_colour_and_opacity_means_its_alpha(paint):
+    files = mtl_file("map_Kd a.png\nmap_d a.png", BLENDER)
+    assert paint(files, LEAVES).alpha_mode != paint(files).alpha_mode == paint(files).OPAQUE
+    masked = paint(mtl_file("map_d a.png"))
+    assert paint.compiled.texels(masked.color_texture).tolist() == [[[255, 255, 255, 90]]]
+
+
 def transparent(mode, color, amount):
     mode = mode and f' opaque="{mode}"'
     return (

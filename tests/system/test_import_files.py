@@ -48,8 +48,9 @@ def texels(path, *flags):
         PANEL | {"textures.zip": zipped({"Old Oak.TGA": PNG})},
         PANEL | {"textures/old_oak.jpeg": PNG},
         PANEL | {"textures/old oak.tga.png": PNG},
+        {"new.obj": PANEL["a.obj"], "new.mtl": PANEL["a.mtl"], "old oak.tga": PNG},
     ],
-    ids=["zip in a zip", "textures in a zip", "converted", "extension added"],
+    ids=["zip in a zip", "textures in a zip", "converted", "extension added", "renamed"],
 )
 def test_a_download_finds_its_texture(tmp_path, files):
     assert texels(save(tmp_path, {"a.zip": zipped(files)})) == [[[200, 90, 40, 255]]]

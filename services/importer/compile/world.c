@@ -68,7 +68,8 @@ static void restore_origins(bn_raw_scene *raw) {
 
 static void apply_choices(bn_convention *convention, const bn_import_options *options) {
     if (options->unit != BN_UNIT_AUTO) convention->unit_metres = bn_unit_metres(options->unit);
-    if (options->up != BN_UP_AUTO) convention->up = options->up;
+    if (options->up != BN_UP_AUTO)
+        *convention = (bn_convention){convention->unit_metres, options->up};
 }
 
 bool bn_compile_world(bn_compiling *c, bn_error *err) {

@@ -85,18 +85,34 @@ static const bn_habits *habits_of(const bn_fbx_record *root) {
     return bn_habits_of(statement);
 }
 
+static double setting(const bn_fbx_record *settings, const char *name, double absent) {
+    return bn_fbx_number(bn_fbx_own_property(settings, name), BN_FBX_FIRST_VALUE, absent);
+}
+
+static bn_vec3 axis_of(const bn_fbx_record *settings, const char *name, const char *sign,
+                       int absent) {
+    double axis = setting(settings, name, absent);
+    return bn_scale(bn_v3(axis == 0, axis == 1, axis == 2),
+                    setting(settings, sign, 1) < 0 ? -1 : 1);
+}
+
 static void read_settings(bn_raw_scene *raw, const bn_fbx_record *settings) {
-    static const bn_up_axis AXES[][2] = {
-        {BN_UP_X, BN_UP_MINUS_X}, {BN_UP_Y, BN_UP_MINUS_Y}, {BN_UP_Z, BN_UP_MINUS_Z}};
-    double centimetres =
-        bn_fbx_number(bn_fbx_own_property(settings, "UnitScaleFactor"), BN_FBX_FIRST_VALUE, 1);
-    uint32_t axis =
-        bn_index_of(bn_fbx_number(bn_fbx_own_property(settings, "UpAxis"), BN_FBX_FIRST_VALUE, 1));
-    bool negative =
-        bn_fbx_number(bn_fbx_own_property(settings, "UpAxisSign"), BN_FBX_FIRST_VALUE, 1) < 0;
-    bn_raw_declare_unit(raw, centimetres / 100);
-    if (axis < BN_COUNT(AXES)) raw->convention.up = AXES[axis][negative];
-    raw->format_1 = (bn_convention){raw->convention.unit_metres, axis == 2 ? BN_UP_Z : BN_UP_Y};
+    bn_vec3 right = axis_of(settings, "CoordAxis", "CoordAxisSign", 0),
+            up = axis_of(settings, "UpAxis", "UpAxisSign", 1);
+    bn_vec3 front = axis_of(settings, "FrontAxis", "FrontAxisSign", 2);
+    bn_raw_declare_unit(raw, setting(settings, "UnitScaleFactor", 1) / 100);
+    raw->format_1 = (bn_convention){raw->convention.unit_metres, up.z != 0 ? BN_UP_Z : BN_UP_Y};
+
+    /* Axes that are mirrored, or make no frame, say only which way is up. */
+    bool has_front = bn_dot(bn_cross(right, up), front) > 0;
+    for (bn_up_axis axis = BN_UP_Y; axis <= BN_UP_MINUS_X; axis++)
+        for (int turns = 0; turns < (has_front ? 4 : 1); turns++) {
+            bn_convention candidate = {raw->convention.unit_metres, axis, turns};
+            bn_affine to_world = bn_convention_to_world(candidate);
+            if (bn_affine_direction(&to_world, up).y > 0.5f &&
+                (!has_front || bn_affine_direction(&to_world, front).z > 0.5f))
+                raw->convention = candidate;
+        }
 }
 
 static bool read_scene(bn_fbx *fbx, bn_error *err) {

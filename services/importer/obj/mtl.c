@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "services/importer/input/number.h"
+#include "services/importer/input/path.h"
 #include "services/importer/input/text.h"
 #include "services/importer/raw/phong.h"
 
@@ -173,6 +174,12 @@ bool bn_mtl_read(bn_raw_scene *raw, const char *files, const bn_habits *habits, 
         if (one) read_library(raw, one, habits, names);
         found |= one != NULL;
     }
-    if (!found) bn_raw_note_missing(raw, "material file", files, err);
+    /* Model sites rename a scene's files, and leave the line as it was. */
+    const char *scene = bn_path_file_name(bn_files_main_path(raw->files));
+    g_autofree char *namesake =
+        g_strdup_printf("%.*smtl", (int)(strlen(scene) - strlen(bn_path_extension(scene))), scene);
+    file = found ? NULL : bn_files_find(raw->files, namesake, &(bn_error){0});
+    if (file) read_library(raw, file, habits, names);
+    if (!found && !file) bn_raw_note_missing(raw, "material file", files, err);
     return true;
 }

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     bn_raw_scene *raw;
     const bn_habits *habits;
+    double unit_metres; /* As the heading gives it, or 0. */
     bn_mtl_names materials;
     bn_name_index *libraries; /* The mtllib lines so far. */
     bn_vertices vertices;
@@ -145,7 +146,18 @@ static void read_heading(reading *r, const char *text) {
     g_autofree char *heading = bn_text_heading(text);
     r->habits = bn_habits_of(heading);
     for (char *lines = heading, *line; (line = bn_text_next_line(&lines));)
-        bn_raw_declare_unit(r->raw, bn_unit_in_comment(line));
+        r->unit_metres = bn_unit_in_comment(line) ?: r->unit_metres;
+}
+
+/* A stock unit is not believed if it would make the model a trinket. */
+static void declare_unit(const reading *r) {
+    const double trinket_metres = 0.25;
+    const bn_point *first = r->vertices.positions.items;
+    bool believed = !r->habits->obj_unit_is_stock;
+    for (size_t i = 0; !believed && i < r->vertices.positions.count; i++)
+        believed = bn_length(bn_point_narrow(bn_point_between(*first, first[i]))) * r->unit_metres >
+                   trinket_metres;
+    if (believed) bn_raw_declare_unit(r->raw, r->unit_metres);
 }
 
 static bool has_unused_positions(const reading *r) {
@@ -217,6 +229,7 @@ bool bn_obj_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
     for (char *lines = (char *)text.data, *line; ok && (line = bn_text_next_line(&lines));)
         ok = read_statement(&r, line, err);
     free(text.data);
+    declare_unit(&r);
     if (ok) note_loose_ends(&r, ends_its_line);
     ok = ok && place_parts(&r, err);
 

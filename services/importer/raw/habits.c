@@ -7,7 +7,8 @@
 
 #define SKETCHUP .srgb_colors = true, .mtl_map_replaces_color = true, .dae_stock_clipping = true
 #define MAYA                                                                                       \
-    .alpha_needs_own_map = true, .mtl_map_replaces_color = true, .mtl_filter_is_opacity = true
+    .alpha_needs_own_map = true, .mtl_map_replaces_color = true, .mtl_filter_is_opacity = true,    \
+    .obj_unit_is_stock = true
 #define CAD .srgb_colors = true, .mtl_map_replaces_color = true
 
 static const bn_habits HABITS[] = {

@@ -11,6 +11,7 @@ typedef struct {
     bool alpha_needs_own_map; /* The alpha of a colour map cuts nothing out. */
     bool means_invisible;     /* An opacity of 0 is nothing at all, not clear glass. */
 
+    bool obj_unit_is_stock; /* It names centimetres, whatever the modeller took a unit to be. */
     bool mtl_map_replaces_color; /* Kd beside map_Kd is only a swatch. */
     bool mtl_filter_is_opacity;  /* Tf is the opacity, and Kd has been multiplied by it. */
     bool principled_in_phong;    /* Roughness and metal are kept in the fields of a highlight. */

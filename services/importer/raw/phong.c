@@ -67,16 +67,19 @@ static bn_vec3 paint_color(bn_raw_scene *raw, const bn_phong *phong) {
 }
 
 static bn_recipe_kind color_recipe(const bn_phong *phong) {
-    if (has_map(phong, BN_PHONG_ALPHA)) return BN_RECIPE_COLOR_ALPHA;
+    /* One image for both means its alpha, and never its brightness. */
+    bool same = phong->maps[BN_PHONG_ALPHA].image == phong->maps[BN_PHONG_COLOR].image;
+    if (has_map(phong, BN_PHONG_ALPHA)) return same ? BN_RECIPE_CUT_OUT : BN_RECIPE_COLOR_ALPHA;
     return phong->habits->alpha_needs_own_map ? BN_RECIPE_COLOR : BN_RECIPE_CUT_OUT;
 }
 
 static void set_paint(bn_raw_scene *raw, const bn_phong *phong, Bn__Material *m) {
     *m->color = bn_rgb_message(paint_color(raw, phong));
     bn_recipe_kind kind = color_recipe(phong);
-    m->color_texture = texture(raw, phong, kind, BN_PHONG_COLOR, BN_PHONG_ALPHA);
+    m->color_texture = texture(raw, phong, kind, BN_PHONG_COLOR,
+                               kind == BN_RECIPE_COLOR_ALPHA ? BN_PHONG_ALPHA : BN_PHONG_MAP_COUNT);
     /* Under a map of its own, an opacity of 0 is only what the map replaces. */
-    m->alpha = kind == BN_RECIPE_COLOR_ALPHA && phong->opacity <= 0 ? 1 : phong->opacity;
+    m->alpha = has_map(phong, BN_PHONG_ALPHA) && phong->opacity <= 0 ? 1 : phong->opacity;
     if (m->alpha < 1 || (m->color_texture && kind != BN_RECIPE_COLOR))
         m->alpha_mode = BN__MATERIAL__ALPHA_MODE__BLEND;
 

@@ -111,7 +111,7 @@ void bn_raw_declare_unit(bn_raw_scene *raw, double metres) {
     raw->unit_origin = BN_UNIT_DECLARED;
 }
 
-bn_affine bn_convention_to_world(bn_convention convention) {
+static bn_affine stood_upright(bn_convention convention) {
     double s = convention.unit_metres;
     switch (convention.up) {
     case BN_UP_Z: return (bn_affine){{{s, 0, 0}, {0, 0, s}, {0, -s, 0}}};
@@ -121,6 +121,14 @@ bn_affine bn_convention_to_world(bn_convention convention) {
     case BN_UP_MINUS_X: return (bn_affine){{{0, s, 0}, {-s, 0, 0}, {0, 0, s}}};
     default: return (bn_affine){{{s, 0, 0}, {0, s, 0}, {0, 0, s}}};
     }
+}
+
+bn_affine bn_convention_to_world(bn_convention convention) {
+    const bn_affine quarter_turn = {{{0, 0, 1}, {0, 1, 0}, {-1, 0, 0}}};
+    bn_affine to_world = stood_upright(convention);
+    for (int i = 0; i < convention.quarter_turns; i++)
+        to_world = bn_affine_multiply(&quarter_turn, &to_world);
+    return to_world;
 }
 
 bool bn_raw_expect_triangles(bn_raw_scene *raw, uint64_t count, bn_error *err) {

@@ -23,6 +23,7 @@ typedef enum { BN_UNIT_ASSUMED, BN_UNIT_DECLARED, BN_UNIT_GUESSED, BN_UNIT_CHOSE
 typedef struct {
     double unit_metres;
     bn_up_axis up;
+    int quarter_turns; /* Anticlockwise about that axis, to bring its front to +Z. */
 } bn_convention;
 
 typedef struct {

@@ -6,7 +6,8 @@ from support.client import Client
 from support.kubernetes import output_of
 from support.programs import wait_for
 
-PARSERS = "assimp|draco|meshopt|libarchive|libpng|jpeg|webp|OpenEXR|libstb|jansson|bounce-import"
+PARSERS = "libxml2|libzip|libtiff|draco|meshopt|libarchive|"
+PARSERS += "libpng|jpeg|webp|OpenEXR|libstb|jansson|bounce-import"
 
 
 def test_helm_test_passes(release, namespace):
