@@ -161,7 +161,7 @@ def test_fittings_are_laid_out_mixed_and_measured(page, tmp_path):
     page.wait_for_text("below target")
     opaque = "const c = document.querySelector('#grids'); return c.getContext('2d').getImageData("
     opaque += "0.35 * c.width, 0.58 * c.height, 1, 1).data[3]"
-    wait_for(lambda: page.driver.execute_script(opaque) > 200, "the overlay")
+    wait_for(lambda: page.driver.execute_script(opaque) > 180, "the overlay")
     page.act_on("//button[.='CSV']", id)
 
 

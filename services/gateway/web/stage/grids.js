@@ -19,7 +19,7 @@ const LABEL_PX = { width: 34, height: 15 };
 function rampColor(fraction) {
   const place = clamp(fraction, 0, 0.9999) * (RAMP.length - 1);
   const [from, to] = RAMP.slice(Math.floor(place));
-  return `rgb(${from.map((channel, index) => channel + (to[index] - channel) * (place % 1)).join(' ')} / 0.85)`;
+  return `rgb(${from.map((channel, index) => channel + (to[index] - channel) * (place % 1)).join(' ')} / 0.75)`;
 }
 
 /**

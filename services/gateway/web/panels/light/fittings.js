@@ -57,7 +57,7 @@ function datasheet(report) {
     span('name', joined([luminaire, catalog])),
     span('muted', manufacturer ?? 'The maker is not stated'),
     span('', joined([`${grouped(lumens)} lm`, watts && `${grouped(watts)} W`])),
-    span('muted', joined([watts && `${Math.round(lumens / watts)} lm/W`, `peak ${grouped(peak_cd)} cd`])),
+    span('muted', `Peak ${grouped(peak_cd)} cd`),
     span('keys', span('c0', 'C0–180'), span('c90', 'C90–270')),
   );
   return [div('datasheet', polarPlot(report), facts), ...report.notes.map(warning)];

@@ -3,7 +3,7 @@
 /** @import { Plane, PlaneResult, Spread } from '../../core/light_types.js' */
 import { apiUrl, routeOf } from '../../core/api.js';
 import { edit, named } from '../../core/edits.js';
-import { compact, grouped, significant } from '../../core/format.js';
+import { compact, counted, grouped, significant } from '../../core/format.js';
 import * as measuring from '../../core/measurement.js';
 import { openPanel } from '../../core/session.js';
 import { edits, lighting, status } from '../../core/state.js';
@@ -49,7 +49,7 @@ const spreadFact = (label, spread, unit) =>
 /** @param {PlaneResult} result */
 function figures(result) {
   const { mean_lux, mean_error_lux, uniformity, target_lux, target_uniformity, dark_points } = result;
-  const dark = `${dark_points} of its points get no light. If they lie inside furniture, move or shrink the grid.`;
+  const dark = `No light reaches ${counted(dark_points, 'point')}, as inside furniture. Move, raise or shrink the grid.`;
   return [
     figure('Mean', `${grouped(mean_lux)} ± ${significant(mean_error_lux, 1)} lux`, target_lux ? mean_lux >= target_lux : null),
     fact('Minimum', `${grouped(result.min_lux)} lux`),

@@ -2,7 +2,7 @@
 
 /** @import { Group } from '../../core/light_types.js' */
 import { edit, named } from '../../core/edits.js';
-import { counted, joined } from '../../core/format.js';
+import { counted } from '../../core/format.js';
 import { lighting } from '../../core/state.js';
 import { button, note, section, switchButton } from '../../ui/controls.js';
 import { div, h, region, span } from '../../ui/dom.js';
@@ -13,9 +13,9 @@ const groups = () => lighting.get().groups;
 /** @param {string} name */
 function members(name) {
   const { lamps, materials } = lighting.get();
-  const inLamps = lamps.filter(({ group }) => group === name).length;
-  const inMaterials = materials.filter(({ group, emissive }) => emissive && group === name).length;
-  return joined([inLamps && counted(inLamps, 'lamp'), inMaterials && counted(inMaterials, 'glowing material')]);
+  const lights = [...lamps, ...materials.filter(({ emissive }) => emissive)];
+  const count = lights.filter(({ group }) => group === name).length;
+  return count > 0 ? counted(count, 'light') : '';
 }
 
 /** @param {string} name */

@@ -80,9 +80,10 @@ function citySearch() {
   const query = signal('');
   const isHere = (/** @type {City} */ city) =>
     city.latitude_deg === place().latitude_deg && city.longitude_deg === place().longitude_deg;
-  const here = () => cities.get().find(isHere)?.name ?? 'Search';
+  const here = () => cities.get().find(isHere)?.name;
+  const look = { class: () => (here() ? 'city known' : 'city'), placeholder: () => here() ?? 'Search…' };
   /** @type {HTMLInputElement} */
-  const input = h('input', { type: 'search', class: 'city', autocomplete: 'off', placeholder: here });
+  const input = h('input', { type: 'search', autocomplete: 'off', ...look });
   function choose(/** @type {City} */ { latitude_deg, longitude_deg, zone }) {
     query.set((input.value = ''));
     changePlace({ latitude_deg, longitude_deg, zone, utc_offset_h: null });
