@@ -23,7 +23,7 @@ def routes(server, *levels):
     for path, item in server.api("GET", "openapi.json")["paths"].items():
         for method, operation in item.items():
             if method != "parameters" and operation["x-access"] in levels:
-                yield method.upper(), path.format(name="room.glb", id=1)
+                yield method.upper(), re.sub(r"\{\w+\}", "room.glb", path)
 
 
 def viewer_of(server, hours=1):

@@ -1,17 +1,21 @@
 """The HTTP API: that it is what its description says, and what its requests do."""
 
+import io
 import json
 import random
 import re
+import zipfile
 
 import jsonschema
 import numpy as np
 import pytest
 
-from support import gltf
+from support import gltf, photometry
 from support.bounce import render
-from support.images import decode_bitmap, decode_pfm, encode_hdr
+from support.documents import Document
+from support.images import decode_bitmap, decode_pfm, encode_bitmap, encode_hdr
 from support.programs import ROOT, wait_for
+from support.workspaces import listed
 
 SMALL = {"width": 48, "height": 32, "target_spp": 4, "quality": "final", "gather": "off"}
 METHODS = "get", "put", "post", "patch", "delete"
@@ -38,63 +42,139 @@ def test_the_description_has_every_route_with_its_access(server):
     assert {(m, p): spec["paths"][p][m.lower()]["x-access"] for m, p in operations(spec)} == routed
 
 
-def test_every_request_and_answer_fits_the_description(serve, room, monkeypatch):
-    monkeypatch.setenv("BOUNCE_TOKEN", "a token for the test")
-    server = serve(room, token="a token for the test")
-    server.api("PATCH", "settings", SMALL)
-    spec, tried, ids = server.api("GET", "openapi.json"), set(), {"name": "x.glb"}
+class Described:
+    """Makes requests that must succeed, and holds them and their answers to the description."""
 
-    def check(content, value):
-        schema = content["application/json"]["schema"] | {"components": spec["components"]}
+    def __init__(self, server):
+        self.server, self.spec = server, server.api("GET", "openapi.json")
+        self.tried, self.names = set(), {}
+
+    def check(self, content, value):
+        schema = content["application/json"]["schema"] | {"components": self.spec["components"]}
         jsonschema.Draft202012Validator(schema).validate(value)
 
-    def call(method, route, body=None, query=""):
+    def __call__(self, method, route, body=None, query="", **names):
+        """Values for the route's placeholders hold until they are given anew."""
+        self.names |= names
         path = route if route.startswith("/") else f"/api/v1/{route}"
-        operation = spec["paths"][path][method.lower()]
-        tried.add((method, path))
+        operation = self.spec["paths"][path][method.lower()]
+        self.tried.add((method, path))
         if isinstance(body, dict):
-            check(operation["requestBody"]["content"], body)
-        response = server.request(method, path.format(**ids) + query, body)
+            self.check(operation["requestBody"]["content"], body)
+        response = self.server.request(method, path.format(**self.names) + query, body)
         assert response.status == 200, (method, route, response.body)
         content, kind = operation["responses"]["200"]["content"], response.headers["Content-Type"]
         assert kind.split(";")[0] in content, (route, kind)
         if "json" in kind:
-            check(content, response.json())
+            self.check(content, response.json())
             return response.json()
 
-    server.wait_converged()
+    def get_all(self, pattern):
+        """Each GET whose path matches, and that has not been tried."""
+        for method, path in sorted(operations(self.spec) - self.tried):
+            if method == "GET" and re.fullmatch(pattern, path):
+                self(method, path)
+
+
+def try_the_library(call, room):
+    png = encode_bitmap(np.zeros((2, 2, 3), np.uint8))
+    sky, profile = encode_hdr(np.ones((2, 4, 3))), photometry.ies(photometry.wall_washer)
+    files = {"environments": ("x.hdr", sky), "profiles": ("x.ies", profile)}
+    files |= {"textures": ("x.png", png), "scenes": ("x.glb", room.read_bytes())}
+    for kind, (name, content) in files.items():
+        revision = call("PUT", kind + "/{name}", content, name=name)["revision"]
+        call("POST", kind + "/{name}/revisions/{id}/restore", id=revision)
+        call.get_all(f"/api/v1/{kind}(?!.*thumbnail).*")
+        if kind == "scenes":
+            call("PUT", "scenes/{name}/files/{file}", png, file="x.png")
+            call("PUT", "projects/{name}", call.server.api("GET", "scenes/x.glb/project"))
+        call("DELETE", kind + "/{name}")
+
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name in "a.glb", "b.glb":
+            archive.write(room, name)
+    order = {"kind": "scene", "name": "x.zip", "bytes": len(packed.getvalue())}
+    call(
+        "PUT",
+        "uploads/{id}",
+        packed.getvalue(),
+        "?offset=0",
+        id=call("POST", "uploads", order)["id"],
+    )
+    wait_for(lambda: call("GET", "uploads/{id}")["state"] == "done", "the import")
+    call("DELETE", "uploads/{id}")
+    call("PUT", "scenes/{name}/model", {"model": "b.glb"}, name="x.zip")
+
+    document = Document()
+    for missing in call("POST", "parts", {"parts": list(document.parts)})["missing"]:
+        call("PUT", "parts/{hash}", document.parts[missing], hash=missing)
+    document.send(call.server, "x.bounce")
+    call(
+        "PATCH", "scenes/{name}/document", {"materials": {"Glow": {"specular": 1}}}, name="x.bounce"
+    )
+    call("GET", "finishes/{name}/swatch.jpg", name="oak")
+    with call.server.stream():
+        wait_for(lambda: listed(call.server, "scenes")["room.glb"]["thumbnail"], "a thumbnail")
+    call("GET", "scenes/{name}/thumbnail.jpg", name="room.glb")
+
+
+def try_the_design(call):
     call("PUT", "camera", {"position": [0, 1, 1.5]})
     call("PATCH", "settings", {"exposure": 1.5})
     call("PUT", "workers", {"requested": 1})
     call("PUT", "edits", {"lamps": {"Bulb": {"dimmer": 2}, "Gone": {"on": False}}})
-    call("PATCH", "edits", {"lamps": {"New": {"type": "spot", "position": [0, 2, 0]}}})
-    for route in "edits/undo", "edits/redo", "share", "logout":
+    picked = call("GET", "pick", query="?x=0.5&y=0.5")
+    painted = {picked["object"]: {"materials": {picked["material"]: {"finish": "paint"}}}}
+    desk = {"center": [0, 1, 0], "width": 0.2, "depth": 0.2, "spacing": 0.2}
+    lamp = {"type": "spot", "position": [0, 2, 0], "group": "Spots"}
+    call("PATCH", "edits", {"lamps": {"New": lamp}, "objects": painted, "planes": {"Desk": desk}})
+    for route in "edits/undo", "edits/redo":
+        call("POST", route)
+    call("GET", "lighting")
+    call("PUT", "workspaces/{name}", {"scene": "room.glb"}, name="x")
+    call("PUT", "options/{name}", {})
+    for kind in "views", "setups":
+        call("PUT", kind + "/{name}")
+        call("POST", kind + "/{name}/apply")
+    call.get_all("/api/v1/(workspaces|options|views|setups).*")
+    for kind, order in ("stills", {"spp": 1}), ("measurements", {"error": 0.1, "bounces": 1}):
+        call.names["id"] = call("POST", kind, order)["id"]
+        wait_for(lambda: call("GET", kind + "/{id}")["state"] == "done", kind)
+        if kind == "stills":
+            call("PATCH", "stills/{id}", {"exposure_compensation": 1})
+            call("GET", "stills.zip", query=f"?ids={call.names['id']}")
+        call.get_all(f"/api/v1/{kind}.*")
+        call("DELETE", kind + "/{id}")
+
+
+def try_a_link(call):
+    link = call("POST", "links", {"views": ["x"], "spp": 1, "gather": "off"})
+    call("PATCH", "links/{id}", {"title": "Room"}, id=link["id"], secret=link["path"].split("/")[1])
+    call("GET", "/c/{secret}/api/v1/link")
+    call.get_all("/api/v1/links(/{id})?")
+    call("DELETE", "links/{id}")
+
+
+def test_every_request_and_answer_fits_the_description(serve, room, monkeypatch):
+    monkeypatch.setenv("BOUNCE_TOKEN", "a token for the test")
+    server = serve(room, token="a token for the test")
+    server.api("PATCH", "settings", SMALL)
+    server.wait_converged()
+    call = Described(server)
+    for route in "share", "logout":
         call("POST", route)
     call("POST", "login", {"token": server.token})
-    call("GET", "pick", query="?x=0.5&y=0.5")
-    call("PUT", "scenes/{name}", room.read_bytes())
-    call("GET", "scenes/{name}")
-    call("PUT", "views/{name}")
-    call("PUT", "setups/{name}")
-    call("POST", "setups/{name}/apply")
-    ids["id"] = call("POST", "stills", {"spp": 1})["id"]
-    wait_for(lambda: call("GET", "stills/{id}")["state"] == "done", "the still")
-    for method, path in sorted(operations(spec) - tried):
-        if method == "GET" and not re.search("mjpg|uploads|environments/", path):
-            call(method, path)
-    for route in "stills/{id}", "views/{name}", "setups/{name}", "scenes/{name}", "edits":
-        call("DELETE", route)
+    try_the_library(call, room)
+    try_the_design(call)
+    try_a_link(call)
+    call.get_all("(?!/stream|/c/)[^{]*")
+    for kind in "workspaces", "options", "views", "setups":
+        call("DELETE", kind + "/{name}", name="x")
+    call("DELETE", "edits")
     call("PUT", "scene", {"name": "room.glb"})
-    sky, ids["name"] = encode_hdr(np.ones((2, 4, 3))), "x.hdr"
-    ids["id"] = call(
-        "POST", "uploads", {"kind": "environment", "name": "y.hdr", "bytes": len(sky)}
-    )["id"]
-    call("PUT", "uploads/{id}", sky, "?offset=0")
-    wait_for(lambda: call("GET", "uploads/{id}")["state"] == "done", "the import")
-    call("DELETE", "uploads/{id}")
-    for method, body in ("PUT", sky), ("GET", None), ("DELETE", None):
-        call(method, "environments/{name}", body)
-    assert operations(spec) - tried == {("GET", "/stream.mjpg")}
+    # Streams never end, and a visitor's routes need a visit: other tests make those.
+    untried = {path for _, path in operations(call.spec) - call.tried}
+    assert not {path for path in untried if not re.match("/stream|/c/|/api/v1/links/{id}/", path)}
 
 
 @pytest.mark.parametrize(

@@ -226,6 +226,10 @@ def test_several_clients_edit_upload_switch_and_order_stills_at_once(studio, tmp
                     client.status()
         return added
 
+    def services():
+        return server.pids("bounce-gateway"), server.pids("bounce-direct")
+
+    started = services()
     with ThreadPoolExecutor(6) as threads:
         expected = set(itertools.chain(*threads.map(work, range(6))))
     found = set()
@@ -233,4 +237,5 @@ def test_several_clients_edit_upload_switch_and_order_stills_at_once(studio, tmp
         opened = server.api("PUT", "scene", {"name": scene})
         found |= {(opened["id"], lamp) for lamp in server.api("GET", "edits").get("lamps", {})}
         server.wait_converged()
-    assert found == expected and len(found) > rounds and "again" not in server.log()
+    assert found == expected and len(found) > rounds
+    assert services() == started

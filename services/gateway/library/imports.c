@@ -18,6 +18,9 @@
  * the next time the damaged blobs that this names. */
 enum { ATTEMPTS = 3, MAX_VERIFIED = 100000 };
 
+/* Renderers may still be fetching a scene that has just been replaced. */
+enum { BLOBS_LINGER_S = 15 };
+
 struct bn_imports {
     bn_imports_config config;
     pthread_mutex_t turn; /* From starting the importer until its blobs are recorded. */
@@ -90,6 +93,7 @@ void bn_imports_prune(bn_imports *imports) {
         bn_compiled *compiled = imports->held->pdata[i];
         if (compiled->references > 1) continue;
         forget(imports, compiled);
+        bn_holds_lease(imports->config.folder->holds, compiled->key.text, BLOBS_LINGER_S);
         change_holds(imports, compiled->key.text, compiled->source, bn_holds_release);
         bn_compiled_release(g_ptr_array_remove_index_fast(imports->held, i));
     }
