@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 
+#include "services/direct/accumulate/scratch.h"
 #include "services/direct/control/commands.h"
 #include "services/direct/control/status.h"
 #include "services/direct/workers/intake.h"
@@ -152,7 +153,7 @@ bool bn_direct_run(const bn_direct_config *config, int stop_fd, bn_error *err) {
     bn_direct_workspaces_init(&d.workspaces, context);
     bn_local_executor_join(&d.local, context);
     bool ok = open_sockets(&d, err);
-    if (ok) bn_render_clear_scratch(context);
+    if (ok) bn_scratch_clear_bands(context);
     if (ok) turn_until_stopped(&d, stop_fd);
 
     context->stopping = true;

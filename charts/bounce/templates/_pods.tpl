@@ -82,5 +82,5 @@ securityContext:
 
 {{/* The ports that workers dial. */}}
 {{- define "bounce.workerPorts" -}}
-{requests: 5550, results: 5551, epochs: 5552}
+{requests: 5550, results: 5551}
 {{- end }}

@@ -186,7 +186,8 @@ static void skip_what_is_clean(bn_accumulation *self, const Bn__Goal *goal) {
     self->queue.target.quiet = self->clean;
 }
 
-/* Rather than run out of time before it. This holds until the next aim after that check. */
+/* Rather than run out of time before it. This holds until the target is next set after that check.
+ */
 static bool has_reached_check(const bn_accumulation *self) {
     return self->stops_for_check &&
            bn_pass_queue_samples(&self->queue, BN_HALF_INDIRECT) >= self->queue.target.samples;
@@ -205,7 +206,7 @@ double bn_accumulation_progress(const bn_accumulation *accumulation, const Bn__G
                                    progress * accumulation->queue.target.samples, goal->samples);
 }
 
-void bn_accumulation_aim(bn_accumulation *accumulation, bn_effort effort) {
+void bn_accumulation_set_target(bn_accumulation *accumulation, bn_effort effort) {
     const Bn__Goal *goal = effort.goal;
     count_samples(accumulation);
     accumulation->queue.target =

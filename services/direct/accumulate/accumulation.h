@@ -63,7 +63,7 @@ static inline bn_accumulation *bn_accumulation_of(bn_pass_queue *queue) {
 void bn_accumulation_settle(bn_scheduler *scheduler, bn_executor *executor, bn_lease *lease,
                             const float *sums, bn_timing timing, double now_s);
 /* Brings the pass queue's target up to date with the effort and with the noise that is left. */
-void bn_accumulation_aim(bn_accumulation *accumulation, bn_effort effort);
+void bn_accumulation_set_target(bn_accumulation *accumulation, bn_effort effort);
 /* After its film has been filled from elsewhere. Any thread that has it to itself may call it. */
 void bn_accumulation_measure_noise(bn_accumulation *accumulation);
 

@@ -4,15 +4,12 @@
 #include <string.h>
 
 #include "services/direct/accumulate/clean_check.h"
-#include "services/direct/accumulate/footprint.h"
+#include "services/direct/accumulate/scratch.h"
 #include "services/direct/schedule/progress.h"
 #include "shared/base/log.h"
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
 #include "shared/wire/spec.h"
-
-/* No checkpoint's name starts so. */
-#define BANDS_PREFIX ".bands-"
 
 /* Checkpoints come as often as writes this many bytes a second, within these limits. */
 static const double CHECKPOINT_BYTES_PER_S = 10e6, SHORTEST_INTERVAL_S = 1, LONGEST_INTERVAL_S = 20;
@@ -28,71 +25,23 @@ typedef struct {
     bn_error problem;
 } disk_call;
 
-typedef struct {
-    bn_async_call async;
-    char *path;
-} removal;
-
-static void remove_path(bn_async_call *async, bn_pool *pool) {
-    bn_path_remove(((removal *)async)->path);
-}
-
-static void end_removal(bn_async_call *async) {
-    free(((removal *)async)->path);
-    free(async);
-}
-
-static void remove_later(bn_direct_context *context, char *path) {
-    if (context->stopping) {
-        free(path);
-        return;
-    }
-    removal *call = bn_alloc(1, sizeof *call);
-    *call = (removal){{remove_path, end_removal}, path};
-    bn_direct_submit(context, BN_RUN_DISK, &call->async);
-}
-
-static char *checkpoint_folder(const bn_direct_context *context, const Bn__RenderSpec *spec) {
-    const char *name = spec->share ? spec->share->checkpoint : NULL;
-    return name ? bn_format("%s/%s", context->config.scratch, name) : NULL;
-}
-
-void bn_render_delete_checkpoint(bn_direct_context *context, const Bn__RenderSpec *spec) {
-    char *folder = checkpoint_folder(context, spec);
-    if (folder) remove_later(context, folder);
-}
-
-void bn_render_clear_scratch(bn_direct_context *context) {
-    g_autoptr(GDir) listing = g_dir_open(context->config.scratch, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (g_str_has_prefix(name, BANDS_PREFIX))
-            remove_later(context, bn_format("%s/%s", context->config.scratch, name));
-}
-
-uint32_t bn_render_saved_band_rows(const bn_direct_context *context, const Bn__RenderSpec *spec) {
-    g_autofree char *folder = checkpoint_folder(context, spec);
-    return folder ? bn_film_files_band_rows(folder, bn_spec_samples_id(spec)) : 0;
-}
-
 bn_render *bn_render_create(bn_direct_context *context, const Bn__RenderSpec *spec,
                             bn_cached_scene *scene, bn_share *share, uint32_t band_rows) {
     bn_render *render = bn_alloc(1, sizeof *render);
-    *render =
-        (bn_render){.references = 1,
-                    .context = context,
-                    .spec = bn_message_clone(spec),
-                    .scene = scene,
-                    .prepared = bn_prepared_scene_retain(scene->prepared),
-                    .share = share,
-                    .files = {.folder = checkpoint_folder(context, spec), .band_rows = band_rows},
-                    .band_count = (spec->sampling->height + band_rows - 1) / band_rows,
-                    .goal = *spec->goal};
+    *render = (bn_render){
+        .references = 1,
+        .context = context,
+        .spec = bn_message_clone(spec),
+        .scene = scene,
+        .prepared = bn_prepared_scene_retain(scene->prepared),
+        .share = share,
+        .files = {.folder = bn_scratch_checkpoint_folder(context, spec), .band_rows = band_rows},
+        .band_count = (spec->sampling->height + band_rows - 1) / band_rows,
+        .goal = *spec->goal};
     scene->users++;
     render->has_checkpoints = render->files.folder != NULL;
-    if (!render->has_checkpoints && render->band_count > 1) {
-        g_autofree char *unique = g_uuid_string_random();
-        render->files.folder = bn_format("%s/" BANDS_PREFIX "%s", context->config.scratch, unique);
-    }
+    if (!render->has_checkpoints && render->band_count > 1)
+        render->files.folder = bn_scratch_bands_folder(context);
     if (render->files.folder) render->files.picture = bn_spec_samples_id(spec);
     return render;
 }
@@ -105,7 +54,7 @@ bn_render *bn_render_retain(bn_render *render) {
 void bn_render_release(bn_render *render) {
     if (--render->references > 0) return;
     if (render->files.folder && !render->has_checkpoints)
-        remove_later(render->context, render->files.folder);
+        bn_scratch_remove(render->context, render->files.folder);
     else
         free(render->files.folder);
     bn_prepared_scene_release(render->prepared);
@@ -269,7 +218,7 @@ static bool is_checkpoint_due(const bn_render *render) {
     return render->has_checkpoints && render->render_s >= render->saved_at_render_s + interval_s;
 }
 
-static void aim_band(bn_render *render, bn_effort effort, double now_s) {
+static void set_band_target(bn_render *render, bn_effort effort, double now_s) {
     Bn__Goal goal = render->goal;
     if (render->bands_done > 0 && (goal.seconds > 0 || goal.noise > 0)) {
         goal.samples = render->agreed_samples;
@@ -279,7 +228,7 @@ static void aim_band(bn_render *render, bn_effort effort, double now_s) {
     effort.goal = &goal;
     effort.deadline_s =
         goal.seconds > 0 ? now_s + its_part * goal.seconds - render->render_s : INFINITY;
-    bn_accumulation_aim(render->band, effort);
+    bn_accumulation_set_target(render->band, effort);
     bn_clean_check_if_due(render->band, render->context, goal.samples);
 }
 
@@ -294,7 +243,7 @@ void bn_render_advance(bn_render *render, bn_effort effort, double elapsed_s, do
     if (!render->band && render->bands_done < render->band_count) begin_band(render, now_s);
     if (!bn_render_open_band(render)) return;
 
-    aim_band(render, effort, now_s);
+    set_band_target(render, effort, now_s);
     if (render->saving || !bn_accumulation_can_lend(render->band)) return;
     if (!bn_accumulation_is_finished(render->band)) {
         if (is_checkpoint_due(render)) save_band(render, false);

@@ -29,8 +29,6 @@ typedef struct {
     bn_error problem;
 } bn_render;
 
-/* The band height of the checkpoint that the spec names, or 0 if it has none. */
-uint32_t bn_render_saved_band_rows(const bn_direct_context *context, const Bn__RenderSpec *spec);
 /* `scene` is ready. It uses that, and borrows the share, until it is closed. */
 bn_render *bn_render_create(bn_direct_context *context, const Bn__RenderSpec *spec,
                             bn_cached_scene *scene, bn_share *share, uint32_t band_rows);
@@ -38,10 +36,6 @@ bn_render *bn_render_create(bn_direct_context *context, const Bn__RenderSpec *sp
 void bn_render_close(bn_render *render);
 bn_render *bn_render_retain(bn_render *render);
 void bn_render_release(bn_render *render);
-/* Deletes the checkpoint that the spec names, if any, once what is being written is done. */
-void bn_render_delete_checkpoint(bn_direct_context *context, const Bn__RenderSpec *spec);
-/* Deletes the bands that an earlier process left and that no checkpoint names. */
-void bn_render_clear_scratch(bn_direct_context *context);
 
 /* `elapsed_s` is how long it has had its turn since the last call. The effort's deadline is unused.
  */

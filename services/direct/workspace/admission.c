@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "services/direct/accumulate/scratch.h"
+
 #define RAISE_THE_LIMIT                                                                            \
     "raise the memory limit (--memory-mb, or direct.resources.limits.memory in the chart)"
 
@@ -110,7 +112,7 @@ static uint32_t choose_band_rows(const bn_admission *admission,
                                  const bn_cached_scene *scene) {
     double budget = (double)admission->context->config.budget_bytes;
     if (workspace->render) return workspace->render->files.band_rows;
-    uint32_t saved = bn_render_saved_band_rows(admission->context, workspace->spec);
+    uint32_t saved = bn_scratch_saved_band_rows(admission->context, workspace->spec);
     if (saved && (double)(bn_still_footprint(shape, saved) + scene->memory.bytes) <= budget)
         return saved;
     double room = (double)(bn_admission_count(admission) + workspace->reserved.bytes) -

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "services/direct/accumulate/scratch.h"
+
 /* A dropped workspace's scene is kept so long, since the next still is likely to be of it too. */
 static const double KEEP_SCENE_S = 10;
 /* A scene keeps its place on the workers for so long after its last job. */
@@ -53,7 +55,7 @@ bool bn_direct_workspaces_show(bn_direct_workspaces *workspaces, const Bn__Rende
 void bn_direct_workspaces_drop(bn_direct_workspaces *workspaces, const char *name, double now_s) {
     bn_direct_workspace *dropped = bn_direct_workspaces_find(workspaces, name);
     if (!dropped) return;
-    if (!dropped->refusal.text[0]) bn_render_delete_checkpoint(workspaces->context, dropped->spec);
+    if (!dropped->refusal.text[0]) bn_scratch_delete_checkpoint(workspaces->context, dropped->spec);
     g_ptr_array_remove(workspaces->all, dropped);
     bn_direct_workspace_close(dropped, now_s + KEEP_SCENE_S);
 }

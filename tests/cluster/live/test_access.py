@@ -6,7 +6,7 @@ import pytest
 from support.client import Client
 from support.programs import wait_for
 
-WORKER_PORTS, GATEWAY_LINK_PORTS = [5550, 5551, 5552], [5553, 5554]
+WORKER_PORTS, GATEWAY_LINK_PORTS = [5550, 5551], [5553, 5554]
 
 
 def open_ports(namespace, pod, host, ports):
