@@ -14,6 +14,7 @@ class Relay:
         self.flowing = threading.Event()  # Clear it, and nothing passes and nothing fails.
         self.flowing.set()
         self.refusing = False
+        self.cut_at = None  # It is cut, once, in place of passing these bytes on.
         self._target = urlsplit(url).hostname, urlsplit(url).port
         self._sockets = []
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -36,7 +37,10 @@ class Relay:
         with contextlib.suppress(OSError):
             while data := source.recv(1 << 16):
                 self.flowing.wait()
-                if counted:
+                if counted and self.cut_at and self.cut_at in data:
+                    self.cut_at = None
+                    self.cut()
+                elif counted:
                     self.sent.extend(data)
                 target.sendall(data)
         with contextlib.suppress(OSError):

@@ -15,6 +15,7 @@ from mathutils import Matrix, Vector
 Json = dict[str, Any]
 
 MARGIN_PX = 4  # Around each island of an atlas, so that filtering reads no neighbour.
+ATLAS_SAMPLES = 4  # With one, lines that are thinner than a texel come and go.
 SUN_PROBE_PX = 64
 
 
@@ -223,7 +224,8 @@ def run(folder: Path) -> None:
                        *data.cameras, *data.texts])
     scene = bpy.context.scene
     scene.render.engine = "CYCLES"
-    scene.cycles.samples, scene.cycles.pixel_filter_type = 1, "BOX"
+    scene.cycles.samples = ATLAS_SAMPLES if job["kind"] == "atlas" else 1
+    scene.cycles.pixel_filter_type = "BOX"
     scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
     baker = {"tile": bake_tile, "atlas": bake_atlas, "sphere": bake_sphere}[job["kind"]]
     np.savez(folder / "result.npz", **baker(job, folder))

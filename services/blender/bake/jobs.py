@@ -36,7 +36,7 @@ Result = dict[str, Baked]
 class Job:
     """`kind` is "tile" (over the unit square of UVs), "atlas" (over a mesh) or "sphere" (over all
     directions). An output's encoding is "srgb", "light" (sRGB of any brightness), "linear",
-    "normal", "hdr" or "array"."""
+    "normal", "exr" or "array"."""
 
     kind: str
     size: tuple[int, int]
@@ -90,8 +90,8 @@ def _encode(array: encode.Floats, encoding: str) -> bytes:
         file = io.BytesIO()
         np.save(file, array)
         return file.getvalue()
-    if encoding == "hdr":
-        return encode.hdr(array)
+    if encoding == "exr":
+        return encode.exr(array)
     return encode.png(encode.srgb(array) if encoding in ("srgb", "light") else array)
 
 

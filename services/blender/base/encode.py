@@ -28,15 +28,35 @@ def png(pixels: Floats) -> bytes:
     return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
 
 
-def hdr(pixels: Floats) -> bytes:
-    """A Radiance picture of the first three channels."""
-    rgb = np.clip(np.nan_to_num(pixels[::-1, :, :3]), 0, 1e30)
-    brightest = rgb.max(axis=2, keepdims=True)
-    _, exponent = np.frexp(brightest * (1 + 1 / 256))  # With room for rounding up.
-    rgbe = np.concatenate([np.rint(np.ldexp(rgb, 8 - exponent)), exponent + 128], axis=2)
-    rgbe *= brightest > 1e-30
-    header = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n" % rgb.shape[:2]
-    return header + rgbe.astype(np.uint8).tobytes()
+def _exr_line(y: int, planes: Floats) -> bytes:
+    """EXR's zip takes the even bytes, then the odd ones, each less the one before."""
+    plain = planes.tobytes()
+    split = np.frombuffer(plain, np.uint8).reshape(-1, 2).T.ravel()
+    packed = zlib.compress((np.diff(split, prepend=np.uint8(128)) + np.uint8(128)).tobytes(), 1)
+    data = packed if len(packed) < len(plain) else plain
+    return struct.pack("<2i", y, len(data)) + data
+
+
+def exr(pixels: Floats) -> bytes:
+    """The first three channels, as 32-bit floats."""
+    height, width, _ = pixels.shape
+    window = struct.pack("<4i", 0, 0, width - 1, height - 1)
+    channels = b"".join(name + struct.pack("<x4i", 2, 0, 1, 1) for name in (b"B", b"G", b"R"))
+    attributes = {
+        b"channels\0chlist": channels + b"\0",
+        b"compression\0compression": b"\2",  # Zip, line by line.
+        b"dataWindow\0box2i": window,
+        b"displayWindow\0box2i": window,
+        b"lineOrder\0lineOrder": b"\0",
+        b"pixelAspectRatio\0float": struct.pack("<f", 1),
+        b"screenWindowCenter\0v2f": bytes(8),
+        b"screenWindowWidth\0float": struct.pack("<f", 1),
+    }
+    header = b"v/1\1\2\0\0\0" + b"".join(
+        name + struct.pack("<xi", len(value)) + value for name, value in attributes.items()) + b"\0"
+    lines = [_exr_line(y, row.T[2::-1].astype("<f4")) for y, row in enumerate(pixels[::-1])]
+    offsets = np.cumsum([len(header) + 8 * height, *map(len, lines[:-1])], dtype="<u8")
+    return b"".join([header, offsets.tobytes(), *lines])
 
 
 def ies(candela: Floats) -> bytes:

@@ -119,6 +119,5 @@ def render(engine: bpy.types.RenderEngine, depsgraph: bpy.types.Depsgraph) -> No
     except Problem as problem:
         report.line, report.is_problem = str(problem), True
         engine.error_set(str(problem))
-        engine.report({"ERROR"}, str(problem))
     except _Cancelled:
         pass

@@ -31,9 +31,10 @@ def _describe(to_world: ArrayLike, projection: ArrayLike, clip: tuple[float, flo
     near, far = (distance * metres for distance in clip)
     camera: Json = {"level": False, "f_stop": None, "focus_m": None, "shift_x": 0, "shift_y": 0}
     if is_parallel:
-        position = position + (x * right + y * up) * metres - near * back
-        camera |= {"projection": "orthographic", "ymag": height / 2 * metres, "near_m": None,
-                   "far_m": far - near}
+        behind = max(-near, 0)  # A viewport sees behind its eye too.
+        position = position + (x * right + y * up) * metres + behind * back
+        camera |= {"projection": "orthographic", "ymag": height / 2 * metres,
+                   "near_m": near + behind, "far_m": far + behind}
     else:
         yfov_deg = min(math.degrees(2 * math.atan(height / 2)), _WIDEST_DEG)
         camera |= {"projection": "perspective", "yfov_deg": yfov_deg,

@@ -72,7 +72,7 @@ class World:
             return
         strength = float(rgb.max())
         if not terms:
-            self._show(Part.of(encode.hdr(np.tile(rgb / strength, (4, 8, 1)))), strength)
+            self._show(Part.of(encode.exr(np.tile(rgb / strength, (4, 8, 1)))), strength)
         elif len(terms) > 1 or rgb.min() < strength or not self._show_file(terms[0], strength):
             tint = graph.triple_of(rgb / strength)
             self._show_baked(as_link(graph.multiply(graph.product(terms), tint)), strength, context)
@@ -108,7 +108,7 @@ class World:
         sun = _sun_of(light)  # Too small for a map.
         size = _IMAGE_SIZE if any(link.node.picture for link in graph.links(light)) else _SKY_SIZE
         dome = as_link(graph.replace(light, _without_disc))
-        job = Job("sphere", size, {"light": (dome, "hdr")}, {"sun": sun})
+        job = Job("sphere", size, {"light": (dome, "exr")}, {"sun": sun})
         result = context.baker.result(job, "world", self.entry)
         if not result:
             return

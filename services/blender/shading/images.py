@@ -52,7 +52,7 @@ def _encode_pixels(image: bpy.types.Image) -> bytes:
     image.pixels.foreach_get(pixels.ravel())
     if image.channels < 3:
         pixels = pixels[:, :, :1].repeat(3, axis=2)
-    return encode.hdr(pixels) if image.is_float else encode.png(pixels)
+    return encode.exr(pixels) if image.is_float else encode.png(pixels)
 
 
 def _read(image: bpy.types.Image) -> Picture | None:

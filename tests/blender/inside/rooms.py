@@ -51,8 +51,8 @@ def paint(name, color, **inputs):
 
 def mesh(kind, worn, smooth=False, **options):
     getattr(bpy.ops.mesh, f"primitive_{kind}_add")(**options)
-    data = bpy.context.object.data
-    bpy.data.objects.remove(bpy.context.object)
+    data = bpy.context.view_layer.objects.active.data
+    bpy.data.objects.remove(bpy.context.view_layer.objects.active)
     data.materials.append(worn)
     if smooth:
         data.shade_smooth()
@@ -107,7 +107,7 @@ def empty(location=(0.3, -2.8, 1.4), target=(0, 2, 1.0), size=(160, 96)):
     cycles.sample_clamp_indirect = cycles.blur_glossy = 0
     cycles.max_bounces = cycles.diffuse_bounces = cycles.glossy_bounces = 5
     cycles.pixel_filter_type = "BOX"
-    scene.bounce.gather, scene.bounce.bake_size = "off", "256"
+    scene.bounce.gather, scene.bounce.bake_size = "off", "512"
     return scene
 
 
@@ -193,6 +193,7 @@ def materials(folder):
         return n("BsdfPrincipled", {"Base Color": texture, "Alpha": texture.outputs["Alpha"]})
 
     walls(material("Floor", floor), material("Marble", marble), window=True)
+    add("Rug", mesh("plane", bpy.data.materials["Floor"]), (1, -0.2, 0.01), scale=(0.8, 0.5, 0.5))
     worn = {
         "Diffuse": lambda n: n("BsdfDiffuse", {"Color": (0.7, 0.2, 0.1)}),
         "Glossy": lambda n: n("BsdfAnisotropic", {"Color": (0.9, 0.7, 0.3), "Roughness": 0.35}),
@@ -257,8 +258,8 @@ def shapes(folder):
     words.materials.append(blue)
     add("Words", words, (-1.5, 2.8, 1.1), (90, 0, 0))
     bpy.ops.curve.primitive_bezier_circle_add(radius=0.5, location=(2, 1, 1), rotation=(0, 1, 0))
-    bpy.context.object.data.bevel_depth = 0.12
-    bpy.context.object.data.materials.append(red)
+    bpy.context.view_layer.objects.active.data.bevel_depth = 0.12
+    bpy.context.view_layer.objects.active.data.materials.append(red)
 
     stool = bpy.data.collections.new("Stool")
     box("Seat", red, (0, 0, 0.5), (0.6, 0.6, 0.15), collection=stool)
@@ -273,4 +274,44 @@ def shapes(folder):
     scatter(add("Pebbles", grid, (0.8, 0.3, 0.1)), pebble)
     shade(scene.world, lambda n: n("Background", {"Strength": 0.06, "Color": n(
         "TexSky", sun_elevation=0.55, sun_rotation=-1.9, sun_size=0.06)}))
+    return scene
+
+
+def tricks(folder):
+    """What people build interiors with: unseen emitters, groups, painted meshes and a portal."""
+    scene = empty()
+    group = bpy.data.node_groups.new("Tint", "ShaderNodeTree")
+    group.interface.new_socket("Color", socket_type="NodeSocketColor")
+    group.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
+    curve = node(group, "RGBCurve", {"Color": node(group, "NodeGroupInput")})
+    curve.mapping.curves[3].points.new(0.3, 0.6)
+    muted = node(group, "Invert", {"Color": node(group, "NodeReroute", {0: curve})}, mute=True)
+    node(group, "NodeGroupOutput", {0: node(group, "BsdfDiffuse", {"Color": muted})})
+    grouped = material("Grouped", lambda n: n("Group", {0: n("TexGradient")}, node_tree=group))
+
+    def tiles(n):
+        bricks = n("TexBrick", {"Vector": n("NewGeometry"), "Scale": 0.5,
+                                "Color1": (0.7, 0.6, 0.3), "Color2": (0.2, 0.3, 0.6)})
+        bump = n("Bump", {"Height": n("TexNoise"), "Distance": 0.02})
+        return n("BsdfPrincipled", {"Base Color": bricks, "Normal": bump})
+
+    walls(material("Tiles", tiles), grouped, window=True)
+    softbox = material("Softbox", lambda n: n("MixShader", {
+        0: n("LightPath"), 1: n("Emission", {"Strength": 5}), 2: n("BsdfTransparent")}))
+    add("Softbox", mesh("plane", softbox), (0.9, 0, 1.6), (70, 0, 0), (0.4, 0.4, 1))
+    glow = material("Glow", lambda n: n("Emission", {"Color": (1, 0.5, 0.2), "Strength": 8}))
+    ball("Unseen", glow, (-1, 1.5, 1.9), 0.2).visible_camera = False
+    curtain = material("Curtain", lambda n: n("MixShader", {
+        0: 0.5, 1: n("BsdfDiffuse"), 2: n("BsdfTranslucent", {"Color": (0.9, 0.6, 0.4)})}))
+    add("Curtain", mesh("plane", curtain), (-2.3, 2, 1.6), (0, 90, 0))
+
+    painted = box("Painted", material("Painted", lambda n: n("BsdfDiffuse", {0: n("VertexColor")})),
+                  (-0.8, 1, 0.5), (-1, 1, 1), (0, 0, 30))
+    colors = painted.data.color_attributes.new("Paint", "FLOAT_COLOR", "POINT")
+    painted.data.color_attributes.render_color_index = 0
+    for item, vertex in zip(colors.data, painted.data.vertices):
+        item.color = *(vertex.co * 0.8 + Vector((0.5,) * 3)), 1
+    box("Bare", None, (1.6, 1.5, 0.4), (0.8, 0.8, 0.8))
+    lamp("Portal", "AREA", 500, (-2.6, 0, 1.6), (0, -90, 0), (2.4, 6, 1)).data.cycles.is_portal = 1
+    shade(scene.world, lambda n: n("Background", {"Color": (0.5, 0.7, 1), "Strength": 0.8}))
     return scene

@@ -3,6 +3,7 @@
 import importlib
 import os
 import tempfile
+import time
 
 import bpy
 import numpy as np
@@ -20,7 +21,13 @@ def library_name():
     return add_on("ui.settings").library_name(bpy.context.scene)
 
 
-def render(engine, samples, path, passes=("Image",)):
+def timed(function, **arguments):
+    start_s = time.monotonic()
+    function(**arguments)
+    return time.monotonic() - start_s
+
+
+def f12(engine, samples, path, passes=("Image",)):
     """F12. Saves the passes as the compositor gets them, with rows from the top, to an .npz."""
     scene = bpy.context.scene
     scene.render.engine = engine
@@ -36,8 +43,7 @@ def render(engine, samples, path, passes=("Image",)):
     for name in passes:
         tree.links.new(layers.outputs[name], files.file_slots.new(name))
     with tempfile.TemporaryDirectory() as files.base_path:
-        bpy.ops.render.render()
-        pictures = {}
+        pictures = {"seconds": timed(bpy.ops.render.render)}
         for name in passes:
             image = bpy.data.images.load(
                 os.path.join(files.base_path, f"{name}{scene.frame_current:04}.exr"))
@@ -66,3 +72,23 @@ def show_rendered():
 def live():
     """The first rendered viewport's link to the server, or None."""
     return next((each.live for each in add_on("engine.viewport").viewports), None)
+
+
+def prepare_window():
+    """For a quick picture, with nothing drawn over it."""
+    scene, view = bpy.context.scene, bpy.context.preferences.view
+    view.render_display_type = "NONE"
+    scene.bounce.viewport_samples, scene.bounce.gather = 4, "auto"
+    scene.render.preview_pixel_size = "4"
+    viewport()[1].spaces.active.overlay.show_overlays = False
+
+
+def middle():
+    """Of the viewport, in pixels from the window's top left."""
+    window, area = viewport()
+    return area.x + area.width // 2, window.height - area.y - area.height // 2
+
+
+def press(key):
+    for value in "PRESS", "RELEASE":
+        viewport()[0].event_simulate(key, value, x=200, y=300)
