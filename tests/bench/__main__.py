@@ -16,6 +16,7 @@ BENCHMARKS = (
     "scale",
     "workspaces",
     "delivery",
+    "blender",
 )
 
 
