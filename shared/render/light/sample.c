@@ -1,5 +1,30 @@
 /* Sampling a point on each kind of light. */
 #include "shared/render/light/lights.h"
+#include "shared/render/math/spherical_triangle.h"
+
+/* A triangle that looks larger than this, in steradians, is sampled by solid angle. By area, most
+ * of its samples would be wasted on its far parts. */
+static const float LARGE_TRIANGLE = 0.1f;
+
+/* Returns whether the emitter looks large from there, and then how. */
+static bool looks_large(const bn_emitter *emitter, bn_vec3 from, bn_spherical_triangle *out) {
+    const bn_vec3 *edges = emitter->edges;
+    bn_vec3 corner = bn_sub(emitter->corner, from);
+    bn_vec3 middle = bn_add_scaled(corner, bn_add(edges[0], edges[1]), 1.0f / 3);
+    if (bn_length(bn_cross(edges[0], edges[1])) < 2 * LARGE_TRIANGLE * bn_dot(middle, middle))
+        return false;
+    *out = bn_spherical_triangle_of(corner, bn_add(corner, edges[0]), bn_add(corner, edges[1]));
+    return out->solid_angle > LARGE_TRIANGLE;
+}
+
+/* The weights of the point that lies in a direction. */
+static bn_vec2 weights_towards(const bn_emitter *emitter, bn_vec3 from, bn_vec3 direction) {
+    bn_vec3 back = bn_sub(from, emitter->corner), across = bn_cross(direction, emitter->edges[1]);
+    float inverse = 1 / bn_dot(emitter->edges[0], across);
+    float first = bn_clamp(bn_dot(back, across) * inverse, 0, 1);
+    return (bn_vec2){first, bn_clamp(bn_dot(direction, bn_cross(back, emitter->edges[0])) * inverse,
+                                     0, 1 - first)};
+}
 
 /* Even over the triangle, by shearing the square, which keeps samples stratified. */
 static bn_vec2 triangle_weights(bn_vec2 u) {
@@ -9,7 +34,10 @@ static bn_vec2 triangle_weights(bn_vec2 u) {
 
 static bn_light_sample sample_emitter(const bn_lights *lights, const bn_emitter *emitter,
                                       bn_vec3 from, float chance, bn_vec2 u) {
-    bn_vec2 weights = triangle_weights(u);
+    bn_spherical_triangle seen;
+    bool large = looks_large(emitter, from, &seen);
+    bn_vec2 weights = large ? weights_towards(emitter, from, bn_spherical_triangle_sample(&seen, u))
+                            : triangle_weights(u);
     bn_vec3 offset = bn_add_scaled(bn_sub(emitter->corner, from), emitter->edges[0], weights.x);
     offset = bn_add_scaled(offset, emitter->edges[1], weights.y);
     float squared = bn_dot(offset, offset), distance = sqrtf(squared);
@@ -31,8 +59,9 @@ static bn_light_sample sample_emitter(const bn_lights *lights, const bn_emitter 
     bn_vec3 half_cross = bn_scale(cross, 0.5f);
     float slant = bn_part_margin(part, half_cross, from) / seen_area;
     free_distance = bn_min(free_distance, distance - slant);
-    float pdf = chance * squared / seen_area;
-    if (!(pdf > 1e-20f && pdf < 1e30f && free_distance > 0)) return (bn_light_sample){0};
+    float pdf = chance * (large ? 1 / seen.solid_angle : squared / seen_area);
+    if (!(seen_area > 0 && pdf > 1e-20f && pdf < 1e30f && free_distance > 0))
+        return (bn_light_sample){0};
     return (bn_light_sample){direction, free_distance,  bn_scale(nits, 1 / pdf),
                              pdf,       emitter->group, true};
 }
@@ -52,10 +81,13 @@ bn_light_sample bn_lights_sample_nearby(const bn_lights *lights, const bn_light_
 
 float bn_lights_emitter_pdf(const bn_lights *lights, uint32_t emitter, const bn_receiver *receiver,
                             bn_vec3 direction, float distance) {
+    float chance = bn_light_tree_chance(&lights->tree, receiver, emitter);
+    bn_spherical_triangle seen;
+    if (looks_large(&lights->emitters[emitter], receiver->position, &seen))
+        return chance / seen.solid_angle;
     const bn_vec3 *edges = lights->emitters[emitter].edges;
     float seen_area = 0.5f * fabsf(bn_dot(bn_cross(edges[0], edges[1]), direction));
-    return bn_light_tree_chance(&lights->tree, receiver, emitter) * distance * distance /
-           bn_max(seen_area, 1e-30f);
+    return chance * distance * distance / bn_max(seen_area, 1e-30f);
 }
 
 bn_light_sample bn_lights_sample_sun(const bn_lights *lights, bn_vec2 u) {
