@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "shared/base/memory.h"
 #include "shared/base/message.h"
@@ -108,7 +109,12 @@ bool bn_learned_store_nearest(bn_learned_store *store, const Bn__RenderSpec *spe
         float distance = bn_length(bn_vec3_between(e->camera->position, spec->camera->position));
         if (distance < least) least = distance, nearest = e;
     }
-    if (nearest) *out = nearest->learned;
+    if (nearest) {
+        *out = nearest->learned;
+        /* Roulette by the light of another place or lighting could end nearly every path. */
+        memset(out->levels, 0, sizeof out->levels);
+        if (!nearest->sampling) out->bright.count = 0;
+    }
     pthread_mutex_unlock(&store->lock);
     return nearest != NULL;
 }

@@ -5,19 +5,12 @@
 #include "shared/render/learn/learned.h"
 #include "shared/render/learn/record.h"
 
-typedef struct {
-    bn_vertex_record *items;
-    size_t count;
-} bn_records;
-
 /* New cells void all that was learned for the old ones. */
 void bn_fit_cells(bn_learned *learned, bn_records records);
 /* Gives the records their cells, which the rest need. */
 void bn_fit_find_cells(const bn_learned *learned, bn_records records);
 /* `even_radiance` is the environment's mean. */
 void bn_fit_openings(bn_learned *learned, bn_records records, float even_radiance);
-/* The importance and onward light of each cell. */
-void bn_fit_levels(bn_learned *learned, bn_records records);
 void bn_fit_bright(bn_learned *learned, bn_records records);
 /* Needs the openings. */
 void bn_fit_sheltered(bn_learned *learned, bn_records records);

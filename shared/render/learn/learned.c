@@ -38,10 +38,11 @@ static bool check_targets(const bn_targets *targets) {
 }
 
 bool bn_learned_check(const bn_learned *learned) {
+    for (const bn_cell_level *level = learned->levels; level < learned->levels + BN_MAX_CELLS;
+         level++)
+        if (!all_within((float[]){level->importance, level->branches, level->onward}, 3, 0, 1e30f))
+            return false;
     return check_cells(&learned->cells) && check_targets(&learned->openings) &&
            check_targets(&learned->bright) &&
-           all_within(learned->group_weights, BN_MAX_GROUPS, 0, 1e30f) &&
-           all_within(learned->importance, BN_MAX_CELLS, 0, 1e30f) &&
-           all_within(learned->branches, BN_MAX_CELLS, 0, 1e30f) &&
-           all_within(learned->onward, BN_MAX_CELLS, 0, 1e30f);
+           all_within(learned->group_weights, BN_MAX_GROUPS, 0, 1e30f);
 }

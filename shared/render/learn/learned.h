@@ -6,6 +6,13 @@
 #include "shared/film/channel.h"
 #include "shared/render/learn/targets.h"
 
+/* Of one cell. All 0 until it is known. */
+typedef struct {
+    float importance; /* How much a unit of light shows in a pixel that sees it. */
+    float branches;   /* Into how many a path splits here, if it carries 1 and has importance 1. */
+    float onward;     /* The light that a ray from here typically brings. */
+} bn_cell_level;
+
 typedef struct {
     bn_cells cells;
     bn_targets openings; /* Through which the environment is seen. */
@@ -16,20 +23,16 @@ typedef struct {
     /* Light counts times its group's weight, so that each group is clean when it is shown alone.
      * They are all 0 until they are known. */
     float group_weights[BN_MAX_GROUPS];
-    /* For each cell: how much a unit of light shows in a pixel that sees it, or 0 until known... */
-    float importance[BN_MAX_CELLS];
-    float
-        branches[BN_MAX_CELLS]; /* ...into how many a path of importance 1 should split there... */
-    float onward[BN_MAX_CELLS]; /* ...and the light that a ray from there typically brings. */
-    uint8_t
-        sheltered[BN_MAX_CELLS]; /* Above 0 if no sun was seen from there but through openings. */
+    bn_cell_level levels[BN_MAX_CELLS];
+    /* Above 0 for a cell from which no sun was seen but through openings. */
+    uint8_t sheltered[BN_MAX_CELLS];
 } bn_learned;
 
 /* Whether bytes from another process are safe to use. */
 bool bn_learned_check(const bn_learned *learned);
 
 /* Of a path whose first vertex is in the cell, and reflects so much. */
-static inline float bn_learned_importance(const bn_learned *learned, uint32_t cell, float albedo) {
+static inline float bn_level_importance(const bn_cell_level *level, float albedo) {
     const float darkest_albedo = 0.02f;
-    return learned->importance[cell] / sqrtf(bn_max(albedo, darkest_albedo));
+    return level->importance / sqrtf(bn_max(albedo, darkest_albedo));
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "shared/base/vec.h"
@@ -29,6 +30,15 @@ typedef struct {
     float bounce_light; /* All that was found along it and beyond. */
     bn_vec3 pane_position, pane_normal; /* Of the last glass that it passed, or zero. */
 } bn_vertex_record;
+
+typedef struct {
+    bn_vertex_record *items;
+    size_t count;
+} bn_records;
+
+static inline float bn_record_total(const bn_vertex_record *record) {
+    return record->sampled_light + record->bounce_light;
+}
 
 /* Where one batch puts its records. Paths that find it full note no more. */
 typedef struct {

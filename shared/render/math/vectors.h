@@ -4,9 +4,12 @@
 #include "shared/base/vec.h"
 #include "shared/simd/simd.h"
 
-/* Enough for all the paths that a batch's 256 samples may branch into. The excess
- * keeps the arrays from falling on the same lines of the processor's cache. */
-enum { BN_MAX_BRANCHES = 10, BN_BATCH_LANES = BN_MAX_BRANCHES * 256 + 16 };
+enum {
+    BN_MAX_BRANCHES = 5, /* That one path may split into. */
+    /* A batch has 256 samples, and one through glass or alpha starts two paths. The excess keeps
+     * the arrays from falling on the same lines of the processor's cache. */
+    BN_BATCH_LANES = 256 * 2 * BN_MAX_BRANCHES + 16,
+};
 
 typedef float bn_floats[BN_BATCH_LANES];
 

@@ -18,7 +18,7 @@ enum {
     BN_BATCH_SAMPLES = BN_BATCH_PACKETS * BN_PACKET,
 };
 
-_Static_assert(BN_BATCH_LANES >= BN_MAX_BRANCHES * BN_BATCH_SAMPLES, "each path has a lane");
+_Static_assert(BN_BATCH_LANES >= BN_BATCH_SAMPLES * 2 * BN_MAX_BRANCHES, "each path has a lane");
 
 /* What all the batches of a job share. */
 typedef struct {
@@ -75,7 +75,7 @@ typedef struct {
 
     /* Of its last vertex. */
     bn_vec3 receiver_normal; /* With which it chose a light. */
-    float pdf;               /* Of the direction; 0 if no light sample could have given that. */
+    float pdf;               /* Of its ray, for MIS; 0 if no light sample could have given that. */
     /* A sample of the environment would have had this direction with the density of the first, plus
      * the second times the environment's own. */
     float opening_pdf, dome_share;
@@ -211,8 +211,7 @@ static inline void bn_batch_add_light(bn_batch *batch, bn_path *path, uint32_t s
                  bn_mul(light, bn_sub(bn_splat(1), path->diffuse_share)));
 }
 
-/* The state of a ray that leaves the path's vertex, `through` it or not, by a lobe that is rough.
- */
+/* The state of a ray that leaves the path's vertex by a rough lobe, `through` it or not. */
 static inline void bn_path_leave(const bn_path *path, bool through, bn_media *media,
                                  bool *diffused) {
     const bn_layered_vertex *vertex = path->layered;

@@ -41,14 +41,13 @@ static void split_paths(bn_batch *batch, const bn_learned *learned) {
     const bn_vertices *vertices = &batch->vertices;
     for (uint32_t i = 0, unsplit = batch->vertex_count; i < unsplit; i++) {
         bn_path *path = &batch->paths[vertices->path[i]];
-        uint32_t cell = vertices->cell[i];
+        const bn_cell_level *level = &learned->levels[vertices->cell[i]];
         if (path->blurred) {
-            split(batch, i, path,
-                  vertices->carried[i] * learned->branches[cell] * path->importance);
+            split(batch, i, path, vertices->carried[i] * level->branches * path->importance);
             continue;
         }
-        path->importance = bn_learned_importance(learned, cell, vertices->carried[i]);
-        path->spare_branches = BN_MAX_BRANCHES / 2 - 1; /* A sample may start two paths. */
+        path->importance = bn_level_importance(level, vertices->carried[i]);
+        path->spare_branches = BN_MAX_BRANCHES - 1;
     }
 }
 
@@ -60,7 +59,7 @@ static void set_survival(bn_batch *batch, const bn_learned *learned) {
         if (path->bounces == 0) continue;
         float carried = vertices->carried[i], chance = carried / TUNING.safe_throughput;
         if (learned && path->blurred && path->importance > 0) {
-            float light = carried * learned->onward[vertices->cell[i]] * path->importance;
+            float light = carried * learned->levels[vertices->cell[i]].onward * path->importance;
             chance = bn_max(light / TUNING.worth_a_ray, bn_min(carried, TUNING.least_survival));
         }
         vertices->survival[i] *= bn_min(chance, 1);

@@ -42,8 +42,7 @@ static void sample_layered(bn_batch *batch) {
     }
 }
 
-/* The BSDF's density over that of the mixture: the factor on the weight that the BSDF alone gives.
- */
+/* The factor on the weight that the BSDF alone gives: its density over that of the mixture. */
 static float guidance_at(const bn_batch *batch, uint32_t lane) {
     if (!bn_batch_is_guided(batch)) return 1;
     float pdf = batch->pdf[lane], aimed = pdf > 0 ? batch->bright.density[lane] / pdf : 0;

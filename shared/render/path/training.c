@@ -9,6 +9,7 @@
 #include "shared/base/cancel.h"
 #include "shared/base/memory.h"
 #include "shared/render/learn/fit.h"
+#include "shared/render/learn/levels.h"
 #include "shared/render/path/integrator.h"
 
 enum { LIT_ROUNDS = 2, RECORDS_PER_BATCH = 8 * BN_BATCH_SAMPLES, ENVIRONMENT_PROBES = 16 };
@@ -131,7 +132,7 @@ static void run_rounds(trainer *t, bn_learned *learned) {
         bn_records lit = {t->records.items + first_lit, t->records.count - first_lit};
         if (round == 0) bn_fit_cells(learned, lit);
         bn_fit_find_cells(learned, round == 0 ? t->records : lit);
-        bn_fit_levels(learned, lit);
+        bn_levels_fit(learned, lit);
         if (sky > 0 && round == 0) bn_fit_openings(learned, t->records, sky);
         bn_fit_bright(learned, lit);
     }

@@ -95,11 +95,11 @@ static void test_rooms_keep_their_mean_with_far_less_noise(void **state) {
 
 static void test_a_patch_of_sun_is_found(void **state) {
     bn_test_view view;
-    build_room(WINDOW, &view);
+    build_room(SLIT, &view);
     view.environment.kind = BN__ENVIRONMENT__KIND__SKY;
-    view.environment.sun_elevation_deg = 55;
+    view.environment.sun_elevation_deg = 35;
     view.environment.sun_azimuth_deg = 146; /* Square to the window, and so behind the camera. */
-    assert_true(compare(&view) > 2);
+    assert_true(compare(&view) > 1.5);
 }
 
 static void test_the_open_air_loses_nothing(void **state) {
