@@ -77,6 +77,9 @@ def test_the_strength_of_a_map_does_not_reach_the_sky(server):
     strong = {"environment": {"map": "grey.hdr"}, "gains": {"environment": 400}}
     show(server, open_floor(), GROUND | strong)
     assert 50_000 < ground_lux(server, kind="sky") < 80_000
+    server.api("PUT", "edits", strong)
+    patch(server, map=None)
+    assert server.api("GET", "edits") == {}
 
 
 def test_a_bare_room_gets_daylight_and_a_bare_model_a_studio(server):

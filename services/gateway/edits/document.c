@@ -45,7 +45,7 @@ static void leave_strength_behind(json_t *patched, const json_t *edits, const js
     json_t *environment = json_object_get(patched, "environment");
     const Bn__Environment__Kind none = BN__ENVIRONMENT__KIND__NONE;
     if (!bn_kind_is_unitless(bn_environment_kind(json_object_get(edits, "environment"), none)) ||
-        bn_kind_is_unitless(bn_environment_kind(environment, BN__ENVIRONMENT__KIND__STUDIO)))
+        bn_kind_is_unitless(bn_environment_kind(environment, none)))
         return;
     if (!sets(json_object_get(patch, "environment"), "lux")) json_object_del(environment, "lux");
     json_auto_t *removal = json_pack("{s{sn}}", "gains", "environment");

@@ -8,7 +8,8 @@ import { lighting, refresh } from './state.js';
 export const newGesture = () => Math.random().toString(36).slice(2);
 
 /** Only the gateway knows what a removed value goes back to. @param {object | null} [change] */
-const withoutRemovals = (change) => Object.fromEntries(Object.entries(change ?? {}).filter(([, value]) => value !== null));
+const withoutRemovals = (change) =>
+  Object.fromEntries(Object.entries(change ?? {}).filter(([, value]) => value !== null));
 
 /**
  * @template {{name: string}} T

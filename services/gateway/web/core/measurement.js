@@ -59,7 +59,9 @@ export function resultOf(name) {
 export const scaleTop = derived(() => {
   const results = isCurrent() ? Object.values(measurement.get()?.planes ?? {}) : [];
   const key = quantity.get();
-  const peaks = results.map((each) => (key === 'lux' ? Math.max(each.max_lux, each.target_lux ?? 0) : (each[key]?.max ?? 0)));
+  const peaks = results.map((each) =>
+    key === 'lux' ? Math.max(each.max_lux, each.target_lux ?? 0) : (each[key]?.max ?? 0),
+  );
   const peak = Math.max(...peaks, 1e-6);
   const unit = 10 ** Math.floor(Math.log10(peak));
   return unit * ([1, 1.2, 1.6, 2, 3, 4, 6, 8].find((step) => step * unit >= peak) ?? 10);

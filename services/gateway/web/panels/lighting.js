@@ -100,7 +100,7 @@ export function groupMenu(get, set) {
 async function applySetup(name) {
   const { drops } = named(setups.get().setups, name);
   const listed = `${drops.slice(0, 5).join(', ')}${drops.length > 5 ? ' and others' : ''}`;
-  const text = `It removes ${counted(drops.length, 'lamp')} that no set-up keeps: ${listed}. Undo brings them back.`;
+  const text = `It removes ${counted(drops.length, 'lamp')} that no set-up keeps: ${listed}.`;
   if (drops.length > 0 && !(await askFirst(`Apply “${name}”?`, text, 'Apply'))) return;
   act('POST', `${routeOf('setups', name)}/apply`);
 }

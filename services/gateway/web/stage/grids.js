@@ -12,7 +12,10 @@ import { project } from '../navigation/lens.js';
 import { h } from '../ui/dom.js';
 
 /** The stops of .ramp in styles/stage.css. */
-const RAMP = [[13, 8, 48], [62, 28, 134], [142, 38, 140], [212, 68, 94], [246, 132, 38], [250, 202, 60], [255, 252, 214]];
+const RAMP = [
+  [13, 8, 48], [62, 28, 134], [142, 38, 140], [212, 68, 94], [246, 132, 38], [250, 202, 60], [255, 252, 214],
+];
+const AROUND_A_CELL = [[0, 0], [0, 1], [1, 1], [1, 0]];
 const LABEL_PX = { width: 34, height: 15 };
 
 /** @param {number} fraction */
@@ -67,7 +70,7 @@ function drawPlane(pen, plane, size) {
   const labels = [];
   for (let index = 0; index < plane.columns * plane.rows; index++) {
     const [row, column] = [Math.floor(index / plane.columns), index % plane.columns];
-    const cell = [[0, 0], [0, 1], [1, 1], [1, 0]].flatMap(([down, right]) => corners[row + down][column + right] ?? []);
+    const cell = AROUND_A_CELL.flatMap(([down, right]) => corners[row + down][column + right] ?? []);
     if (cell.length < 4) continue;
     const value = points[index]?.[quantity.get()];
     pen.beginPath();
@@ -91,7 +94,8 @@ export function gridOverlay() {
     canvas.height = size.get().height * devicePixelRatio;
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
     pen.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(pen, { font: '600 11px system-ui', textAlign: 'center', textBaseline: 'middle', strokeStyle: '#fff4', lineWidth: 0.5 });
+    Object.assign(pen, { font: '600 11px system-ui', textAlign: 'center', textBaseline: 'middle' });
+    Object.assign(pen, { strokeStyle: '#fff4', lineWidth: 0.5 });
     const away = (/** @type {Plane} */ { center }) => subtract(center, camera.get().position);
     const farthestFirst = [...lighting.get().planes].sort((a, b) => dot(away(b), away(b)) - dot(away(a), away(a)));
     for (const plane of farthestFirst) drawPlane(pen, plane, size.get());

@@ -72,18 +72,24 @@ export async function layOut(lamps) {
   const form = signal({ columns: 3, rows: 1, across: 1, between: 1, turn: 0 });
   /** @type {(label: string, key: keyof ReturnType<typeof form.get>, unit?: string) => Node} */
   const entry = (label, key, unit) =>
-    numberField({ label, unit, get: () => form.get()[key], set: (value) => form.set({ ...form.get(), [key]: value }) });
+    numberField({
+      label, unit,
+      get: () => form.get()[key],
+      set: (value) => form.set({ ...form.get(), [key]: value }),
+    });
   const content = [
     entry('Lamps in a row', 'columns'),
     entry('Spacing', 'across', 'm'),
     entry('Rows', 'rows'),
     entry('Spacing of the rows', 'between', 'm'),
     entry('Turn', 'turn', '°'),
-    note('A row runs to the right, and further rows lie behind or above it. A negative spacing goes the other way.'),
+    note('A row runs to the right, and further rows lie behind or above it.'),
+    note('A negative spacing goes the other way.'),
   ];
   if (!(await showDialog('Lay out a row or grid', content, 'Lay out'))) return;
   const { columns, rows, across, between, turn } = form.get();
-  if (![columns, rows].every((count) => Number.isInteger(count) && count > 0) || columns * rows * lamps.length > MOST_COPIES) {
+  const whole = [columns, rows].every((count) => Number.isInteger(count) && count > 0);
+  if (!whole || columns * rows * lamps.length > MOST_COPIES) {
     reportFailure(`Give whole numbers of lamps and rows, for up to ${MOST_COPIES} lamps at a time.`);
     return;
   }

@@ -1,6 +1,5 @@
 // The light from outside: sun and sky, studio light or an environment map.
 
-/** @import { Environment } from '../../core/types.js' */
 /** @import { Options } from '../../ui/controls.js' */
 /** @import { Child } from '../../ui/dom.js' */
 import { edit, named } from '../../core/edits.js';
@@ -30,13 +29,14 @@ function useKind(kind) {
   edit({ environment: { kind, lux: kind === 'studio' ? STUDIO_LUX : null }, gains: { environment: null } });
 }
 
-/**
- * @param {keyof Environment} name
- * @returns {(value: number, gesture?: string) => unknown}
- */
-const setter = (name) => (value, gesture) => edit({ environment: { [name]: value } }, gesture);
+/** @param {'lux' | 'haze' | 'cloud' | 'rotation_deg'} name */
+const bound = (name) => ({
+  get: () => environment()[name] ?? 0,
+  /** @type {(value: number, gesture?: string) => unknown} */
+  set: (value, gesture) => edit({ environment: { [name]: value } }, gesture),
+});
 
-/** Older designs and scripts may have set it; `lux` and the mixer do its job in real units. */
+/** Shown only where the edits have set it: `lux` and the mixer do its job in real units. */
 function strength() {
   const shown = signal(false);
   const wanted = () => {
@@ -47,13 +47,15 @@ function strength() {
 }
 
 function level() {
-  const { map, kind } = environment();
-  const calibrate = () => (kind === 'map' && map ? useMap(environment().map ?? map) : useKind('studio'));
+  function calibrate() {
+    const { map, kind } = environment();
+    return kind === 'map' && map ? useMap(map) : useKind('studio');
+  }
   const ownLux = () => maps.get().environments.find(({ name }) => name === environment().map)?.report?.lux;
   return region(() => environment().calibrated, (calibrated) => {
     if (calibrated) {
       const get = () => environment().lux ?? ownLux() ?? 0;
-      return [slider({ label: 'On open ground', unit: 'lux', min: 0.1, max: 150000, get, set: setter('lux') })];
+      return [slider({ label: 'On open ground', unit: 'lux', min: 0.1, max: 150000, ...bound('lux'), get })];
     }
     const words = 'This light has no real unit: lamps look wrong beside it, and it cannot be measured.';
     return [warning(words), button('Give it a real level', calibrate, {}, 'meter')];
@@ -61,8 +63,7 @@ function level() {
 }
 
 function rotation() {
-  const get = () => environment().rotation_deg;
-  return slider({ label: 'Rotation', unit: '°', min: 0, max: 360, step: 1, get, set: setter('rotation_deg') });
+  return slider({ label: 'Rotation', unit: '°', min: 0, max: 360, step: 1, ...bound('rotation_deg') });
 }
 
 function mapControls() {
@@ -76,15 +77,19 @@ function mapControls() {
 
 function weather() {
   return [
-    slider({ label: 'Cloud', unit: '%', min: 0, max: 1, step: 0.01, get: () => environment().cloud, set: setter('cloud') }),
-    slider({ label: 'Haze', unit: '×', min: 0.2, max: 20, get: () => environment().haze, set: setter('haze') }),
+    slider({ label: 'Cloud', unit: '%', min: 0, max: 1, step: 0.01, ...bound('cloud') }),
+    slider({ label: 'Haze', unit: '×', min: 0.2, max: 20, ...bound('haze') }),
   ];
 }
 
 /** @type {Record<string, () => Child[]>} */
 const CONTROLS = {
   sky: () => [...sunControls(), ...weather(), strength()],
-  overcast: () => [note('The CIE standard overcast sky, as bright as the hour makes it.'), ...sunControls(), strength()],
+  overcast: () => [
+    note('The CIE standard overcast sky, as bright as the hour makes it.'),
+    ...sunControls(),
+    strength(),
+  ],
   map: () => [...mapControls(), strength()],
   studio: () => [note('Soft light from all around, for a model on its own.'), level(), rotation(), strength()],
   none: () => [note('It is dark outside. Only lamps and glowing materials give light.')],

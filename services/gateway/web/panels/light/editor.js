@@ -22,6 +22,12 @@ const ofType = (...types) => (lamp) => types.includes(lamp.type);
 /** @type {LampTest} */
 const isPlaced = (lamp) => lamp.type !== 'directional';
 const isOblong = ofType('rectangle', 'strip');
+/** @type {LampTest} */
+const hasBeam = (lamp) => lamp.type === 'spot' && !lamp.profile;
+/** @type {LampTest} */
+const hasRadius = (lamp) => lamp.type === 'disc' || (ofType('point', 'spot')(lamp) && !lamp.profile);
+/** @type {LampTest} */
+const canTurn = (lamp) => isOblong(lamp) || Boolean(lamp.profile);
 
 /**
  * A slider shows if a selected lamp has its field.
@@ -31,11 +37,11 @@ const isOblong = ofType('rectangle', 'strip');
 const SLIDERS = [
   { key: 'lux', has: ofType('directional'), label: 'Output', unit: 'lux', min: 0.1, max: 150000 },
   { key: 'lumens', has: isPlaced, label: 'Output', unit: 'lm', min: 1, max: 100000 },
-  { key: 'beam_deg', has: (lamp) => lamp.type === 'spot' && !lamp.profile, label: 'Beam angle', unit: '°', min: 1, max: 180, step: 1 },
-  { key: 'radius', has: (lamp) => lamp.type === 'disc' || (ofType('point', 'spot')(lamp) && !lamp.profile), label: 'Radius', unit: 'm', min: 0.002, max: 2, zero: true },
+  { key: 'beam_deg', has: hasBeam, label: 'Beam angle', unit: '°', min: 1, max: 180, step: 1 },
+  { key: 'radius', has: hasRadius, label: 'Radius', unit: 'm', min: 0.002, max: 2, zero: true },
   { key: 'width', has: isOblong, label: 'Length', unit: 'm', min: 0.02, max: 10 },
   { key: 'height', has: isOblong, label: 'Width', unit: 'm', min: 0.005, max: 10 },
-  { key: 'spin_deg', has: (lamp) => isOblong(lamp) || Boolean(lamp.profile), label: 'Turn', unit: '°', min: -180, max: 180, step: 1 },
+  { key: 'spin_deg', has: canTurn, label: 'Turn', unit: '°', min: -180, max: 180, step: 1 },
 ];
 
 const first = () => selectedLamps()[0];

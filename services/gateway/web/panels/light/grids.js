@@ -18,8 +18,11 @@ const MOST_CELLS_ALONG = 16;
 /** A level surface with nothing this far below its rim is a floor. */
 const DESK_DROP_M = 1.3;
 
-/** As the gateway takes it for a plane that is not turned. @param {Vec3} normal */
-const levelAxis = (normal) => /** @type {Vec3} */ (Math.abs(normal[1]) > 0.9999 ? [1, 0, 0] : normalize(cross(UP, normal)));
+/**
+ * As the gateway takes it for a plane that is not turned.
+ * @type {(normal: Vec3) => Vec3}
+ */
+const levelAxis = (normal) => (Math.hypot(normal[0], normal[2]) > 1e-4 ? normalize(cross(UP, normal)) : [1, 0, 0]);
 
 /** @type {(value: number) => number} */
 const toMillimetres = (value) => Number(value.toFixed(3));
@@ -41,7 +44,8 @@ async function reach(from, normal, direction) {
   // First in even steps, so that it does not jump a gap to the next desk; then within one of them.
   for (let round = 0; round < 2; round++) {
     const step = (far - near) / SEARCH_STEPS;
-    const found = await Promise.all(Array.from({ length: SEARCH_STEPS }, (_, i) => goesOn(near + (i + 0.99) * step)));
+    const lengths = Array.from({ length: SEARCH_STEPS }, (_, index) => near + (index + 0.99) * step);
+    const found = await Promise.all(lengths.map(goesOn));
     if (!found.includes(false)) return far;
     near += found.indexOf(false) * step;
     far = near + step;

@@ -7,7 +7,9 @@ import { compact, counted, grouped, significant } from '../../core/format.js';
 import * as measuring from '../../core/measurement.js';
 import { openPanel } from '../../core/session.js';
 import { edits, lighting, status } from '../../core/state.js';
-import { button, fact, listRow, note, progressBar, section, segments, toggle, warning } from '../../ui/controls.js';
+import {
+  button, fact, listRow, note, progressBar, section, segments, toggle, warning,
+} from '../../ui/controls.js';
 import { askName } from '../../ui/dialog.js';
 import { div, h, region, span, when } from '../../ui/dom.js';
 import { download, fileStem } from '../../ui/download.js';
@@ -17,7 +19,7 @@ import { reportFailure } from '../../ui/toast.js';
 import { toolButton } from './editor.js';
 import { GRID_TOOL } from './grids.js';
 
-const { QUANTITIES, measurement, order, quantity, resultOf, selectedPlane } = measuring;
+const { QUANTITIES, changeOrder, isCurrent, measurement, order, quantity, resultOf, selectedPlane } = measuring;
 
 const planes = () => lighting.get().planes;
 const chosen = () => planes().find(({ name }) => name === selectedPlane.get()) ?? planes().at(0);
@@ -41,23 +43,30 @@ function figure(label, value, met) {
   return div('field fact', span('grow muted', label), verdict, span('', value));
 }
 
-/** @type {(label: string, spread: Spread | undefined, unit: string) => Node | false} */
-const spreadFact = (label, spread, unit) =>
-  spread !== undefined &&
-  fact(label, `${significant(spread.mean, 2)}${unit} (${significant(spread.min, 2)} to ${significant(spread.max, 2)})`);
+/**
+ * @param {string} label
+ * @param {Spread | undefined} spread
+ * @param {string} unit
+ */
+function spreadFact(label, spread, unit) {
+  if (!spread) return null;
+  const [mean, min, max] = [spread.mean, spread.min, spread.max].map((value) => significant(value, 2));
+  return fact(label, `${mean}${unit} (${min} to ${max})`);
+}
 
 /** @param {PlaneResult} result */
 function figures(result) {
   const { mean_lux, mean_error_lux, uniformity, target_lux, target_uniformity, dark_points } = result;
-  const dark = `No light reaches ${counted(dark_points, 'point')}, as inside furniture. Move, raise or shrink the grid.`;
+  const dark = `No light reaches ${counted(dark_points, 'point')}, as inside furniture.`;
+  const mean = `${grouped(mean_lux)} ± ${significant(mean_error_lux, 1)} lux`;
   return [
-    figure('Mean', `${grouped(mean_lux)} ± ${significant(mean_error_lux, 1)} lux`, target_lux ? mean_lux >= target_lux : null),
+    figure('Mean', mean, target_lux ? mean_lux >= target_lux : null),
     fact('Minimum', `${grouped(result.min_lux)} lux`),
     fact('Maximum', `${grouped(result.max_lux)} lux`),
     figure('Uniformity', uniformity.toFixed(2), target_uniformity ? uniformity >= target_uniformity : null),
     spreadFact('Daylight factor', result.daylight_factor, '%'),
     spreadFact('Direct sun', result.sun_hours, ' h'),
-    dark_points > 0 && mean_lux > 0 && warning(dark),
+    dark_points > 0 && mean_lux > 0 && warning(`${dark} Move, raise or shrink the grid.`),
   ];
 }
 
@@ -78,7 +87,10 @@ function legend() {
 async function rename(name) {
   const wanted = await askName('Rename the grid', name);
   if (wanted === null || wanted === name) return;
-  if (planes().some((plane) => plane.name === wanted)) return reportFailure(`A grid is called “${wanted}” already.`);
+  if (planes().some((plane) => plane.name === wanted)) {
+    reportFailure(`A grid is called “${wanted}” already.`);
+    return;
+  }
   await edit({ planes: { [name]: null, [wanted]: { ...edits.get().planes?.[name] } } });
   selectedPlane.set(wanted);
 }
@@ -118,27 +130,27 @@ function planeEditor(name) {
 
 function daylightSection() {
   const place = () => lighting.get().environment.place;
-  const wantSun = (/** @type {boolean} */ on) => measuring.changeOrder({ sun_date: on ? place()?.date : undefined });
+  const wantSun = (/** @type {boolean} */ on) => changeOrder({ sun_date: on ? place()?.date : undefined });
   const shown = () => Object.entries(QUANTITIES).filter(([, { wanted }]) => wanted(order.get()));
   const options = () => shown().map(([key, { label }]) => /** @type {[string, string]} */ ([key, label]));
   const show = (/** @type {string} */ key) => quantity.set(/** @type {keyof QUANTITIES} */ (key));
   return section(
     'Daylight',
-    toggle('Daylight factor', () => order.get().daylight_factor, (on) => measuring.changeOrder({ daylight_factor: on })),
+    toggle('Daylight factor', () => order.get().daylight_factor, (on) => changeOrder({ daylight_factor: on })),
     region(() => Boolean(place()), (placed) => [
       placed
         ? toggle('Hours of direct sun', () => Boolean(order.get().sun_date), wantSun)
         : note('For hours of direct sun, set a place and time in the Daylight panel.'),
     ]),
     when(() => place() && order.get().sun_date, () => [
-      dateField('On', () => order.get().sun_date ?? '', (sun_date) => measuring.changeOrder({ sun_date })),
+      dateField('On', () => order.get().sun_date ?? '', (sun_date) => changeOrder({ sun_date })),
     ]),
     region(options, (all) => [all.length > 1 && segments('Show on the grids', all, quantity.get, show)]),
   );
 }
 
 function reportSection() {
-  const unready = { disabled: () => measurement.get()?.state !== 'done' || !measuring.isCurrent() };
+  const unready = { disabled: () => measurement.get()?.state !== 'done' || !isCurrent() };
   const save = (/** @type {string} */ format) => {
     const route = `${routeOf('measurements', measurement.get()?.id ?? '')}/report.${format}`;
     download(apiUrl(route), `${fileStem(status().scene ?? 'scene')} lighting.${format}`);
@@ -152,8 +164,8 @@ function reportSection() {
 }
 
 function progress() {
-  const busy = () => !measuring.problem.get() && (!measuring.isCurrent() || measurement.get()?.state === 'measuring');
-  const fraction = () => (measuring.isCurrent() ? (measurement.get()?.progress ?? 0) : 0);
+  const busy = () => !measuring.problem.get() && (!isCurrent() || measurement.get()?.state === 'measuring');
+  const fraction = () => (isCurrent() ? (measurement.get()?.progress ?? 0) : 0);
   return [
     when(busy, () => [div('measuring', span('muted', 'Measuring…'), progressBar('Measuring', fraction))]),
     region(measuring.problem.get, (problem) => [problem !== null && warning(problem)]),

@@ -10,7 +10,7 @@ import { div, fill, h, region } from '../../ui/dom.js';
 import { bindText, dateField, numberField, slider } from '../../ui/inputs.js';
 import { reportFailure } from '../../ui/toast.js';
 
-/** @typedef {Record<'name' | 'country' | 'zone', string> & Record<'latitude_deg' | 'longitude_deg', number>} City */
+/** @typedef {{name: string, country: string, zone: string, latitude_deg: number, longitude_deg: number}} City */
 
 const COMPASS = ['north', 'north-east', 'east', 'south-east', 'south', 'south-west', 'west', 'north-west'];
 const MOST_MATCHES = 6;
