@@ -104,8 +104,9 @@ static const char *upload_as(bn_session *session, const char *collection, const 
     if (!answer) return NULL;
     json_t *given = json_object_get(answer, "name");
     if (json_array_append(session->names, given) == 0) name = json_string_value(given);
-    if (session->config.server)
-        g_ptr_array_add(session->borrowed, bn_client_route(session->client, collection, name));
+    if (session->config.server) /* A map cannot go before the scene that uses it. */
+        g_ptr_array_insert(session->borrowed, 0,
+                           bn_client_route(session->client, collection, name));
     return name;
 }
 

@@ -15,7 +15,7 @@ import pytest
 from support.bounce import render
 from support.client import Client
 from support.delivery import WALL, finished, prepare_job, tint
-from support.images import decode_bitmap, decode_pfm
+from support.images import decode_bitmap, decode_pfm, encode_hdr
 from support.programs import run, wait_for
 
 JOB = {"views": ["Door", "Wall"], "options": ["main", "Green"], "setups": ["Day", "Evening"]}
@@ -164,6 +164,8 @@ def test_the_command_line_sends_a_file_to_a_server_and_leaves_nothing(serve, roo
     server = serve(room, "--workers", 0, token="a token for the test")
     place = [",".join(map(str, WALL[key])) for key in ("position", "target")]
     options = "--size", "48x32", "--spp", 4, "--position", place[0], "--target", place[1]
+    (sky := room.with_name("sky.hdr")).write_bytes(encode_hdr(np.ones((2, 4, 3))))
+    options += "--env", sky
     before = [server.api("GET", route) for route in ("scenes", "edits")]
     sent = render(room, "--server", server.url, *options)
     np.testing.assert_allclose(sent, render(room, *options), 2e-3)
@@ -172,6 +174,7 @@ def test_the_command_line_sends_a_file_to_a_server_and_leaves_nothing(serve, roo
     ]
     assert server.api("GET", "edits") == before[1] and server.api("GET", "stills")["stills"] == []
     assert len(server.api("GET", "workspaces")["workspaces"]) == 1
+    assert server.api("GET", "environments")["environments"] == []
 
     monkeypatch.delenv("BOUNCE_TOKEN")
     refused = run("bounce", "render", room, "--server", server.url, "-o", room.with_suffix(".png"))

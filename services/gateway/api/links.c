@@ -60,16 +60,17 @@ bn_reply bn_get_link(bn_workspace *none, const bn_request *request) {
 
 /* What the request leaves out is as in the link so far, or for a new one every saved view. */
 static void complete_order(json_t *order, const json_t *own, const json_t *link,
-                           const bn_edited_scene *scene) {
+                           const bn_workspace_state *now) {
     json_t *usual =
         link ? bn_json_pick(link, LISTS) : json_pack("{s[] s[] s[]}", "views", "options", "setups");
     const char *name = NULL;
     json_t *view = NULL;
     if (!link)
-        json_object_foreach (scene->design.views, name, view)
+        json_object_foreach (now->scene->design.views, name, view)
             json_array_append_new(json_object_get(usual, "views"), json_string(name));
     json_object_update_missing_new(order, usual);
-    if (!json_object_get(order, "spp") && !json_object_get(order, "seconds"))
+    if (!json_object_get(order, "spp") && !json_object_get(order, "seconds") &&
+        !now->settings.target_spp)
         json_object_update_missing_new(order, json_pack("{sb}", "clean", true));
     if (json_object_get(own, "least_size"))
         json_object_set(order, "size", json_object_get(own, "least_size"));
@@ -96,7 +97,7 @@ static GPtrArray *plan_pictures(bn_workspace *workspace, const bn_request *reque
                        bn_json_string_at(link, "scene"));
         return NULL;
     }
-    complete_order(order, own, link, now.scene);
+    complete_order(order, own, link, &now);
     json_object_update_new(members, bn_json_pick(order, LISTS));
     json_object_update_new(members, json_pack("{ss ss}", "scene", now.scene->name.text, "scene_id",
                                               now.scene_id.text));

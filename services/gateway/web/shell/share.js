@@ -44,7 +44,7 @@ function linkForm(link, close) {
   const title = h('input', { type: 'text', class: 'wide', maxlength: 100, value: link?.title ?? fileStem(status().scene) });
   const busy = signal(false);
   async function send() {
-    const sizes = size.get() ? { least_size: Number(size.get()) } : { size: HD };
+    const sizes = { clean: true, ...(size.get() ? { least_size: Number(size.get()) } : { size: HD }) };
     const terms = { title: title.value, hours: Number(hours.get()), walk: walk.get(), ...sizes, ...selection.get() };
     busy.set(true);
     const done = await (link ? act('PATCH', routeOf('links', link.id), terms) : act('POST', 'links', terms));
