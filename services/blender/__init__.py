@@ -1,5 +1,7 @@
 """Bounce as a render engine for Blender. docs/blender.md describes it."""
 
+import signal
+
 import bpy
 
 from .engine.engine import Engine
@@ -15,6 +17,8 @@ _CLASSES = (Preferences, settings.Settings, settings.LayerSettings, Engine, Open
 
 
 def register() -> None:
+    if hasattr(signal, "SIGPIPE"):  # Or a write to a lost connection would end Blender.
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)
     for each in _CLASSES:
         bpy.utils.register_class(each)
     bpy.types.Scene.bounce = bpy.props.PointerProperty(type=settings.Settings)
