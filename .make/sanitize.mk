@@ -11,6 +11,9 @@ endif
 
 .PHONY: sanitized-programs test-asan test-tsan
 
+# Before 2.76, GLib keeps small blocks in an allocator of its own, which sanitizers cannot follow.
+test-asan test-tsan: export G_SLICE = always-malloc
+
 sanitized-programs:
 	@.make/packages build test
 	+@$(ASAN_MAKE) programs unit-programs
