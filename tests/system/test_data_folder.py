@@ -1,5 +1,6 @@
 """The data folder as a whole: its upgrade, backups, project files, kills, and a large library."""
 
+import fcntl
 import io
 import itertools
 import json
@@ -17,7 +18,7 @@ import pytest
 from support.bounce import Server
 from support.client import Client
 from support.images import encode_hdr
-from support.programs import BIN, ROOT, run, wait_for
+from support.programs import BIN, ROOT, children_of, run, wait_for
 from support.release import VARIABLE, built_release
 from support.workspaces import TINY, box_obj, color_in, cube, listed, workspace, write_files
 
@@ -79,6 +80,18 @@ def test_format_1_is_upgraded_with_everything_in_its_place(serve, tmp_path, writ
             assert_is_the_hall(server)
             assert server.wait_converged()["problem"] is None
     assert not {"scenes", "environments", "state.json"} & set(os.listdir(server.data))
+
+
+def test_a_scene_that_the_release_was_started_on_keeps_its_edits(serve, tmp_path):
+    if not built_release():
+        pytest.skip(f"{VARIABLE} does not name a built tree of the last release")
+    (model := tmp_path / "m.obj").write_bytes(box_obj((1, 1, 1), "mtllib m.mtl\nusemtl A"))
+    (tmp_path / "m.mtl").write_text("newmtl A\nKd 1 0 0\n")
+    with serve(model, "--workers", 0, programs=built_release()) as server:
+        server.api("PUT", "edits", {"lamps": {"Desk": LAMP}})
+    server = serve(model, "--workers", 0)
+    assert list(listed(server, "scenes")) == ["demo", "m.obj"]
+    assert server.api("GET", "edits")["lamps"] == {"Desk": LAMP}
 
 
 def test_an_upgrade_keeps_what_it_cannot_read(serve, tmp_path):
@@ -216,6 +229,50 @@ def test_a_backup_is_whole_while_files_come_and_go(serve, tmp_path):
     restored = serve("--workers", 0, data=tmp_path / "new")
     assert_is_furnished(restored, "room.glb")
     assert restored.api("POST", "edits/undo")["edits"] == {}
+
+
+def test_a_backup_keeps_its_moment_whoever_dies_meanwhile(serve, tmp_path):
+    server = furnished(serve, tmp_path)
+    server.api("PUT", "workers", {"requested": 1})
+    server.api("PUT", "scenes/long.obj", box_obj((1, 1, 1)) + b"# more than a pipe holds\n" * 99999)
+    command = [BIN / "bounce", "backup", "-", "--data", server.data]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as backup:
+        start = backup.stdout.read(1)
+        for scene in "room.glb", "long.obj":
+            server.api("DELETE", f"scenes/{scene}?force=true")
+        for program in "bounce-indirect", "bounce-direct", "bounce-gateway":
+            os.kill(wait_for(lambda: server.pids(program), program)[0], signal.SIGKILL)
+        wait_for(lambda: len(os.listdir(server.data / "originals")) == 1, "their files to go")
+        (tmp_path / "backup.tar").write_bytes(start + backup.stdout.read())
+    assert backup.returncode == 0
+    new = tmp_path / "new"
+    assert run("bounce", "restore", tmp_path / "backup.tar", "--data", new).returncode == 0
+    assert_is_furnished(serve("--workers", 0, data=new), "room.glb")
+
+
+@pytest.mark.parametrize("victim", ["bounce-import", "bounce-direct", "bounce-indirect"])
+def test_an_import_ends_well_or_changes_nothing_whoever_else_dies(serve, tmp_path, victim):
+    server, new = serve(cube(tmp_path / "red.glb", RED)), box_obj((2, 2, 2))
+    server.api("PATCH", "settings", TINY)
+    server.api("PUT", "scenes/box.obj", box_obj((1, 1, 1)))
+    server.api("PUT", "scene", {"name": "box.obj"})
+    order = {"kind": "scene", "name": "box.obj", "bytes": len(new)}
+    route = f"uploads/{server.api('POST', 'uploads', order)['id']}"
+    # The importer waits for this lock before it writes to the cache.
+    cache = os.open(server.data / "cache", os.O_RDONLY)
+    fcntl.flock(cache, fcntl.LOCK_EX)
+    server.api("PUT", f"{route}?offset=0", new)
+    (gateway,) = server.pids("bounce-gateway")
+    importers = wait_for(lambda: children_of(gateway, "bounce-import"), "the import")
+    assert server.status()["importing"]
+    os.kill((server.pids(victim) or importers)[0], signal.SIGKILL)
+    os.close(cache)
+    state = wait_for(
+        lambda: (s := server.api("GET", route)["state"]) != "importing" and s, "its end"
+    )
+    assert state == ("failed" if victim == "bounce-import" else "done")
+    assert server.api("GET", "scene")["size_m"][0] == (2 if state == "done" else 1)
+    assert not server.wait_converged()["importing"]
 
 
 def test_a_backup_or_restore_that_is_cut_short_is_never_taken_for_whole(serve, tmp_path, dying_at):

@@ -165,9 +165,12 @@ def test_a_folder_of_format_1_opens_whole(serve, room, tmp_path):
     assert (status["scene"], status["problem"]) == ("a.glb", None) and status[
         "epoch"
     ] > 4 * 10**15
-    assert server.api("GET", "settings")["exposure"] == 2 and server.api("GET", "edits") == edits
+    assert server.api("GET", "settings")["exposure"] == 2
+    as_lit_then = {"environment": {"map": "sky.hdr", "fallback": "studio"}}
+    assert server.api("GET", "edits") == edits | as_lit_then
     assert server.api("GET", "camera")["yfov_deg"] == 70
-    assert server.api("GET", "views")["views"] == [{"name": "Sofa", "camera": view}]
+    (sofa,) = server.api("GET", "views")["views"]
+    assert sofa["name"] == "Sofa" and sofa["camera"].items() >= view.items()
     server.api("POST", "setups/Dusk/apply")
     assert server.api("GET", "edits")["gains"] == {"lamps": 2}
 

@@ -1,9 +1,9 @@
 """Ordinary actions that must neither destroy stored work nor show one client another's room."""
 
+import fcntl
 import io
 import json
 import os
-import signal
 import zipfile
 
 import numpy as np
@@ -100,14 +100,15 @@ def test_an_upload_under_a_known_name_keeps_the_earlier_files(start, red, green,
 
 
 def test_cancel_cancels_and_an_import_holds_up_nothing_else(start, red):
-    server, slow = start(red), box_obj((1, 1, 1)) + b"f 1 2 3\n" * 3_000_000
+    server, slow = start(red), box_obj((2, 2, 2))
     (gateway,) = server.pids("bounce-gateway")
     order = {"kind": "scene", "name": "room.obj", "bytes": len(slow)}
     server.api("PUT", "scenes/room.obj", box_obj((1, 1, 1)))
     route = f"uploads/{server.api('POST', 'uploads', order)['id']}"
+    cache = os.open(server.data / "cache", os.O_RDONLY)
+    fcntl.flock(cache, fcntl.LOCK_EX)  # the importer waits for it before it writes there
     server.api("PUT", f"{route}?offset=0", slow)
-    (importer,) = wait_for(lambda: children_of(gateway, "bounce-import"), "the import", pause_s=0)
-    os.killpg(importer, signal.SIGSTOP)
+    (importer,) = wait_for(lambda: children_of(gateway, "bounce-import"), "the import")
 
     with server.stream() as stream:
         epoch = server.api("PATCH", "edits", {"lamps": {"Desk": LAMP}})["epoch"]
@@ -118,6 +119,7 @@ def test_cancel_cancels_and_an_import_holds_up_nothing_else(start, red):
 
     assert server.api("DELETE", route) == {"cancelled": True}
     wait_for(lambda: not is_alive(importer), "the importer to end")
+    os.close(cache)
     assert server.api("GET", "scenes/room.obj") == box_obj((1, 1, 1))
     assert len(revisions(server, "scenes/room.obj")) == 1
 

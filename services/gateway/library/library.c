@@ -211,7 +211,7 @@ static void find_path(bn_library *library, const bn_destination *to, bn_item *ou
 bool bn_library_check(bn_library *library, const bn_destination *to, bn_item *replaced,
                       bn_error *err) {
     if (!bn_file_name_check(to->name, err)) return false;
-    if (to->path) {
+    if (to->path && !to->after) {
         find_path(library, to, replaced);
         return true;
     }
@@ -230,14 +230,6 @@ static bool has_same_file(const bn_item *item, const json_t *source) {
     return json_equal(json_object_get(item->source, "original"),
                       json_object_get(source, "original")) &&
            bn_json_same(json_object_get(item->source, "files"), json_object_get(source, "files"));
-}
-
-/* An upload of the same name and bytes is this very file, whose path was not known until now. */
-static void find_uploaded_twin(bn_library *library, const bn_destination *to, const json_t *source,
-                               bn_item *out) {
-    if (bn_library_find(library, to->kind, to->name, out, &(bn_error){0}) &&
-        (json_object_get(out->document, "path") || !has_same_file(out, source)))
-        bn_item_clear(out);
 }
 
 /* The document of `item`, which may be zeroed, once the source is its current revision. */
@@ -266,7 +258,7 @@ bool bn_library_add(bn_library *library, const bn_destination *to, const bn_comp
     if (!bn_library_check(library, to, &old, err)) return false;
     if (to->after && !json_equal(to->after, old.source))
         return bn_refuse(err, BN_ERR_CONFLICT, "'%s' has changed meanwhile: try again", to->name);
-    if (to->path && !old.document) find_uploaded_twin(library, to, compiled->source, &old);
+
     json_auto_t *revised = with_source(library, to, &old, compiled->source);
     if (to->path) json_object_set_new(revised, "path", path_json(to->path));
     json_auto_t *document = bn_item_with_import(revised, compiled);

@@ -37,7 +37,8 @@ typedef struct {
     const char *path;
     /* One of many small changes in a row, of which only the last is kept as a revision. */
     bool amend;
-    /* Optional: the revision from which it was made, and which must still be the current one. */
+    /* Optional: the revision of the item of that name that it succeeds, whatever its path. That
+     * must still be the current one. */
     const json_t *after;
 } bn_destination;
 

@@ -7,6 +7,7 @@
 #include "services/gateway/project/private.h"
 #include "shared/base/log.h"
 #include "shared/base/memory.h"
+#include "shared/base/message.h"
 
 enum { USERS_IN_ERROR = 6 };
 
@@ -89,6 +90,20 @@ bool bn_intake_upload(bn_projects *projects, const bn_arrival *arrival, bn_enter
     return enter(projects, to, out, err);
 }
 
+/* An item that has no path, since it was uploaded or stored by format 1, is taken for the file of
+ * its name if both compile to the same scene. Their bytes may differ, as those of two zips do. */
+static bool find_twin(bn_projects *projects, const char *name, const bn_compiled *compiled,
+                      bn_item *out) {
+    const bn_projects_config *config = &projects->config;
+    bn_error ignored;
+    if (!bn_library_find(config->library, BN_ITEM_SCENE, name, out, &ignored) ||
+        json_object_get(out->document, "path"))
+        return false;
+    g_autoptr(bn_compiled) stored =
+        bn_imports_get(config->imports, &(bn_import_order){BN_ITEM_SCENE, out->source}, &ignored);
+    return stored && bn_message_equal(&stored->ref, &compiled->ref);
+}
+
 bool bn_intake_path(bn_projects *projects, const char *path, bn_entered *out, bn_error *err) {
     g_autofree char *name = bn_file_name_of(path);
     /* The file itself may be a link that each export points elsewhere. */
@@ -100,6 +115,9 @@ bool bn_intake_path(bn_projects *projects, const char *path, bn_entered *out, bn
     json_auto_t *source = json_pack("{ss sO*}", "file", name, "files", how.files);
     how.order.source = source;
     out->compiled = bn_imports_bundle(projects->config.imports, &how.order, path, err);
+    g_auto(bn_item) twin = {0};
+    if (out->compiled && !how.project && find_twin(projects, name, out->compiled, &twin))
+        to.after = twin.source;
     return enter(projects, &to, out, err);
 }
 
