@@ -34,6 +34,12 @@ $(UNIT_HELPERS): $(call objects_of,$(filter-out %_test.c,$(UNIT_SOURCES)))
 	@mkdir -p $(@D) && rm -f $@
 	@$(AR) qcs $@ $^
 
+.PHONY: last-release
+last-release: ## Build the last release into build/last-release, for BOUNCE_RELEASE_TREE
+	@mkdir -p $(BUILD)/last-release
+	git archive 8c11ce0 | tar -x -C $(BUILD)/last-release
+	MAKEFLAGS= make -C $(BUILD)/last-release >$(BUILD)/last-release.log
+
 .PHONY: soak stress
 stress: all ## 10,000 scene switches and 1,000 dropped connections, under which no process may end
 	@.make/packages test

@@ -13,6 +13,7 @@ BENCHMARKS = (
     "lighting",
     "loading",
     "growth",
+    "library",
     "scale",
     "workspaces",
     "delivery",
