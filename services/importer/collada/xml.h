@@ -17,8 +17,7 @@ xmlNode *bn_xml_descendant(const xmlNode *top, const char *name);
 xmlNode *bn_xml_following(const xmlNode *at, const xmlNode *top);
 
 #define BN_XML_EACH(child, parent, name)                                                           \
-    for (xmlNode *child = bn_xml_child(parent, name); (child);                                     \
-         (child) = bn_xml_next(child)) /* NOLINT(bugprone-macro-parentheses) */
+    for (xmlNode * (child) = bn_xml_child(parent, name); (child); (child) = bn_xml_next(child))
 
 /* Both are "" if absent. */
 const char *bn_xml_attribute(const xmlNode *element, const char *name);

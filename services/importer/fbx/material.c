@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "services/importer/fbx/document.h"
+#include "services/importer/input/text.h"
 
 typedef enum {
     COLOR,
@@ -28,24 +29,24 @@ typedef enum {
 } shader_value;
 
 static const char *const VALUE_NAMES[VALUE_COUNT] = {
-    [COLOR] = " base_color baseColor diffuse colorDiffuse ",
-    [COLOR_WEIGHT] = " base_weight base levelDiffuse ",
-    [REFLECTION] = " reflection reflectivity ",
-    [ROUGHNESS] = " roughness specularRoughness specular_roughness baseRoughness ",
-    [GLOSSINESS] = " reflection_glossiness reflectGlossiness glossiness ",
-    [INVERTS] = " roughness_inv brdf_useRoughness ",
-    [USES_GLOSSINESS] = " useGlossiness ",
-    [METAL] = " metalness metallic reflection_metalness base_metalness ",
-    [TRANSMISSION] = " transparency transmission transmission_weight levelRefract ",
-    [TRANSMITS] = " enableTransmission ",
-    [REFRACTION] = " refraction ", /* A colour that is both of its neighbours. */
-    [FILTER] = " trans_color transmissionColor transmission_color colorRefract ",
-    [IOR] = " trans_ior refraction_ior specularIOR specular_ior indexOfRefraction ior ",
-    [THIN_WALLED] = " thin_walled thinWalled refraction_thinWalled thin ",
-    [EMISSION] = " emit_color emissionColor emission_color emissive selfIllumination ",
-    [EMISSION_WEIGHT] = " emission emission_weight emissive_intensity selfIllumination_multiplier ",
-    [LUMINANCE] = " emit_luminance emission_luminance ",
-    [BUMP_AMOUNT] = " bump_map_amt ",
+    [COLOR] = "base_color baseColor diffuse colorDiffuse",
+    [COLOR_WEIGHT] = "base_weight base levelDiffuse",
+    [REFLECTION] = "reflection reflectivity",
+    [ROUGHNESS] = "roughness specularRoughness specular_roughness baseRoughness",
+    [GLOSSINESS] = "reflection_glossiness reflectGlossiness glossiness",
+    [INVERTS] = "roughness_inv brdf_useRoughness",
+    [USES_GLOSSINESS] = "useGlossiness",
+    [METAL] = "metalness metallic reflection_metalness base_metalness",
+    [TRANSMISSION] = "transparency transmission transmission_weight levelRefract",
+    [TRANSMITS] = "enableTransmission",
+    [REFRACTION] = "refraction", /* A colour that is both of its neighbours. */
+    [FILTER] = "trans_color transmissionColor transmission_color colorRefract",
+    [IOR] = "trans_ior refraction_ior specularIOR specular_ior indexOfRefraction ior",
+    [THIN_WALLED] = "thin_walled thinWalled refraction_thinWalled thin",
+    [EMISSION] = "emit_color emissionColor emission_color emissive selfIllumination",
+    [EMISSION_WEIGHT] = "emission emission_weight emissive_intensity selfIllumination_multiplier",
+    [LUMINANCE] = "emit_luminance emission_luminance",
+    [BUMP_AMOUNT] = "bump_map_amt",
 };
 
 /* Of several for one slot, the later row wins. */
@@ -54,22 +55,22 @@ static const struct {
     const char *names;
     bool of_glossiness, only_if_principled;
 } MAPS[] = {
-    {BN_PHONG_COLOR, " DiffuseColor "},
-    {BN_PHONG_COLOR, " base_color_map baseColorMap baseColor texmap_diffuse texmapDiffuse "
+    {BN_PHONG_COLOR, "DiffuseColor"},
+    {BN_PHONG_COLOR, "base_color_map baseColorMap baseColor texmap_diffuse texmapDiffuse"
                      "baseTexmap TEX_color_map "},
-    {BN_PHONG_ALPHA, " TransparentColor TransparencyFactor "},
-    {BN_PHONG_ALPHA, " cutout_map opacity_map alphaMap opacity texmap_opacity texmapOpacity "},
-    {BN_PHONG_EMISSION, " EmissiveColor "},
+    {BN_PHONG_ALPHA, "TransparentColor TransparencyFactor"},
+    {BN_PHONG_ALPHA, "cutout_map opacity_map alphaMap opacity texmap_opacity texmapOpacity"},
+    {BN_PHONG_EMISSION, "EmissiveColor"},
     {BN_PHONG_EMISSION,
-     " emit_color_map emissionMap emissionColor texmap_self_illumination TEX_emissive_map "},
-    {BN_PHONG_BUMP, " Bump bump_map texmap_bump texmapBump "},
-    {BN_PHONG_BUMP, " NormalMap norm_map normalCamera TEX_normal_map "},
-    {BN_PHONG_ROUGHNESS, " ShininessExponent ", .only_if_principled = true},
-    {BN_PHONG_ROUGHNESS, " texmap_reflectionGlossiness texmapReflectGlossiness glossiness_map ",
+     "emit_color_map emissionMap emissionColor texmap_self_illumination TEX_emissive_map"},
+    {BN_PHONG_BUMP, "Bump bump_map texmap_bump texmapBump"},
+    {BN_PHONG_BUMP, "NormalMap norm_map normalCamera TEX_normal_map"},
+    {BN_PHONG_ROUGHNESS, "ShininessExponent", .only_if_principled = true},
+    {BN_PHONG_ROUGHNESS, "texmap_reflectionGlossiness texmapReflectGlossiness glossiness_map",
      .of_glossiness = true},
-    {BN_PHONG_ROUGHNESS, " roughness_map roughnessMap specularRoughness TEX_roughness_map "},
-    {BN_PHONG_METAL, " ReflectionFactor ", .only_if_principled = true},
-    {BN_PHONG_METAL, " metalness_map metalnessMap metalness texmap_metalness TEX_metallic_map "},
+    {BN_PHONG_ROUGHNESS, "roughness_map roughnessMap specularRoughness TEX_roughness_map"},
+    {BN_PHONG_METAL, "ReflectionFactor", .only_if_principled = true},
+    {BN_PHONG_METAL, "metalness_map metalnessMap metalness texmap_metalness TEX_metallic_map"},
 };
 
 typedef struct {
@@ -81,9 +82,7 @@ typedef struct {
 
 static bool is_among(const char *property, const char *names) {
     const char *bar = strrchr(property, '|');
-    char spaced[64];
-    g_snprintf(spaced, sizeof spaced, " %s ", bar ? bar + 1 : property);
-    return strcasestr(names, spaced) != NULL;
+    return bn_text_is_among(bar ? bar + 1 : property, names);
 }
 
 static bn_vec3 phong_color(const reading *r, const char *color, const char *factor, double absent) {

@@ -53,8 +53,8 @@ const bn_fbx_record *bn_fbx_child(const bn_fbx_record *parent, const char *name)
 const bn_fbx_record *bn_fbx_next(const bn_fbx_record *record); /* Of the same name. */
 
 #define BN_FBX_EACH(child, parent, name)                                                           \
-    for (const bn_fbx_record *child = bn_fbx_child(parent, name); (child);                         \
-         (child) = bn_fbx_next(child)) /* NOLINT(bugprone-macro-parentheses) */
+    for (const bn_fbx_record *(child) = bn_fbx_child(parent, name); (child);                       \
+         (child) = bn_fbx_next(child))
 
 const char *bn_fbx_text(const bn_fbx_record *record, size_t index); /* "" if absent. */
 double bn_fbx_number(const bn_fbx_record *record, size_t index, double absent);

@@ -17,7 +17,8 @@ static bn_point times(bn_point a, bn_point b) {
 /* The first axis of an order turns first. */
 static bn_affine euler(bn_point degrees, double order) {
     static const char *const ORDERS[] = {"xyz", "xzy", "yzx", "yxz", "zxy", "zyx"};
-    const char *axes = ORDERS[bn_index_of(order) < BN_COUNT(ORDERS) ? bn_index_of(order) : 0];
+    uint32_t index = bn_index_of(order);
+    const char *axes = ORDERS[index < BN_COUNT(ORDERS) ? index : 0];
     bn_affine turn = BN_AFFINE_IDENTITY;
     for (int i = 2; i >= 0; i--) {
         int axis = axes[i] - 'x';

@@ -11,6 +11,7 @@
 #include <ImfStdIO.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <optional>
 #include <vector>
@@ -23,7 +24,8 @@ using Imath::V3f;
 // The channels that make a picture. A grey one has the same name three times.
 struct Layer {
     int part;
-    std::string prefix, channels[3];
+    std::string prefix;
+    std::array<std::string, 3> channels;
     bool chroma;
 };
 
@@ -40,7 +42,7 @@ std::optional<Layer> layer_at(const Imf::Header &header, int part, const std::st
     for (const auto &names : SPELLINGS) {
         Layer layer{part, prefix, {prefix + names[0], prefix + names[1], prefix + names[2]}, false};
         layer.chroma = *names[0] == 'Y' && has(header, prefix + "RY");
-        if (std::all_of(layer.channels, layer.channels + 3,
+        if (std::all_of(layer.channels.begin(), layer.channels.end(),
                         [&](const std::string &name) { return has(header, name); }))
             return layer;
     }

@@ -21,7 +21,9 @@ static bn_image plain_image(bn_recipe_kind kind) {
     if (kind == BN_RECIPE_EMISSION) texel = BLACK;
     if (kind == BN_RECIPE_NORMAL || kind == BN_RECIPE_BUMP) texel = FLAT;
     if (kind == BN_RECIPE_METAL_ROUGH) texel = ROUGH_PAINT;
-    return (bn_image){1, 1, memcpy(bn_alloc(1, 4), texel, 4)};
+    bn_image image = {1, 1, bn_alloc(1, 4)};
+    memcpy(image.texels, texel, 4);
+    return image;
 }
 
 static void fill_channel(bn_image *image, int channel, uint8_t value) {
@@ -79,14 +81,12 @@ static void gloss_to_roughness(bn_image *image, float factor) {
         image->texels[i][GREEN] = (uint8_t)(255 - lrintf(factor * (float)image->texels[i][ALPHA]));
 }
 
-/* A white image stands in for a missing first one, as large as the second. */
-static void complete(bn_image images[2], bn_recipe_kind kind) {
-    if (images[0].texels) return;
-    images[0] = plain_image(kind);
-    if (!images[1].texels) return;
-    size_t bytes = 4 * texel_count(&images[1]);
-    images[0] = (bn_image){images[1].width, images[1].height,
-                           memset(bn_resize(images[0].texels, bytes, 1), 255, bytes)};
+/* For a missing first image. Beside a second one it is white, and as large. */
+static bn_image stand_in(bn_recipe_kind kind, const bn_image *second) {
+    if (!second->texels) return plain_image(kind);
+    bn_image white = {second->width, second->height, bn_resize(NULL, texel_count(second), 4)};
+    memset(white.texels, 255, 4 * texel_count(second));
+    return white;
 }
 
 static void take_alpha(bn_image *image, const bn_image *mask, bool inverted) {
@@ -121,8 +121,10 @@ static bn_texel_format combine(const bn_recipe *recipe, bn_image *image, const b
 
 bn_bytes bn_recipe_follow(const bn_recipe *recipe, bn_image images[2], uint32_t max_side) {
     bn_recipe usable = *recipe;
-    if (recipe->kind == BN_RECIPE_ROUGH_AND_METAL && !images[0].texels) usable.inverted = false;
-    complete(images, recipe->kind);
+    if (!images[0].texels) {
+        images[0] = stand_in(recipe->kind, &images[1]);
+        if (recipe->kind == BN_RECIPE_ROUGH_AND_METAL) usable.inverted = false;
+    }
     bn_texel_format format = combine(&usable, &images[0], &images[1]);
     bn_texture_level level = {images[0].width, images[0].height, images[0].texels};
     while (level.width > max_side || level.height > max_side)

@@ -17,5 +17,5 @@
 
 /* `item` points to each in turn. The list must not grow meanwhile. */
 #define BN_LIST_EACH(item, list)                                                                   \
-    for (__typeof__(*(list).items) *item = (list).items; /* NOLINT(bugprone-macro-parentheses) */  \
+    for (__typeof__(*(list).items) *(item) = (list).items;                                         \
          (item) && (item) < (list).items + (list).count; (item)++)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "services/importer/input/text.h"
 #include "shared/base/memory.h"
 
 const char *bn_path_file_name(const char *path) {
@@ -17,13 +18,7 @@ const char *bn_path_extension(const char *path) {
 }
 
 bool bn_path_has_extension(const char *path, const char *extensions) {
-    const char *own = bn_path_extension(path);
-    for (const char *word = extensions; *word; word += strspn(word, " ")) {
-        size_t length = strcspn(word, " ");
-        if (strlen(own) == length && strncasecmp(own, word, length) == 0) return true;
-        word += length;
-    }
-    return false;
+    return bn_text_is_among(bn_path_extension(path), extensions);
 }
 
 int bn_path_depth(const char *path) {

@@ -96,3 +96,12 @@ char *bn_text_heading(const char *text) {
     while (*(end += strspn(end, BLANKS "\r\n")) == '#') end += strcspn(end, "\r\n");
     return g_strndup(text, (size_t)(end - text));
 }
+
+bool bn_text_is_among(const char *word, const char *words) {
+    for (size_t wanted = strlen(word); *words; words += strspn(words, " ")) {
+        size_t length = strcspn(words, " ");
+        if (length == wanted && strncasecmp(word, words, length) == 0) return true;
+        words += length;
+    }
+    return false;
+}

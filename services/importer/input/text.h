@@ -1,6 +1,8 @@
 /* text.h: text from users' files, which comes in any encoding. Release results with free(). */
 #pragma once
 
+#include <strings.h>
+
 #include "shared/scene/blob.h"
 
 /* A copy in UTF-8. Text that is not in it already is taken to have the encoding `otherwise`. */
@@ -23,3 +25,9 @@ char *bn_text_next_line(char **rest);
 char *bn_text_next_word(char **rest);
 /* The lines at the top of a text that are comments, starting with '#'. */
 char *bn_text_heading(const char *text);
+
+/* Both pay no heed to letter case. `words` has spaces between them. */
+static inline bool bn_text_is(const char *word, const char *keyword) {
+    return strcasecmp(word, keyword) == 0;
+}
+bool bn_text_is_among(const char *word, const char *words);

@@ -25,8 +25,6 @@ typedef struct {
     float ambient, illumination, dissolve, transparency;
 } reading;
 
-static bool is(const char *word, const char *keyword) { return strcasecmp(word, keyword) == 0; }
-
 /* Reads up to `most` finite numbers off *rest, and returns how many. */
 static int read_numbers(char **rest, float *out, size_t most) {
     int count = 0;
@@ -47,16 +45,16 @@ static void read_color(char *rest, bn_vec3 *out) {
 
 static void read_option(char **rest, bn_phong_map *map) {
     const char *option = bn_text_next_word(rest);
-    float values[3] = {NAN, is(option, "-s") ? 1 : 0};
+    float values[3] = {NAN, bn_text_is(option, "-s") ? 1 : 0};
     bool has_word = read_numbers(rest, values, 3) == 0;
-    if (has_word && is(bn_text_next_word(rest), "on") && is(option, "-clamp"))
+    if (has_word && bn_text_is(bn_text_next_word(rest), "on") && bn_text_is(option, "-clamp"))
         map->wrap_u = map->wrap_v = BN__TEXTURE_USE__WRAP__CLAMP;
     if (has_word) return;
-    if (is(option, "-s"))
+    if (bn_text_is(option, "-s"))
         map->scale = (bn_vec2){values[0], values[1]};
-    else if (is(option, "-o"))
+    else if (bn_text_is(option, "-o"))
         map->offset = (bn_vec2){values[0], values[1]};
-    else if (is(option, "-bm"))
+    else if (bn_text_is(option, "-bm"))
         map->strength = values[0];
 }
 
@@ -93,12 +91,12 @@ static void read_statement(reading *r, const char *keyword, char *rest) {
         {"illum", .number = &r->illumination},
     };
     for (size_t i = 0; i < BN_COUNT(values); i++) {
-        if (!is(keyword, values[i].keyword)) continue;
+        if (!bn_text_is(keyword, values[i].keyword)) continue;
         if (values[i].color) read_color(rest, values[i].color);
         if (values[i].number) read_numbers(&rest, values[i].number, 1);
     }
     for (size_t i = 0; i < BN_COUNT(MAPS); i++)
-        if (is(keyword, MAPS[i].keyword)) read_map(r, rest, &p->maps[MAPS[i].slot]);
+        if (bn_text_is(keyword, MAPS[i].keyword)) read_map(r, rest, &p->maps[MAPS[i].slot]);
 }
 
 /* Ns is made from the roughness, Ka holds the metal, and Tf the transmission. */
@@ -149,7 +147,7 @@ static void read_library(bn_raw_scene *raw, const bn_blob *file, const bn_habits
     reading r = {raw, names, .phong = bn_phong_blank(NULL, habits)};
     for (char *lines = text, *rest; (rest = bn_text_next_line(&lines));) {
         const char *keyword = bn_text_next_word(&rest);
-        if (is(keyword, "newmtl")) {
+        if (bn_text_is(keyword, "newmtl")) {
             finish_material(&r);
             r.phong = bn_phong_blank(rest, habits);
             r.ambient = r.illumination = r.dissolve = r.transparency = NAN;

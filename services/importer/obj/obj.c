@@ -35,8 +35,6 @@ typedef struct {
     bool has_lines, has_curves;
 } reading;
 
-static bool is(const char *word, const char *keyword) { return strcasecmp(word, keyword) == 0; }
-
 /* What is missing is NaN, which drops the triangles that use it. */
 static size_t read_vertex_numbers(reading *r, const char *rest, size_t least, double numbers[7]) {
     for (int i = 0; i < 7; i++) numbers[i] = NAN;
@@ -115,29 +113,30 @@ static void rename_part(reading *r, const char **name, const char *to) {
 static bool read_statement(reading *r, char *rest, bn_error *err) {
     const char *keyword = bn_text_next_word(&rest);
     double n[7];
-    if (is(keyword, "v")) {
+    if (bn_text_is(keyword, "v")) {
         read_position(r, rest);
-    } else if (is(keyword, "f")) {
+    } else if (bn_text_is(keyword, "f")) {
         return read_face(r, rest, err);
-    } else if (is(keyword, "vt")) {
+    } else if (bn_text_is(keyword, "vt")) {
         size_t count = read_vertex_numbers(r, rest, 1, n);
         BN_LIST_APPEND(r->vertices.uvs, ((bn_vec2){(float)n[0], count > 1 ? (float)n[1] : 0}));
-    } else if (is(keyword, "vn")) {
+    } else if (bn_text_is(keyword, "vn")) {
         read_vertex_numbers(r, rest, 3, n);
         BN_LIST_APPEND(r->vertices.normals, bn_v3((float)n[0], (float)n[1], (float)n[2]));
-    } else if (is(keyword, "mtllib")) {
+    } else if (bn_text_is(keyword, "mtllib")) {
         return read_library(r, rest, err);
-    } else if (is(keyword, "s")) {
-        r->smoothing_group = is(rest, "on") ? 1 : (uint32_t)strtoul(rest, NULL, 10);
-    } else if (is(keyword, "usemtl")) {
+    } else if (bn_text_is(keyword, "s")) {
+        r->smoothing_group = bn_text_is(rest, "on") ? 1 : (uint32_t)strtoul(rest, NULL, 10);
+    } else if (bn_text_is(keyword, "usemtl")) {
         rename_part(r, &r->material, rest);
-    } else if (is(keyword, "o")) {
+    } else if (bn_text_is(keyword, "o")) {
         rename_part(r, &r->object, *rest ? rest : NULL);
-    } else if (is(keyword, "g")) {
+    } else if (bn_text_is(keyword, "g")) {
         rename_part(r, &r->group, rest);
     } else {
-        r->has_lines |= is(keyword, "l") || is(keyword, "p") || is(keyword, "curv");
-        r->has_curves |= is(keyword, "surf");
+        r->has_lines |=
+            bn_text_is(keyword, "l") || bn_text_is(keyword, "p") || bn_text_is(keyword, "curv");
+        r->has_curves |= bn_text_is(keyword, "surf");
     }
     return true;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "services/importer/input/number.h"
+#include "services/importer/input/text.h"
 #include "services/importer/ply/table.h"
 #include "services/importer/polygon/faces.h"
 #include "services/importer/raw/phong.h"
@@ -33,8 +34,8 @@ static vector find_vector(const bn_ply_element *element, const char *x, const ch
 }
 
 static vector find_color(const bn_ply_element *element) {
-    return find_vector(element, " red r diffuse_red ", " green g diffuse_green ",
-                       " blue b diffuse_blue ");
+    return find_vector(element, "red r diffuse_red", "green g diffuse_green",
+                       "blue b diffuse_blue");
 }
 
 static double value_of(const bn_ply_property *property) {
@@ -57,10 +58,10 @@ static void add_color(reading *r, vector color) {
 }
 
 static bool read_vertices(reading *r, bn_ply_element *element, bn_error *err) {
-    vector position = find_vector(element, " x ", " y ", " z "), color = find_color(element);
-    vector normal = find_vector(element, " nx normal_x ", " ny normal_y ", " nz normal_z ");
+    vector position = find_vector(element, "x", "y", "z"), color = find_color(element);
+    vector normal = find_vector(element, "nx normal_x", "ny normal_y", "nz normal_z");
     vector uv =
-        find_vector(element, " s u texture_u texture_s tx ", " t v texture_v texture_t ty ", " x ");
+        find_vector(element, "s u texture_u texture_s tx", "t v texture_v texture_t ty", "x");
     if (!position.parts[0]) return bn_fail(err, "its vertices have no x, y and z");
     for (uint64_t row = 0; row < element->rows; row++) {
         if (!bn_ply_next_row(&r->ply, element, err)) return false;
@@ -75,7 +76,7 @@ static bool read_vertices(reading *r, bn_ply_element *element, bn_error *err) {
 }
 
 static const bn_ply_property *find_corners(const bn_ply_element *element) {
-    return bn_ply_property_named(element, " vertex_indices vertex_index ");
+    return bn_ply_property_named(element, "vertex_indices vertex_index");
 }
 
 static bn_corner corner_at(double vertex) {
@@ -85,8 +86,8 @@ static bn_corner corner_at(double vertex) {
 
 static bool read_faces(reading *r, bn_ply_element *element, bn_error *err) {
     const bn_ply_property *corners = find_corners(element),
-                          *uvs = bn_ply_property_named(element, " texcoord ");
-    const bn_ply_property *texture = bn_ply_property_named(element, " texnumber ");
+                          *uvs = bn_ply_property_named(element, "texcoord");
+    const bn_ply_property *texture = bn_ply_property_named(element, "texnumber");
     vector color = find_color(element);
     for (uint64_t row = 0; row < element->rows; row++) {
         if (!bn_ply_next_row(&r->ply, element, err)) return false;
@@ -127,14 +128,11 @@ static bool read_strips(reading *r, bn_ply_element *element, bn_error *err) {
     return true;
 }
 
-static bool is_called(const bn_ply_element *element, const char *name) {
-    return strcasecmp(element->name, name) == 0;
-}
-
 static bool read_element(reading *r, bn_ply_element *element, bn_error *err) {
-    if (is_called(element, "vertex")) return read_vertices(r, element, err);
-    if (is_called(element, "face") && find_corners(element)) return read_faces(r, element, err);
-    if (is_called(element, "tristrips") && find_corners(element))
+    if (bn_text_is(element->name, "vertex")) return read_vertices(r, element, err);
+    if (bn_text_is(element->name, "face") && find_corners(element))
+        return read_faces(r, element, err);
+    if (bn_text_is(element->name, "tristrips") && find_corners(element))
         return read_strips(r, element, err);
     for (uint64_t row = 0; element->properties.count > 0 && row < element->rows; row++)
         if (!bn_ply_next_row(&r->ply, element, err)) return false;
@@ -161,7 +159,7 @@ static bool look_over_faces(reading *r, bn_error *err) {
         const bn_ply_element *element = &r->ply.elements.items[i];
         if (!find_corners(element)) continue;
         faces += (double)element->rows;
-        r->face_uvs |= bn_ply_property_named(element, " texcoord ") != NULL;
+        r->face_uvs |= bn_ply_property_named(element, "texcoord") != NULL;
         r->face_colors |= find_color(element).parts[0] != NULL;
     }
     if (faces == 0)

@@ -11,36 +11,29 @@
 #define END_OF_HEADER "end_header"
 
 static const bn_ply_type TYPES[] = {
-    {" char int8 ", 1, BN_PLY_SIGNED},   {" uchar uint8 ", 1, BN_PLY_UNSIGNED},
-    {" short int16 ", 2, BN_PLY_SIGNED}, {" ushort uint16 ", 2, BN_PLY_UNSIGNED},
-    {" int int32 ", 4, BN_PLY_SIGNED},   {" uint uint32 ", 4, BN_PLY_UNSIGNED},
-    {" int64 ", 8, BN_PLY_SIGNED},       {" uint64 ", 8, BN_PLY_UNSIGNED},
-    {" float float32 ", 4, BN_PLY_REAL}, {" double float64 ", 8, BN_PLY_REAL},
+    {"char int8", 1, BN_PLY_SIGNED},   {"uchar uint8", 1, BN_PLY_UNSIGNED},
+    {"short int16", 2, BN_PLY_SIGNED}, {"ushort uint16", 2, BN_PLY_UNSIGNED},
+    {"int int32", 4, BN_PLY_SIGNED},   {"uint uint32", 4, BN_PLY_UNSIGNED},
+    {"int64", 8, BN_PLY_SIGNED},       {"uint64", 8, BN_PLY_UNSIGNED},
+    {"float float32", 4, BN_PLY_REAL}, {"double float64", 8, BN_PLY_REAL},
 };
-
-static bool is(const char *word, const char *keyword) { return strcasecmp(word, keyword) == 0; }
-
-static bool is_among(const char *word, const char *names) {
-    g_autofree char *spaced = g_strconcat(" ", word, " ", NULL);
-    return strcasestr(names, spaced) != NULL;
-}
 
 static const bn_ply_type *type_named(const char *name) {
     for (size_t i = 0; i < BN_COUNT(TYPES); i++)
-        if (is_among(name, TYPES[i].names)) return &TYPES[i];
+        if (bn_text_is_among(name, TYPES[i].names)) return &TYPES[i];
     return NULL;
 }
 
 const bn_ply_property *bn_ply_property_named(const bn_ply_element *element, const char *names) {
     for (size_t i = 0; i < element->properties.count; i++)
-        if (is_among(element->properties.items[i].name, names))
+        if (bn_text_is_among(element->properties.items[i].name, names))
             return &element->properties.items[i];
     return NULL;
 }
 
 static bool read_property(bn_ply *ply, char *rest, bn_error *err) {
     const char *type = bn_text_next_word(&rest);
-    bool is_list = is(type, "list");
+    bool is_list = bn_text_is(type, "list");
     bn_ply_property property = {.length_type =
                                     is_list ? type_named(bn_text_next_word(&rest)) : NULL};
     property.type = type_named(is_list ? bn_text_next_word(&rest) : type);
@@ -56,14 +49,15 @@ static bool read_property(bn_ply *ply, char *rest, bn_error *err) {
 static bool read_header(bn_ply *ply, bn_error *err) {
     for (char *lines = ply->header, *rest; (rest = bn_text_next_line(&lines));) {
         const char *keyword = bn_text_next_word(&rest);
-        if (is(keyword, "property") && !read_property(ply, rest, err)) return false;
-        if (is(keyword, "comment") || is(keyword, "obj_info")) BN_LIST_APPEND(ply->comments, rest);
-        if (is(keyword, "format") && strcasestr(rest, "binary"))
+        if (bn_text_is(keyword, "property") && !read_property(ply, rest, err)) return false;
+        if (bn_text_is(keyword, "comment") || bn_text_is(keyword, "obj_info"))
+            BN_LIST_APPEND(ply->comments, rest);
+        if (bn_text_is(keyword, "format") && strcasestr(rest, "binary"))
             ply->format = strcasestr(rest, "big") ? BN_PLY_BIG_ENDIAN : BN_PLY_LITTLE_ENDIAN;
         bool garbled = strcasestr(keyword, "property") || strcasestr(keyword, "element");
-        if (garbled && !is(keyword, "property") && !is(keyword, "element"))
+        if (garbled && !bn_text_is(keyword, "property") && !bn_text_is(keyword, "element"))
             return bn_fail(err, "its header has a line that starts with \"%.40s\"", keyword);
-        if (!is(keyword, "element")) continue;
+        if (!bn_text_is(keyword, "element")) continue;
         bn_ply_element element = {bn_text_next_word(&rest)};
         element.rows = strtoull(rest, NULL, 10);
         BN_LIST_APPEND(ply->elements, element);

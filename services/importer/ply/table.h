@@ -5,7 +5,7 @@
 #include "shared/scene/blob.h"
 
 typedef struct {
-    const char *names; /* With a space before and after each. */
+    const char *names; /* With spaces between them. */
     int bytes;
     enum { BN_PLY_SIGNED, BN_PLY_UNSIGNED, BN_PLY_REAL } kind;
 } bn_ply_type;
@@ -37,5 +37,5 @@ bool bn_ply_open(bn_ply *ply, const bn_blob *file, bn_error *err);
 bool bn_ply_next_row(bn_ply *ply, bn_ply_element *element, bn_error *err);
 void bn_ply_close(bn_ply *ply);
 
-/* The first with one of the names, such as " red r ", or NULL. */
+/* The first with one of the names, such as "red r", or NULL. */
 const bn_ply_property *bn_ply_property_named(const bn_ply_element *element, const char *names);

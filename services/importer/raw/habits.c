@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
+#include "services/importer/input/text.h"
 #include "shared/base/memory.h"
 
 #define SKETCHUP .srgb_colors = true, .mtl_map_replaces_color = true, .dae_stock_clipping = true
@@ -49,20 +50,19 @@ static const struct {
     const char *words;
     double metres;
 } UNITS[] = {
-    {" m meter meters metre metres ", 1},
-    {" dm decimeter decimeters decimetre decimetres ", 0.1},
-    {" cm centimeter centimeters centimetre centimetres ", 0.01},
-    {" mm millimeter millimeters millimetre millimetres ", 0.001},
-    {" km kilometer kilometers kilometre kilometres ", 1000},
-    {" in inch inches ", 0.0254},
-    {" ft foot feet ", 0.3048},
-    {" yd yard yards ", 0.9144},
+    {"m meter meters metre metres", 1},
+    {"dm decimeter decimeters decimetre decimetres", 0.1},
+    {"cm centimeter centimeters centimetre centimetres", 0.01},
+    {"mm millimeter millimeters millimetre millimetres", 0.001},
+    {"km kilometer kilometers kilometre kilometres", 1000},
+    {"in inch inches", 0.0254},
+    {"ft foot feet", 0.3048},
+    {"yd yard yards", 0.9144},
 };
 
 static double metres_of(const char *word) {
-    g_autofree char *spaced = g_strconcat(" ", word, " ", NULL);
     for (size_t i = 0; i < BN_COUNT(UNITS); i++)
-        if (strcasestr(UNITS[i].words, spaced)) return UNITS[i].metres;
+        if (bn_text_is_among(word, UNITS[i].words)) return UNITS[i].metres;
     return 0;
 }
 

@@ -78,23 +78,21 @@ static bool read_binary(reading *r, const bn_blob *file, bn_error *err) {
     return end_solid(r, NULL, err);
 }
 
-static bool is(const char *word, const char *keyword) { return strcasecmp(word, keyword) == 0; }
-
 static bool read_text(reading *r, char *text, bn_error *err) {
     const char *name = NULL;
     bool ok = true, in_facet = false, in_solid = false;
     for (char *rest; ok && (rest = bn_text_next_line(&text));)
         for (const char *word; ok && *(word = bn_text_next_word(&rest));) {
-            in_facet = is(word, "facet") || (in_facet && !is(word, "endfacet"));
-            if (is(word, "vertex")) {
+            in_facet = bn_text_is(word, "facet") || (in_facet && !bn_text_is(word, "endfacet"));
+            if (bn_text_is(word, "vertex")) {
                 bn_point position = {{NAN, NAN, NAN}};
                 bn_numbers_read((const char **)&rest, position.at, 3);
                 add_corner(r, position, BN_NO_INDEX);
-            } else if (is(word, "endloop")) {
+            } else if (bn_text_is(word, "endloop")) {
                 ok = bn_faces_end_face(r->raw, &r->faces, 0, err);
-            } else if (is(word, "solid") || is(word, "endsolid")) {
+            } else if (bn_text_is(word, "solid") || bn_text_is(word, "endsolid")) {
                 ok = end_solid(r, name, err);
-                in_solid = is(word, "solid");
+                in_solid = bn_text_is(word, "solid");
                 name = rest;
                 if (!strcasestr(rest, "facet normal")) break; /* Or the file is all one line. */
                 name = NULL;
