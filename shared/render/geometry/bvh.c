@@ -45,7 +45,8 @@ static bn_tree_entry entry_of(const query *q, uint32_t instance, uint32_t geomet
 
 /* Returns whether the hit is the nearest so far. The ray is then cut a little behind it rather than
  * at it, so that Embree goes on to report what lies in the same place: no second ray is needed to
- * learn that nothing does. */
+ * learn that nothing does. Embree's manual promises only that a filter may shorten a ray; 3.13 and
+ * 4.3 honour this too, and the tests of decals fail where it is not. */
 static inline bool rank(ranking *hits, bn_tree_entry entry, float *far) {
     if (*far >= hits->first) {
         hits->second = bn_min(hits->second, *far);

@@ -116,10 +116,10 @@ void bn_fit_openings(bn_learned *learned, bn_records records, float even_radianc
     size_t count = 0;
     for (size_t i = 0; i < records.count; i++) {
         const bn_vertex_record *record = &records.items[i];
-        const bn_recorded_ray *both[] = {&record->bounce, &record->sky_sample};
+        const bn_recorded_ray both[] = {record->bounce, record->sky_sample};
         for (size_t k = 0; k < BN_COUNT(both); k++) {
-            float sky = bn_min(both[k]->sky / even_radiance, TUNING.brightest_sky);
-            count += observe(&rays[count], record, both[k], both[k]->exposure * sky);
+            float sky = bn_min(both[k].sky / even_radiance, TUNING.brightest_sky);
+            count += observe(&rays[count], record, &both[k], both[k].exposure * sky);
         }
     }
     fit_targets(&learned->openings, records,

@@ -30,9 +30,8 @@ typedef struct {
     by_source radiance[BN_MAX_CELLS], light[BN_MAX_CELLS], all_light;
 } model;
 
-#define EACH_SOURCE(k, sources)                                                                    \
-    for (uint32_t left_ = (sources), k = 0; left_ && (k = (uint32_t)__builtin_ctz(left_), true);   \
-         left_ &= left_ - 1)
+/* For loops that then clear that bit. */
+static int first_of(uint32_t sources) { return __builtin_ctz(sources); }
 
 static uint32_t sources_of(const bn_targets *targets, const bn_observation *ray) {
     uint32_t sources = 1 << BACKGROUND;
@@ -50,7 +49,8 @@ static void sort_rays(model *m, const bn_targets *targets, const bn_observation 
         m->bundles[m->bundle_count++] = (bundle){cell, 1 << BACKGROUND};
     for (const bn_observation *ray = rays; ray < rays + count; ray++) {
         uint32_t sources = sources_of(targets, ray);
-        EACH_SOURCE(k, sources) {
+        for (uint32_t left = sources; left; left &= left - 1) {
+            int k = first_of(left);
             m->exposure[ray->cell].of[k] += ray->exposure;
             m->all_exposure.of[k] += ray->exposure;
             m->rays.of[k]++;
@@ -69,9 +69,10 @@ static void attribute(model *m) {
     for (const bundle *b = m->bundles; b < m->bundles + m->bundle_count; b++) {
         const double *radiance = m->radiance[b->cell].of;
         double sum = 1e-300;
-        EACH_SOURCE(k, b->sources) sum += radiance[k];
+        for (uint32_t left = b->sources; left; left &= left - 1) sum += radiance[first_of(left)];
         double scale = b->light / sum;
-        EACH_SOURCE(k, b->sources) m->light[b->cell].of[k] += radiance[k] * scale;
+        for (uint32_t left = b->sources; left; left &= left - 1)
+            m->light[b->cell].of[first_of(left)] += radiance[first_of(left)] * scale;
     }
     for (int cell = 0; cell < BN_MAX_CELLS; cell++)
         for (int k = 0; k < SOURCES; k++) m->all_light.of[k] += m->light[cell].of[k];

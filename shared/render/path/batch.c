@@ -116,10 +116,15 @@ void bn_batch_add_branch(bn_batch *batch, uint32_t lane, uint32_t number) {
     v->pixel[to] = path->pixel;
     v->sample[to] = path->sample;
     v->cell[to] = v->cell[lane];
-    bn_vectors *vectors[] = {&v->position,        &v->facing,  &v->normal, &v->out,
-                             &v->receiver_normal, &v->diffuse, &v->f0,     &v->f90,
-                             &v->throughput};
-    for (size_t i = 0; i < BN_COUNT(vectors); i++) copy_vector(vectors[i], to, lane);
+    copy_vector(&v->position, to, lane);
+    copy_vector(&v->facing, to, lane);
+    copy_vector(&v->normal, to, lane);
+    copy_vector(&v->out, to, lane);
+    copy_vector(&v->receiver_normal, to, lane);
+    copy_vector(&v->diffuse, to, lane);
+    copy_vector(&v->f0, to, lane);
+    copy_vector(&v->f90, to, lane);
+    copy_vector(&v->throughput, to, lane);
     float *floats[] = {v->margin, v->alpha, v->gloss_chance, v->carried, v->survival};
     for (size_t i = 0; i < BN_COUNT(floats); i++) floats[i][to] = floats[i][lane];
     if (!path->layered) return;
