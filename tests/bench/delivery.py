@@ -107,7 +107,7 @@ def frame_rate(server, link, seconds):
             stop.set()
             crowd.join()
             assert crowd.exitcode == 0
-    share = frames[True] / frames[False]
+    share = frames[True] / max(frames[False], 1)
     measure = f"The designer's frame rate while {VISITORS} visitors (simulated) look at stills"
     return row(measure, f"{share:.0%}", "at least 90%", share >= 0.9)
 
