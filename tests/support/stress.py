@@ -69,6 +69,7 @@ class Cutter:
         self.cuts_left = 0
         for offset in REQUESTS, RESULTS:
             listener = socket.create_server(("127.0.0.1", self.port + offset))
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 32_768)
             self._start(self._accept, listener, offset)
 
     def _start(self, function, *arguments):
@@ -91,17 +92,20 @@ class Cutter:
                 header = source.recv(8, socket.MSG_WAITALL)
                 (size,) = struct.unpack(">Q", header)
                 cut = self.cuts_left > 0 and size > LARGE_BYTES
-                passed = self.rng.choice([size, self.rng.randrange(size)]) if cut else size
-                target.sendall(header + source.recv(passed, socket.MSG_WAITALL))
+                passed = min(self.rng.randrange(size * 5 // 4), size) if cut else size
+                body = source.recv(passed, socket.MSG_WAITALL)
                 if cut:
                     self.cuts_left -= 1
-                    break
-        for end in source, target:
-            with contextlib.suppress(OSError):
-                abrupt = self.rng.random() < 0.5
-                end.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", abrupt, 0))
-                end.shutdown(socket.SHUT_RD)  # Wakes the thread that reads it.
-        source.close()
+                    self._drop(source)  # At once, while the sender is still at work.
+                target.sendall(header + body)
+        self._drop(source)
+        with contextlib.suppress(OSError):
+            target.shutdown(socket.SHUT_RD)  # Its own thread then drops it.
+
+    def _drop(self, end):
+        with contextlib.suppress(OSError), end:
+            abrupt = self.rng.random() < 0.5
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", abrupt, 0))
 
 
 def drop_connections(direct, drops, seed=1):

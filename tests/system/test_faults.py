@@ -138,6 +138,7 @@ class AnswersForAnother(StandIn):
 
 
 def test_a_result_for_another_workers_lease_is_ignored(server):
+    """And the jobs of the one that holds them are dealt again when it hangs up."""
     port = server.direct_port()
     holder, thief = HoldsItsJobs(port, farm.SECRET), AnswersForAnother(port, farm.SECRET)
     holder.held, thief.other, thief.stolen, thief.problem_of = [], holder, False, lambda _: "idle"
