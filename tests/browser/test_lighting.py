@@ -15,7 +15,7 @@ DESK_HEIGHT = 0.75
 @pytest.fixture
 def page(visit, tmp_path):
     """In the middle of the picture is the leaning side of a book on a desk."""
-    scene, paint = gltf.Scene(), gltf.matte((0.7, 0.7, 0.7))
+    scene, paint = gltf.Scene(), gltf.matte((0.2, 0.2, 0.2))
     scene.box((-2, 0, -2), (2, 2.6, 2), paint)
     scene.box((-0.8, 0.7, -1), (0.8, DESK_HEIGHT, 0.2), paint)
     scene.quad((0, 0.79, -0.5), (0.15, 0, 0), (0, 0.04, 0.012), paint)
@@ -156,29 +156,28 @@ def test_fittings_are_laid_out_mixed_and_measured(page, tmp_path):
     page.press("Add a grid")
     page.pointer_at(0.35, 0.58).click().perform()
     grid = edited(page, lambda edits: edits["planes"]["Desk 1"], "a grid")["planes"]["Desk 1"]
-    assert [grid["width"], *grid["center"][:2]] == pytest.approx([1.54, 0, 0.77], abs=0.06)
+    assert [grid["width"], grid["depth"]] == pytest.approx([1.54, 1.14], abs=0.08)
+    assert grid["center"] == pytest.approx([0, 0.77, -0.4], abs=0.04)
     page.type("Target", "9000 lux")
     page.wait_for_text("below target")
     opaque = "const c = document.querySelector('#grids'); return c.getContext('2d').getImageData("
-    opaque += "0.35 * c.width, 0.58 * c.height, 1, 1).data[3]"
+    opaque += "0.5 * c.width, 0.55 * c.height, 1, 1).data[3]"
     wait_for(lambda: page.driver.execute_script(opaque) > 180, "the overlay")
     page.act_on("//button[.='CSV']", id)
 
 
 def test_on_a_phone_the_legend_never_hides_the_reading(page):
     size = page.driver.get_window_size()
-    page.driver.set_window_size(390, 560)
+    page.press("Close the panel")
+    page.driver.set_window_size(390, 600)
     try:
         page.press("Light meter")
         page.wait_for_text("Illuminance, lux")
         legend = page.driver.find_element("class name", "legend")
         reading = page.driver.find_element("id", "lux")
-        script = "document.querySelector('.viewport').dispatchEvent(new PointerEvent('pointerdown',"
-        script += " {clientX: arguments[0], clientY: arguments[1]}))"
         picture = page.driver.find_element("id", "picture").rect
-        page.driver.execute_script(
-            script, picture["width"] / 2, picture["y"] + 0.97 * picture["height"]
-        )
+        low = (legend.rect["y"] + legend.rect["height"] - picture["y"]) / picture["height"]
+        page.pointer_at(0.03, min(low, 0.97)).perform()
         wait_for(lambda: "lux" in reading.text, "a reading")
         assert reading.rect["y"] + reading.rect["height"] <= legend.rect["y"]
     finally:

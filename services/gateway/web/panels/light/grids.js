@@ -74,11 +74,12 @@ async function gridOver(surface) {
   const normal = facesUp ? UP : surface.normal;
   const rotation_deg = facesUp ? await turnOfRoom(surface.position) : 0;
   const across = rotate(levelAxis(normal), normal, (-rotation_deg * Math.PI) / 180);
-  let center = add(surface.position, normal, LIFT_M * stride());
+  const clicked = add(surface.position, normal, LIFT_M * stride());
+  let center = clicked;
   /** @type {number[]} */
   const sides = [];
   for (const axis of [across, cross(across, normal)]) {
-    const [ahead, behind] = await Promise.all([1, -1].map((sign) => reach(center, normal, scale(axis, sign))));
+    const [ahead, behind] = await Promise.all([1, -1].map((sign) => reach(clicked, normal, scale(axis, sign))));
     center = add(center, axis, (ahead - behind) / 2);
     sides.push(toMillimetres(Math.max(ahead + behind - 2 * MARGIN_M * stride(), 0.05 * stride())));
   }
