@@ -4,14 +4,15 @@
 
 #include <pthread.h>
 
-static inline pthread_mutex_t *bn_locked_enter(pthread_mutex_t *mutex) {
+typedef pthread_mutex_t *bn_held_mutex;
+
+static inline bn_held_mutex bn_locked_enter(pthread_mutex_t *mutex) {
     pthread_mutex_lock(mutex);
     return mutex;
 }
 
-static inline void bn_locked_leave(pthread_mutex_t **mutex) { pthread_mutex_unlock(*mutex); }
+static inline void bn_locked_leave(const bn_held_mutex *mutex) { pthread_mutex_unlock(*mutex); }
 
 /* At most one in a block. */
 #define BN_LOCKED(mutex)                                                                           \
-    __attribute__((cleanup(bn_locked_leave), unused)) pthread_mutex_t *bn_held_mutex =             \
-        bn_locked_enter(mutex)
+    bn_held_mutex bn_held __attribute__((cleanup(bn_locked_leave), unused)) = bn_locked_enter(mutex)
