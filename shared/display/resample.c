@@ -103,7 +103,34 @@ static void resample_down(void *context, size_t y, uint32_t thread) {
     }
 }
 
+typedef struct {
+    const bn_bitmap *from;
+    bn_bitmap *to;
+} sharpening;
+
+/* By an eighth of the difference from each of four neighbours. Ramps stay as they are. */
+static void sharpen_row(void *context, size_t y, uint32_t thread) {
+    const sharpening *s = context;
+    const size_t row = 4 * (size_t)s->from->width;
+    const uint8_t *from = s->from->rgbx + y * row;
+    uint8_t *to = s->to->rgbx + y * row;
+    memcpy(to, from, row);
+    if (y == 0 || y + 1 == s->from->height) return;
+    const uint8_t *above = from - row, *below = from + row;
+    for (size_t i = 4; i + 4 < row; i++) {
+        int value = (12 * from[i] - from[i - 4] - from[i + 4] - above[i] - below[i] + 4) >> 3;
+        to[i] = (uint8_t)(value < 0 ? 0 : value > 255 ? 255 : value);
+    }
+}
+
 void bn_bitmap_resample(bn_pool *pool, const bn_bitmap *from, bn_bitmap *to) {
+    /* Enlarging blurs, which this partly undoes beforehand, while the picture is still small. */
+    bn_bitmap sharpened = {0};
+    if (to->height >= 2 * from->height) {
+        bn_bitmap_resize(&sharpened, from->width, from->height);
+        bn_pool_run(pool, from->height, sharpen_row, &(sharpening){from, &sharpened});
+        from = &sharpened;
+    }
     resampling r = {
         .from = from,
         .to = to,
@@ -115,6 +142,7 @@ void bn_bitmap_resample(bn_pool *pool, const bn_bitmap *from, bn_bitmap *to) {
     bn_pool_run(pool, from->height, resample_across, &r);
     bn_pool_run(pool, to->height, resample_down, &r);
     free(r.rows);
+    bn_bitmap_free(&sharpened);
     filter_destroy(&r.across);
     filter_destroy(&r.down);
 }
