@@ -26,7 +26,7 @@ static const struct {
             .lightest_to = 0.95f,
             .least_filled = 0.65f,
             .most_filled = 0.85f,
-            .object_stops = -1.4f,
+            .object_stops = -1.5f,
             .tint_stops = 0.15f,
             .adaptation = 0.8f,
             .warmest_k = 2400,

@@ -16,11 +16,11 @@ typedef struct {
 
 static const defaults EXACT = {
     .radius_px = 8, .samples = 128, .distance_in_radii = 2, .angle_deg = 20};
-/* These limit next to nothing: its network decides. */
+/* Within these wide limits, its network decides. */
 static const defaults SMOOTH = {.radius_px = BN_MAX_GATHER_RADIUS_PX,
                                 .samples = BN_MAX_SAMPLES,
                                 .distance_in_radii = 16,
-                                .angle_deg = 180};
+                                .angle_deg = 90};
 
 static int ascending(const void *a, const void *b) {
     float first = *(const float *)a, second = *(const float *)b;

@@ -54,7 +54,7 @@ def frame_cost_s(server):
         stream.frame()
         used_s = []
         for frame in range(FRAMES + 1):  # a setting that has changed makes it gather again
-            server.api("PATCH", "settings", {"gather_angle": 179 - 0.01 * frame})
+            server.api("PATCH", "settings", {"gather_angle": 89 - 0.01 * frame})
             server.wait_converged()
             used_s.append(cpu_seconds(direct))
         return (used_s[-1] - used_s[0]) / FRAMES

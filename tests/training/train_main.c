@@ -11,6 +11,7 @@
 #include "shared/base/memory.h"
 #include "shared/base/rng.h"
 #include "tests/training/loss.h"
+#include "tests/training/sun_patch.h"
 
 enum {
     WEIGHTS = BN_NETWORKS * sizeof(bn_network) / sizeof(float),
@@ -20,12 +21,14 @@ enum {
 
 static const struct {
     uint32_t strips_a_step, strip_rows; /* Which train only level 0, beside one whole film. */
+    float sun_patch_share;              /* Of the films. */
     float rate, warm_up_steps;
     float momentum, memory;        /* Adam's two decays. */
     float longest_gradient;        /* Of one film, over the usual length. */
     float least_stops, most_stops; /* Exposures tried, from the benchmarks'. */
 } TUNING = {.strips_a_step = 4,
             .strip_rows = 24,
+            .sun_patch_share = 0.25f,
             .rate = 0.008f,
             .warm_up_steps = 50,
             .momentum = 0.9f,
@@ -116,10 +119,13 @@ static double add_gradient(bn_learner *learner, const bn_example *example, bool 
     uint32_t symmetry = bn_rng_below(&rng, 8);
     turn(&turned, symmetry, false);
     float stops = bn_lerp(TUNING.least_stops, TUNING.most_stops, bn_rng_float(&rng));
+    size_t film = bn_rng_below(&rng, BN_EXAMPLE_FILMS);
+    bn_example shown = bn_rng_float(&rng) < TUNING.sun_patch_share
+                           ? bn_with_sun_patch(example, film, &rng)
+                           : *example;
     bn_errors errors =
-        bn_learn(learner, example, example->films[bn_rng_below(&rng, BN_EXAMPLE_FILMS)],
-                 example->exposure * exp2f(stops), whole ? NULL : &strip, turned.networks,
-                 gradient.networks);
+        bn_learn(learner, &shown, shown.films[film], example->exposure * exp2f(stops),
+                 whole ? NULL : &strip, turned.networks, gradient.networks);
     turn(&gradient, symmetry, true);
     float length = 1e-20f;
     for (size_t i = 0; i < WEIGHTS; i++) length += bn_square(gradient.all[i]);

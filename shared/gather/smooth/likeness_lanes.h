@@ -5,7 +5,8 @@
 #include "shared/gather/smooth/light_lanes.h"
 
 #define LAST_RESORT 1e-3f /* The likeness of any coarser pixel, to one that has no light yet. */
-#define ERROR_UNIT 1e-4f  /* Of BN_CONTROL_ERROR. */
+#define FLAT_CHORD_SQUARED 1e-4f /* Normals this close belong to one plane. */
+#define ERROR_UNIT 1e-4f         /* Of BN_CONTROL_ERROR. */
 
 enum { MOST_TAPS = 8, COARSER_TAPS = 4 };
 
@@ -71,6 +72,7 @@ BN_INLINE measure measure_at(bn_row level, size_t x) {
 /* How two surfaces differ, before the prices. */
 typedef struct {
     floats normal, plane, mirror;
+    floats outline; /* The cost of an outline in a flat mirror, which has a fixed price. */
     floats allowed; /* From 1 to 0, near the settings' limits. */
 } difference;
 
@@ -78,11 +80,12 @@ BN_INLINE difference difference_from(const measure *m, surface other, const bn_b
     triples offset = minus(other.position, m->own.position);
     floats chord = apart_squared(other.normal, m->own.normal);
     floats used = greater(dot(offset, offset) * rows->per_distance, chord * rows->per_chord);
+    floats beyond = squared(other.beyond_depth - m->own.beyond_depth) * m->per_depth;
     return (difference){
         .normal = chord,
         .plane = at_most(squared(dot(offset, m->own.normal)) * m->per_width, 16),
-        .mirror = apart_squared(other.beyond_normal, m->own.beyond_normal) +
-                  at_most(squared(other.beyond_depth - m->own.beyond_depth) * m->per_depth, 4),
+        .mirror = apart_squared(other.beyond_normal, m->own.beyond_normal) + at_most(beyond, 4),
+        .outline = where(chord < FLAT_CHORD_SQUARED, at_most(0.6f * beyond, 8)),
         .allowed = at_most(at_least(4 - 4 * used, 0), 1),
     };
 }
@@ -132,5 +135,6 @@ BN_INLINE floats cost_of(bn_light_kind kind, prices own, prices other, differenc
     floats cost = own.normal * d.normal + own.plane * d.plane +
                   lesser(own.gap, other.gap) * squared(gap) +
                   (squared(own.keys[0] - other.keys[0]) + squared(own.keys[1] - other.keys[1]));
-    return kind == BN_LIGHT_DIFFUSE ? cost : cost + own.mirror * d.mirror;
+    if (kind != BN_LIGHT_DIFFUSE) cost += own.mirror * d.mirror;
+    return kind == BN_LIGHT_GLOSSY ? cost + d.outline : cost;
 }
