@@ -13,7 +13,7 @@ from bench import figures, peers, renderers, rooms
 from bench.measures import geometric_mean, psnr, row
 
 GOAL_SAMPLES, SEEDS = 4, 16
-PEER_SAMPLES = {peers.CYCLES: (2, GOAL_SAMPLES, 8), peers.OSPRAY: (2, 4, 8, 16)}
+PEER_SAMPLES = {peers.CYCLES: (2, GOAL_SAMPLES, 8), peers.OSPRAY: (2, 4, 8)}
 OUR_SAMPLES = 1, 2, 4, 8, 16, 32
 TARGETS = {"smooth": 8, "oidn": 6}  # one part in so many
 

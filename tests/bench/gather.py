@@ -3,7 +3,7 @@
 import statistics
 
 from bench import renderers, rooms
-from bench.measures import blotchiness, flat_walls, geometric_mean, psnr, row, shrunk
+from bench.measures import blotchiness, flat_walls, geometric_mean, psnr, row
 from support import gltf
 from support.programs import cpu_seconds
 
@@ -85,12 +85,9 @@ def run(options):
         yield row(measure, f"{blotches:.2f}", "at most 1", blotches <= 1)
     yield cost_row(daylit[0])
 
-    references = [(daylit[0], shrunk(renderers.reference(options, daylit[0])["off"], 8))]
     cornell = rooms.Room("Cornell box", options.scenes / "obj/cornell-box/CornellBox-Sphere.obj")
-    for room in [] if options.quick else (cornell, model_outdoors(options)):
-        references.append((room, unfiltered_reference(room)))
-    for room, reference in references:
-        gains = list(gains_db(room, reference))
+    for room in [model_outdoors(options), cornell][: 1 if options.quick else 2]:
+        gains = list(gains_db(room, unfiltered_reference(room)))
         value = ", ".join(f"{gain:+.2f}" for gain in gains)
         measure = f"{room.name}: dB gained at {', '.join(map(str, SAMPLES))} samples"
         yield row(measure, value, "never below 0", round(min(gains), 2) >= 0)

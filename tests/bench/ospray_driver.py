@@ -22,6 +22,7 @@ OBJECT = 0x8000000 + 100
 DATA, MODEL, INSTANCE, LIGHT, MATERIAL, TEXTURE = (OBJECT + n for n in (0, 4, 8, 9, 10, 12))
 BOOL, VEC4UC, INT, UINT, VEC3UI, FLOAT, VEC2F, VEC3F = 250, 2503, 4000, 4500, 4502, 6000, 6001, 6002
 SRGBA, RGB32F, FB_RGBA32F, PIXEL_BOX, TASK_FINISHED = 1, 5, 3, 1, 100000
+MOST_TIMED_SAMPLES = 16
 CHANNELS = {"color": (1, 4), "albedo": (32, 3), "normal": (16, 3)}  # its bit, and floats a pixel
 
 osp = c.CDLL(sys.argv[1], c.RTLD_GLOBAL)
@@ -174,6 +175,9 @@ def build(glb, overcast):
 
 def render(world, view, key, folder):
     width, height, samples = map(int, key.split("x"))
+    # OSPRay has no seed. A reference is traced upside down, so that it shares no noise with others.
+    way_up = -1 if samples > MOST_TIMED_SAMPLES else 1
+    view = view | {"up": view["up"] * way_up}
     camera = make("Camera", "perspective", aspect=width / height, **view)
     depth = {"maxScatteringEvents": 9, "roulettePathLength": 2}
     box = UINT, c.c_uint(PIXEL_BOX)
@@ -186,7 +190,7 @@ def render(world, view, key, folder):
         mapped = c.cast(call("MapFrameBuffer", film, bit), c.POINTER(c.c_float))
         pixels = np.nan_to_num(np.ctypeslib.as_array(mapped, (height, width, floats))[..., :3])
         header = b"PF\n%d %d\n-1.0\n" % (width, height)
-        Path(folder, f"{key}.{name}.pfm").write_bytes(header + pixels.tobytes())
+        Path(folder, f"{key}.{name}.pfm").write_bytes(header + pixels[::way_up, ::way_up].tobytes())
     print("RESULT", key, cpu_s, flush=True)
 
 

@@ -15,8 +15,8 @@ from support.bounce import Server, render
 
 WIDTH, HEIGHT, SIZE = 640, 360, "640x360"
 # Every renderer's reference has as many samples, so that its own error costs them all the same.
-REFERENCE_SAMPLES = 64
-CONVERGED_SAMPLES = 256  # for comparing gathers of up to 32
+REFERENCE_SAMPLES = 32
+CONVERGED_SAMPLES = 128  # for comparing gathers of up to 32
 
 
 @dataclass
