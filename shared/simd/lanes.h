@@ -18,6 +18,7 @@
 
 /* Starts the definition of `type name parameters`, which runs in the widest vectors that hold at
  * most `count` floats. `arguments` repeats the parameters' names, and `count` may use them. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own. */
 #if LANES == 1
 #define BN_VECTOR_KERNEL(type, name, parameters, arguments, count)                                 \
     type name##_4 parameters, name##_8 parameters, name##_16 parameters;                           \
@@ -35,6 +36,7 @@
     type BN_VERSION_OF(name, LANES) parameters;                                                    \
     type BN_VERSION_OF(name, LANES) parameters
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The same for a bn_task, whose body sees its context as `const Work *work`. */
 #define BN_VECTOR_TASK(name, Work, work, index, count)                                             \
