@@ -1,5 +1,7 @@
 """The rendered viewport and F12 in a real window, under Xvfb."""
 
+import os
+import subprocess
 from urllib.parse import quote
 
 import numpy as np
@@ -10,14 +12,13 @@ from support.blender import Blender, virtual_screen
 from support.client import Client
 from support.programs import wait_for
 
-PATIENCE_S = 240
+PATIENCE_S = 120
 
 
 @pytest.fixture(scope="module")
 def windowed(command, home):
     with virtual_screen("1024x640") as display:
-        with Blender(command, home, "--online-mode", "--enable-event-simulate",
-                     DISPLAY=display) as running:
+        with Blender(command, home, "--online-mode", DISPLAY=display) as running:
             yield running
 
 
@@ -41,6 +42,12 @@ def wait_for_color(blender, condition):
         return condition(*pixels[y - 4:y + 4, x - 4:x + 4, :3].mean(axis=(0, 1)))
 
     wait_for(check, "the colour", PATIENCE_S, pause_s=0.2)
+
+
+def press(blender, key):
+    (x, y), display = blender("middle(), os.environ['DISPLAY']")
+    subprocess.run(["xdotool", "mousemove", str(x), str(y), "key", key], check=True,
+                   env=os.environ | {"DISPLAY": display})
 
 
 def test_the_viewport_follows_changes_and_faults(blender, relay, server):
@@ -77,7 +84,7 @@ def test_the_viewport_follows_changes_and_faults(blender, relay, server):
     blender("""
         ball.data.materials[0] = rooms.material("Baked", lambda n: n("BsdfDiffuse", {0: n(
             "TexChecker", {"Color1": (0, 1, 0), "Color2": (0, 0.8, 0)})}))""")
-    wait_for_color(blender, lambda r, g, b: g > 1.3 * r)
+    wait_for_color(blender, lambda r, g, b: g > 1.3 * max(r, b))
     assert blender("report().notes") == {"Baked": ["Nodes are baked to a texture"]}
 
     blender("with bpy.context.temp_override(window=viewport()[0]): bpy.ops.bounce.more_workers()")
@@ -90,11 +97,12 @@ def test_f12_shows_progress_and_can_be_cancelled(blender, server):
     blender("""
         scene = bpy.context.scene
         scene.render.engine, scene.bounce.samples = "BOUNCE", 1000000
-        press("F12")""")
+        with bpy.context.temp_override(window=viewport()[0]):
+            bpy.ops.render.render("INVOKE_DEFAULT")""")
     wait_for(lambda: [s for s in server.api("GET", "stills")["stills"] if s["spp"]], "samples",
              PATIENCE_S)
     assert blender("bpy.app.is_job_running('RENDER')")
-    blender("press('ESC')")
+    press(blender, "Escape")
     wait(blender, "not bpy.app.is_job_running('RENDER')")
     wait_for(lambda: not server.api("GET", "stills")["stills"], "the still to go")
     assert not blender("report().line")

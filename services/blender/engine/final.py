@@ -118,6 +118,7 @@ def render(engine: bpy.types.RenderEngine, depsgraph: bpy.types.Depsgraph) -> No
         report.line = ""
     except Problem as problem:
         report.line, report.is_problem = str(problem), True
-        engine.error_set(str(problem))
+        engine.error_set(str(problem))  # For the render's window.
+        engine.report({"ERROR"}, str(problem))  # This also ends an animation, and a script.
     except _Cancelled:
         pass

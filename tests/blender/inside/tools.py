@@ -87,8 +87,3 @@ def middle():
     """Of the viewport, in pixels from the window's top left."""
     window, area = viewport()
     return area.x + area.width // 2, window.height - area.y - area.height // 2
-
-
-def press(key):
-    for value in "PRESS", "RELEASE":
-        viewport()[0].event_simulate(key, value, x=200, y=300)
