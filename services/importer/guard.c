@@ -42,7 +42,6 @@ static void volunteer_for_the_oom_killer(void) {
 /* Libraries that are refused memory end in all manner of ways, and errno tells why. */
 __attribute__((unused)) static void blame_memory_if_refused(int number) {
     bn_exit_if_out_of_memory();
-    signal(number, SIG_DFL);
     raise(number);
 }
 
@@ -53,7 +52,8 @@ static void hold_under_memory_limit(const bn_import_options *options) {
     rlim_t bytes = (rlim_t)options->limits[BN_LIMIT_IMPORT_MEMORY_MB] * BN_MEGABYTE;
     setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, bytes});
     const int crashes[] = {SIGABRT, SIGSEGV, SIGTRAP};
-    for (size_t i = 0; i < BN_COUNT(crashes); i++) signal(crashes[i], blame_memory_if_refused);
+    const struct sigaction once = {.sa_handler = blame_memory_if_refused, .sa_flags = SA_RESETHAND};
+    for (size_t i = 0; i < BN_COUNT(crashes); i++) sigaction(crashes[i], &once, NULL);
 #endif
     pthread_attr_t small; /* Stacks count against the limit, used or not. */
     pthread_attr_init(&small);

@@ -121,16 +121,17 @@ static bn_texel_format combine(const bn_recipe *recipe, bn_image *image, const b
 
 bn_bytes bn_recipe_follow(const bn_recipe *recipe, bn_image images[2], uint32_t max_side) {
     bn_recipe usable = *recipe;
-    if (!images[0].texels) {
-        images[0] = stand_in(recipe->kind, &images[1]);
+    bn_image image = images[0];
+    if (!image.texels) {
+        image = stand_in(recipe->kind, &images[1]);
         if (recipe->kind == BN_RECIPE_ROUGH_AND_METAL) usable.inverted = false;
     }
-    bn_texel_format format = combine(&usable, &images[0], &images[1]);
-    bn_texture_level level = {images[0].width, images[0].height, images[0].texels};
+    bn_texel_format format = combine(&usable, &image, &images[1]);
+    bn_texture_level level = {image.width, image.height, image.texels};
     while (level.width > max_side || level.height > max_side)
-        level = bn_texture_halve(format, level, images[0].texels);
+        level = bn_texture_halve(format, level, image.texels);
     bn_bytes blob = bn_texture_pack(format, level);
-    free(images[0].texels);
+    free(image.texels);
     free(images[1].texels);
     return blob;
 }

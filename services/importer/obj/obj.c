@@ -239,7 +239,9 @@ bool bn_obj_read(bn_raw_scene *raw, const bn_blob *file, bn_error *err) {
     }
     free(r.parts.items);
     bn_vertices_free(&r.vertices);
-    bn_name_index *indices[] = {r.materials.exact, r.materials.folded, r.libraries, r.part_numbers};
-    for (size_t i = 0; i < BN_COUNT(indices); i++) bn_name_index_destroy(indices[i]);
+    bn_name_index_destroy(r.materials.exact);
+    bn_name_index_destroy(r.materials.folded);
+    bn_name_index_destroy(r.libraries);
+    bn_name_index_destroy(r.part_numbers);
     return ok;
 }
