@@ -1,11 +1,13 @@
 """Many workspaces on one pool of workers: shares, sleep, memory, and how many cameras can move."""
 
 import contextlib
+import http.client
 import statistics
 import tempfile
 import threading
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from bench import motion, scale
 from bench.measures import row
@@ -243,8 +245,11 @@ def moving_cameras(scene, counts, seconds):
 
 def large_pictures(scene, live, still):
     def fetch(route):
-        response = server.request("GET", f"/api/v1/{route}")
-        assert response.status == 200, response.body
+        connection = http.client.HTTPConnection(urlsplit(server.url).netloc, timeout=1200)
+        with contextlib.closing(connection):
+            connection.request("GET", f"/api/v1/{route}")
+            response = connection.getresponse()
+            assert response.status == 200, response.read()
 
     with served(scene, "--workers", 0, "--memory-mb", LIMIT_MB) as server:
         (pid,), quick = server.pids("bounce-direct"), {"target_spp": 1, "gather": "smooth"}
