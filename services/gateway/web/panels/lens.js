@@ -11,7 +11,7 @@ import { depthOf, heightAt, isPanorama } from '../navigation/lens.js';
 import { sceneSize } from '../navigation/probe.js';
 import { button, note, section, segments, toggle } from '../ui/controls.js';
 import { h, region, when } from '../ui/dom.js';
-import { slider } from '../ui/inputs.js';
+import { numberField, slider } from '../ui/inputs.js';
 import { sizeWith } from './size.js';
 
 const HALF_FILM_HEIGHT_MM = 12;
@@ -75,6 +75,11 @@ function perspectiveControls() {
       label: 'Focal length', unit: 'mm', min: 10, max: 200, whole: true,
       get: () => significant(HALF_FILM_HEIGHT_MM / Math.tan((camera.get().yfov_deg * Math.PI) / 360)),
       set: (mm) => changeCamera({ yfov_deg: (Math.atan(HALF_FILM_HEIGHT_MM / mm) * 360) / Math.PI }),
+    }),
+    numberField({
+      label: 'Field of view', unit: '°',
+      get: () => significant(camera.get().yfov_deg),
+      set: (yfov_deg) => changeCamera({ yfov_deg }),
     }),
     toggle('Upright verticals', () => camera.get().level, (level) => changeCamera({ level })),
     toggle('Depth of field', blurs, (on) => changeCamera({ f_stop: on ? FIRST_F_STOP : null })),
