@@ -51,8 +51,9 @@ def test_each_has_its_own_picture_and_those_on_one_scene_share_its_edits(studio,
     with ana.stream("?name=Ana") as hers, ben.stream() as his:
         assert [decode_bitmap(s.frame().jpeg).shape[1] for s in (hers, his)] == [40, 24]
         assert listed(server, "workspaces")["Ana María"]["watching"] == ["Ana"]
-        route = wait_for(lambda: listed(server, "scenes")["green.glb"]["thumbnail"], "a thumbnail")
-        assert decode_bitmap(server.api("GET", route))[8, 12].argmax() == 2
+        with server.stream():
+            route = wait_for(lambda: listed(server, "scenes")["red.glb"]["thumbnail"], "a picture")
+        assert decode_bitmap(server.api("GET", route))[8, 12].argmax() == 0
         server.api("DELETE", "workspaces/ben")
         with pytest.raises(AssertionError, match="the stream ended"):
             while True:
