@@ -143,7 +143,7 @@ def try_the_design(call):
         if kind == "stills":
             call("PATCH", "stills/{id}", {"exposure_compensation": 1})
             call("GET", "stills.zip", query=f"?ids={call.names['id']}")
-        call.get_all(f"/api/v1/{kind}.*")
+        call.get_all(f"/api/v1/{kind}(?!.*html).*")
         call("DELETE", kind + "/{id}")
 
 
@@ -172,9 +172,11 @@ def test_every_request_and_answer_fits_the_description(serve, room, monkeypatch)
         call("DELETE", kind + "/{name}", name="x")
     call("DELETE", "edits")
     call("PUT", "scene", {"name": "room.glb"})
-    # Streams never end, and a visitor's routes need a visit: other tests make those.
+    # Other tests make these: streams never end, visitors need a visit, and a report's pictures are
+    # slow.
     untried = {path for _, path in operations(call.spec) - call.tried}
-    assert not {path for path in untried if not re.match("/stream|/c/|/api/v1/links/{id}/", path)}
+    elsewhere = "/stream|/c/|/api/v1/links/{id}/|.*report.html"
+    assert not {path for path in untried if not re.match(elsewhere, path)}
 
 
 @pytest.mark.parametrize(

@@ -286,7 +286,7 @@ bool bn_renderer_image(bn_renderer *renderer, Bn__ImageRequest *request, bn_byte
     command.image = request;
     Bn__Answer *answer = bn_renderer_ask(renderer, &command, err);
     if (!answer) return false;
-    if (!request->file) *out = (bn_bytes){g_steal_pointer(&answer->image.data), answer->image.len};
+    if (out) *out = (bn_bytes){g_steal_pointer(&answer->image.data), answer->image.len};
     bn_message_free(answer);
     return true;
 }
