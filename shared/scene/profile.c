@@ -32,7 +32,14 @@ Bn__Profile *bn_profile_open(const bn_blob *blob, bn_error *err) {
 }
 
 /* The interval that holds the angle, and how far along it that is. There are two angles or more. */
-static size_t locate(const float *angles, size_t count, float angle, float *fraction) {
+static inline size_t locate(const float *angles, size_t count, float angle, float *fraction) {
+    /* Most files space their angles evenly, which spares the search. */
+    float place = (angle - angles[0]) * ((float)(count - 1) / (angles[count - 1] - angles[0]));
+    int guess = (int)bn_clamp(place, 0, (float)(count - 2));
+    if (angles[guess] <= angle && angle < angles[guess + 1]) {
+        *fraction = (angle - angles[guess]) / (angles[guess + 1] - angles[guess]);
+        return (size_t)guess;
+    }
     size_t low = 0;
     for (size_t left = count - 1; left > 1; left -= left / 2)
         low += angles[low + left / 2] <= angle ? left / 2 : 0;

@@ -110,7 +110,7 @@ static void search_node(const bn_tree_node *nodes, int32_t index, const bn_lamp_
     const float slack = 1.001f; /* Against rounding at a sphere's edge. */
     const bn_tree_node *node = &nodes[index];
     bn_lamp_search ray = *search;
-    int32_t met[BN_TREE_WIDTH];
+    uint32_t met[BN_TREE_WIDTH], lanes = 0;
     for (int i = 0; i < BN_TREE_WIDTH; i++) {
         bn_vec3 offset =
             bn_sub(bn_v3(node->center[0][i], node->center[1][i], node->center[2][i]), ray.origin);
@@ -118,8 +118,9 @@ static void search_node(const bn_tree_node *nodes, int32_t index, const bn_lamp_
         bn_vec3 miss = bn_add_scaled(offset, ray.direction, -nearest);
         met[i] = bn_dot(miss, miss) < bn_square(slack * node->radius[i]);
     }
-    for (int i = 0; i < BN_TREE_WIDTH; i++) {
-        if (!met[i]) continue;
+    for (int i = 0; i < BN_TREE_WIDTH; i++) lanes |= met[i] << i;
+    for (; lanes; lanes &= lanes - 1) {
+        int i = __builtin_ctz(lanes);
         if (node->children[i] >= 0)
             search_node(nodes, node->children[i], search);
         else
