@@ -72,6 +72,7 @@ static void append_kind(GString *text, const bn_field *field) {
         [BN_FIELD_VECTOR] = "three numbers", [BN_FIELD_DIRECTION] = "three numbers, not all 0",
         [BN_FIELD_TEXT] = "a string",        [BN_FIELD_NAME] = "a name of 1 to 1,024 bytes",
         [BN_FIELD_OBJECT] = "an object",     [BN_FIELD_NAMED] = "an object",
+        [BN_FIELD_READ_ONLY] = "left out",
     };
     if (field->length)
         g_string_append_printf(text, "%u numbers", field->length);

@@ -140,7 +140,7 @@ static void take_opening(fixture *lamp, const json_t *edit) {
 /* Discharge lamps give less when they lean, by the file's table of [angle, factor]. */
 static double tilt_factor(const fixture *lamp) {
     const json_t *table = json_object_get(lamp->report, "tilt");
-    double tilt_deg = acos(bn_clamp(-lamp->direction.y, -1, 1)) / DEGREE, factor = 1,
+    double tilt_deg = acosf(bn_clamp(-lamp->direction.y, -1, 1)) / DEGREE, factor = 1,
            passed_deg = -1;
     for (size_t i = 0; i < json_array_size(table) && passed_deg < tilt_deg; i++) {
         bn_vec3 row = bn_json_triple(json_array_get(table, i));

@@ -67,7 +67,7 @@ void bn_daylight_describe(bn_texture_level map, bool unit_stated, json_t *report
         *(near ? &near_peak : &elsewhere) += flux;
         brightest_elsewhere += !near && i < CELLS / 10 ? flux : 0;
     }
-    double elevation_deg = asin(cells[0].direction.y) * 180 / M_PI, likely_lux = CLOUDS_LUX;
+    double elevation_deg = asinf(cells[0].direction.y) * 180 / M_PI, likely_lux = CLOUDS_LUX;
     const char *shows = "clouds";
     if (brightest_elsewhere > LAMPS_SHARE * elsewhere) {
         shows = "lamps";

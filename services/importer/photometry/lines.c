@@ -66,7 +66,7 @@ bool bn_lines_numbers(bn_lines *lines, bn_quantity quantity, size_t count, GArra
                       bn_error *err) {
     *out = g_array_new(false, false, sizeof(double));
     double number = 0, before = -INFINITY;
-    for (size_t i = 0; i < count; i++, before = number) {
+    for (size_t i = 0; i < count; i++) {
         char word[MAX_WORD_BYTES];
         next_word(lines, word);
         if (!*word)
@@ -79,6 +79,7 @@ bool bn_lines_numbers(bn_lines *lines, bn_quantity quantity, size_t count, GArra
             return bn_lines_fail(lines, err, "%s of %g follows one of %g, but they must rise",
                                  quantity.name, number, before);
         g_array_append_val(*out, number);
+        before = number;
     }
     return true;
 }

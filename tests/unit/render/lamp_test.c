@@ -60,7 +60,7 @@ static void check_against_rays(bn_lamp lamp) {
 
 static void test_each_shape_gives_the_light_that_rays_find(void **state) {
     const Bn__Profile *profiles[] = {NULL, lopsided_profile()};
-    for (size_t i = 0; i < BN_COUNT(profiles); i++) {
+    for (size_t i = 0; i < 2; i++) {
         check_against_rays(lamp_of(BN__LAMP__KIND__POINT, 0.3f, 0, profiles[i]));
         check_against_rays(lamp_of(BN__LAMP__KIND__SPOT, 0.3f, 0, profiles[i]));
         check_against_rays(lamp_of(BN__LAMP__KIND__RECTANGLE, 1, 0.6f, profiles[i]));
