@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "shared/base/limits.h"
 #include "shared/base/memory.h"
 #include "shared/display/display.h"
 #include "shared/display/encode.h"
@@ -191,7 +192,7 @@ static bool write_pfm(writer *w, bn_error *err) {
     uint32_t width = w->shape.width, rows = w->order->strip_rows;
     if (dprintf(w->fd, "PF\n%u %u\n-1.0\n", width, w->shape.height) < 0)
         return bn_fail_system(err, "write the image");
-    g_autofree bn_vec3 *row = g_new(bn_vec3, width);
+    bn_vec3 row[BN_MAX_PICTURE_SIDE];
     for (uint32_t strip = (w->shape.height + rows - 1) / rows; strip-- > 0;) {
         uint32_t first = strip * rows, end = strip_end(w, first);
         resize_layers(w, end - first);
