@@ -75,7 +75,7 @@ def on_daylit_rooms(options):
         ours = unfiltered(room, renderers.SIZE, DAYLIT_SAMPLES)
         better = max(theirs, key=theirs.get)
         ratios.append(halved_efficiency(ours, own["like the peers'"]) / theirs[better])
-        yield row(f"{room.name}: efficiency over {better}'s", f"{ratios[-1]:.1f}")
+        yield row(f"{room.name}: efficiency over that of {better}", f"{ratios[-1]:.1f}")
     ratio, measure = geometric_mean(ratios), "Efficiency on daylit rooms, over the better peer's"
     yield row(measure, f"{ratio:.1f}", "at least 10", ratio >= 10)
 

@@ -28,6 +28,7 @@ static char store[] = "/tmp/bounce-training-XXXXXX";
 static bn_error problem;
 static bn_pool *pool;
 static bn_prepared_scene *prepared;
+static Bn__Sampling sampling = BN__SAMPLING__INIT;
 static Bn__RenderSpec spec = BN__RENDER_SPEC__INIT;
 
 static void require(bool ok) {
@@ -70,7 +71,7 @@ static void open_room(const char *path, uint32_t seed) {
     static bn_hash hash;
     static Bn__BlobRef scene;
     static Bn__Lighting lighting = BN__LIGHTING__INIT;
-    static Bn__Sampling sampling = BN__SAMPLING__INIT;
+
     scene = import(path, false, &hash);
     lighting.environment = daylight_of(path);
     sampling.width = SPEC_WIDTH; /* So smaller pictures get the edges of a draft. */
@@ -148,10 +149,10 @@ static void trace_guides(bn_job job, bn_guides *guides) {
     guides->camera = bn_camera_rows(&whole, job.tile.y, job.tile.height);
     guides->camera.width = job.tile.width;
     guides->camera.shift_px.x += (float)job.tile.x + ((float)job.tile.width - (float)job.width) / 2;
-    Bn__Sampling sampling = *spec.sampling;
+    Bn__Sampling size = sampling;
     Bn__RenderSpec cropped = spec;
-    cropped.sampling = &sampling;
-    if (job.width >= SPEC_WIDTH) sampling.width = job.tile.width;
+    cropped.sampling = &size;
+    if (job.width >= SPEC_WIDTH) size.width = job.tile.width;
     bn_trace_guide_rows(prepared, pool, &cropped, NULL, guides);
 }
 
@@ -214,8 +215,7 @@ int main(int count, char **words) {
     bn_rng rng = bn_rng_seed(seed);
     uint32_t height = HEIGHTS[count > 4 ? 1 : bn_rng_below(&rng, BN_COUNT(HEIGHTS))];
     bn_job job = {height * 16 / 9, height, {0, 0, side, side}, .halves = BN_BOTH_HALVES};
-    if (job.width > SPEC_WIDTH)
-        spec.sampling->width = job.width, spec.sampling->height = job.height;
+    if (job.width > SPEC_WIDTH) sampling.width = job.width, sampling.height = job.height;
     bn_example example = bn_example_create(side, side);
     bn_film *all = bn_film_create(side, side);
     bn_picture small = small_picture();

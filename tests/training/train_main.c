@@ -170,7 +170,8 @@ int main(int count, char **words) {
     double psnr = 0, films = 0;
     for (uint32_t step = 1; step <= steps; step++) {
         weights gradient = {0};
-        for (uint32_t i = 0; i <= TUNING.strips_a_step; i++, films++)
+        films += TUNING.strips_a_step + 1;
+        for (uint32_t i = 0; i <= TUNING.strips_a_step; i++)
             psnr += add_gradient(learner, &examples[bn_rng_below(&rng, example_count)], i == 0,
                                  &gradient);
         float left = 1 - (float)step / (float)steps;

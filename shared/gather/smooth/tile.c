@@ -222,9 +222,11 @@ void bn_tile_halve(const bn_tile_work *work) {
 }
 
 void bn_tile_buffers_free(bn_tile_buffers *b) {
-    bn_row_buffer *const singles[] = {&b->level, &b->coarser, &b->features, &b->yardsticks,
-                                      &b->controls};
-    for (size_t i = 0; i < BN_COUNT(singles); i++) bn_row_buffer_free(singles[i]);
+    bn_row_buffer_free(&b->level);
+    bn_row_buffer_free(&b->coarser);
+    bn_row_buffer_free(&b->features);
+    bn_row_buffer_free(&b->yardsticks);
+    bn_row_buffer_free(&b->controls);
     for (size_t i = 0; i < BN_COUNT(b->hidden); i++) bn_row_buffer_free(&b->hidden[i]);
     for (size_t i = 0; i < BN_COUNT(b->blurred); i++) bn_row_buffer_free(&b->blurred[i]);
     for (size_t i = 0; i < BN_COUNT(b->estimates); i++) bn_row_buffer_free(&b->estimates[i]);
