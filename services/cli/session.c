@@ -15,6 +15,7 @@
 #include "services/cli/edits_file.h"
 #include "services/cli/import.h"
 #include "services/cli/progress.h"
+#include "services/cli/stored_scene.h"
 #include "shared/base/clock.h"
 #include "shared/base/listener.h"
 #include "shared/base/memory.h"
@@ -129,7 +130,8 @@ static const char *upload_scene(bn_session *session, const char *path, bn_error 
 static bool enter_workspace(bn_session *session, bn_error *err) {
     const bn_session_config *config = &session->config;
     const char *scene = config->supervisor.scene;
-    scene = config->stored ? file_name(scene) : upload_scene(session, scene, err);
+    scene = config->stored ? bn_stored_scene_name(session->client, scene, session->names, err)
+                           : upload_scene(session, scene, err);
     if (!scene) return false;
     g_autofree char *name = g_strdup_printf("command-%08x", g_random_int());
     char *route = bn_client_route(session->client, "workspaces", name);

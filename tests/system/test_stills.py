@@ -12,6 +12,7 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 
+from support import gltf
 from support.bounce import render
 from support.client import Client
 from support.delivery import WALL, finished, prepare_job, tint
@@ -179,3 +180,19 @@ def test_the_command_line_sends_a_file_to_a_server_and_leaves_nothing(serve, roo
     monkeypatch.delenv("BOUNCE_TOKEN")
     refused = run("bounce", "render", room, "--server", server.url, "-o", room.with_suffix(".png"))
     assert refused.returncode == 1 and "--token-file" in refused.stderr
+
+
+def test_the_command_line_tells_two_clients_files_of_one_name_apart(serve, tmp_path):
+    paths = {}
+    for client, color in ("red", (1, 0, 0)), ("green", (0, 1, 0)), ("new", (0, 0, 1)):
+        scene = gltf.Scene()
+        scene.quad((0, 0, 0), (9, 0, 0), (0, 9, 0), gltf.matte((0, 0, 0), emission=color))
+        scene.camera((0, 0, 1), (0, 0, 0))
+        (tmp_path / client).mkdir()
+        paths[client] = scene.save(tmp_path / client / "room.glb")
+    for client in "red", "green":
+        serve(paths[client], "--workers", 0).stop()
+    options = "--data", tmp_path / "data", "--size", "8x8", "--spp", 1
+    assert render(paths["green"], *options).mean(axis=(0, 1)) == pytest.approx((0, 1, 0), abs=0.01)
+    unknown = run("bounce", "render", paths["new"], "-o", tmp_path / "a.png", *options)
+    assert unknown.returncode == 1 and "red/room.glb" in unknown.stderr

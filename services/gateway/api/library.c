@@ -70,6 +70,8 @@ bn_reply bn_get_items(bn_workspace *workspace, const bn_request *request) {
                                                bn_item_is_builtin(item), "thumbnail",
                                                thumbnail_route(services->folder, item),
                                                "workspaces", workspaces ? workspaces : nowhere));
+        json_t *path = json_object_get(item->document, "path");
+        if (path) json_object_set(json, "served_from", path);
         json_array_append_new(list, json);
     }
     return bn_reply_json(json_pack("{so}", bn_item_kinds[kind].plural, list));
