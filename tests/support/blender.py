@@ -26,7 +26,9 @@ def install(command, home, server):
     archive = Path(home, "blender.zip")
     archive.write_bytes(server.request("GET", "/blender.zip").body)
     words = "--command", "extension", "install-file", "--repo", "user_default", "--enable", archive
-    subprocess.run([*shlex.split(command), *words], env=environment(home), check=True, timeout=300)
+    result = subprocess.run([*shlex.split(command), *words], env=environment(home), timeout=900,
+                            capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 @contextlib.contextmanager
