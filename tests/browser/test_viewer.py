@@ -130,11 +130,14 @@ def test_a_designer_lights_a_room_and_sends_it_to_the_client(visit, tmp_path):
     page.after(lambda: server.api("PUT", "camera", pose))
 
     page.press("Daylight")
-    page.after(lambda: page.press("Sky"))
+    assert server.api("GET", "lighting")["environment"]["kind"] == "sky"  # it has no lights
     page.after(lambda: page.press("Place and time"))
-    morning = page.after(lambda: page.type("Time", "7:00"))
+    page.after(lambda: page.type("Time", "7:00"))
     page.press("Save this set-up…")
     page.type("Name", "Morning")
+    wait_for(lambda: server.api("GET", "setups")["setups"], "the set-up")
+    wait_for(lambda: server.api("GET", "settings")["exposure_hold"] is None, "its own exposure")
+    morning = decode_bitmap(server.api("GET", "image.png"))
     evening = page.after(lambda: page.type("Time", "5 pm"))
     assert morning[:, 100:].mean() > morning[:, :60].mean()  # the sun comes from the east
     assert evening[:, 100:].mean() < evening[:, :60].mean()

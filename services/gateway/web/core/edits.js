@@ -1,7 +1,7 @@
 // Changes to the lights and materials, which the gateway keeps as a document with a history.
 
 /** @import { EditsPatch, LampChange, Lighting, Material } from './types.js' */
-import { ApiError, request } from './api.js';
+import { ApiError, request, subjectQuery } from './api.js';
 import { lighting, refresh } from './state.js';
 
 /** A token that joins the changes of one drag into one undo step. */
@@ -55,11 +55,13 @@ function expectedAfter(patch) {
  * @param {EditsPatch} patch
  */
 async function sendPatch(route, patch) {
+  const subject = subjectQuery();
   try {
     return await request('PATCH', route, patch);
   } catch (error) {
     if (!(error instanceof ApiError) || error.status !== 412) throw error;
     await request('GET', 'edits');
+    if (subjectQuery() !== subject) throw error;
     return request('PATCH', route, patch);
   }
 }
