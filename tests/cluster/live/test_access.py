@@ -7,6 +7,8 @@ from support.client import Client
 from support.programs import wait_for
 
 WORKER_PORTS, GATEWAY_LINK_PORTS = [5550, 5551], [5553, 5554]
+# The login page in place of the first two, and the files of the client's page.
+PAGES = "/", "/start", "/c/{secret}", "/c/{secret}/icon.svg", "/c/{secret}/{folder}/{file}"
 
 
 def open_ports(namespace, pod, host, ports):
@@ -52,12 +54,14 @@ def test_every_route_is_refused_without_the_token(release, token):
         for path, methods in described["paths"].items()
         for method in methods.keys() & {"get", "put", "post", "patch", "delete"}
         if not path.endswith(("/healthz", "/readyz", "/metrics", "/login", "/logout"))
-        and path != "/"
+        and path not in PAGES
     }
     assert ("PUT", "/api/v1/workers") in routes
     outsider = Client(release.url, token)
     for method, path in routes | {("GET", "/stream.mjpg")}:
-        assert outsider.request(method, path).status == 401, (method, path)
+        refusal = 410 if path.startswith("/c/") else 401  # A client is never asked for a token.
+        assert outsider.request(method, path).status == refusal, (method, path)
+    assert b"Log in" in outsider.request("GET", "/start").body
     assert outsider.request("GET", "/metrics").status in (401, 404)
     for probe in "/healthz", "/readyz":
         assert outsider.request("GET", probe).status == 200
