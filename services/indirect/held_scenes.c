@@ -290,9 +290,9 @@ bool bn_held_scenes_advance(bn_held_scenes *scenes, double now_s) {
 
 Bn__Readiness *bn_held_scenes_readiness(const bn_held_scenes *scenes) {
     guint most = scenes->entries->len;
-    g_autofree uint64_t *ready = g_new(uint64_t, most);
-    g_autofree Bn__SceneProblem *problems = g_new(Bn__SceneProblem, most);
-    g_autofree Bn__SceneProblem **failed = g_new(Bn__SceneProblem *, most);
+    g_autofree uint64_t *ready = bn_alloc(most, sizeof(uint64_t));
+    g_autofree Bn__SceneProblem *problems = bn_alloc(most, sizeof(Bn__SceneProblem));
+    g_autofree Bn__SceneProblem **failed = bn_alloc(most, sizeof(Bn__SceneProblem *));
     Bn__Readiness readiness = BN__READINESS__INIT;
     readiness.ready = ready;
     readiness.failed = failed;

@@ -99,7 +99,7 @@ Bn__Checkpoint *bn_film_files_checkpoint(const bn_film_files *files, uint32_t ba
     if (fd < 0) return NULL;
     Bn__Checkpoint *checkpoint = NULL;
     if (head.rows == film->height && head.checkpoint_bytes <= MAX_CHECKPOINT_BYTES) {
-        g_autofree void *packed = g_malloc(head.checkpoint_bytes);
+        g_autofree void *packed = bn_alloc(head.checkpoint_bytes, 1);
         if (read_at(fd, packed, head.checkpoint_bytes,
                     sizeof head + head.planes * plane_bytes(&head)))
             checkpoint =

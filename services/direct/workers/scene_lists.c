@@ -1,4 +1,5 @@
 #include "services/direct/workers/scene_lists.h"
+#include "shared/base/memory.h"
 
 #include "services/direct/schedule/placement.h"
 #include "shared/base/rng.h"
@@ -10,9 +11,9 @@ static const double TURN_S = 30;
 static size_t choose(const bn_worker_list *workers, size_t index, const bn_scene_cache *cache,
                      size_t period, const bn_cached_scene **chosen) {
     guint most = cache->scenes->len;
-    g_autofree const bn_cached_scene **loaded = g_new(const bn_cached_scene *, most);
-    g_autofree bn_placed_scene *placed = g_new(bn_placed_scene, most);
-    g_autofree size_t *order = g_new(size_t, most);
+    g_autofree const bn_cached_scene **loaded = bn_alloc(most, sizeof(const bn_cached_scene *));
+    g_autofree bn_placed_scene *placed = bn_alloc(most, sizeof(bn_placed_scene));
+    g_autofree size_t *order = bn_alloc(most, sizeof(size_t));
     size_t count = 0, busy = 0;
     for (guint i = 0; i < most && count < BN_MAX_PREPARED_SCENES; i++) {
         const bn_cached_scene *scene = cache->scenes->pdata[i];
@@ -41,8 +42,8 @@ static Bn__SceneOrder *order_of(const bn_cached_scene *scene) {
 static bool fill(Bn__SceneList *list, const bn_worker *worker, const bn_cached_scene *const *chosen,
                  size_t count) {
     size_t bytes = 0;
-    list->ids = g_new(uint64_t, count);
-    list->added = g_new(Bn__SceneOrder *, count);
+    list->ids = bn_alloc(count, sizeof(uint64_t));
+    list->added = bn_alloc(count, sizeof(Bn__SceneOrder *));
     for (size_t i = 0; i < count; i++) {
         if (!bn_worker_find_scene(worker, chosen[i]->id)) {
             if (bytes > BN_MAX_SPEC_BYTES) continue;
@@ -61,8 +62,9 @@ Bn__SceneList *bn_scene_list_take(bn_worker_list *workers, size_t index,
     uint64_t placement = bn_mix64(bn_mix64(bn_mix64(cache->revision) + index) + period) | 1;
     if (placement == worker->placement) return NULL;
 
-    g_autofree const bn_cached_scene **chosen = g_new(const bn_cached_scene *, cache->scenes->len);
-    Bn__SceneList *list = g_new(Bn__SceneList, 1);
+    g_autofree const bn_cached_scene **chosen =
+        bn_alloc(cache->scenes->len, sizeof(const bn_cached_scene *));
+    Bn__SceneList *list = bn_alloc(1, sizeof(Bn__SceneList));
     bn__scene_list__init(list);
     bool is_first = worker->placement == 0;
     bool whole = fill(list, worker, chosen, choose(workers, index, cache, period, chosen));

@@ -1,4 +1,5 @@
 #include "services/direct/workspace/admission.h"
+#include "shared/base/memory.h"
 
 #include <string.h>
 
@@ -35,7 +36,7 @@ static bn_memory_holder holder_of(const bn_direct_workspace *workspace) {
 /* One for each workspace, and a last one for the images that are being made. */
 static bn_memory_holder *list_holders(const bn_admission *admission) {
     guint count = admission->workspaces->len;
-    bn_memory_holder *holders = g_new(bn_memory_holder, count + 1);
+    bn_memory_holder *holders = bn_alloc(count + 1, sizeof(bn_memory_holder));
     for (guint i = 0; i < count; i++) holders[i] = holder_of(admission->workspaces->pdata[i]);
     holders[count] =
         (bn_memory_holder){.own_bytes = admission->context->image_bytes, .pinned = true};

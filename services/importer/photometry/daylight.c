@@ -1,4 +1,5 @@
 #include "services/importer/photometry/daylight.h"
+#include "shared/base/memory.h"
 
 #include <glib.h>
 #include <math.h>
@@ -56,7 +57,7 @@ static double two_digits(double value) {
 }
 
 void bn_daylight_describe(bn_texture_level map, bool unit_stated, json_t *report) {
-    g_autofree cell *cells = g_new(cell, CELLS);
+    g_autofree cell *cells = bn_alloc(CELLS, sizeof(cell));
     for (uint32_t i = 0; i < CELLS; i++) cells[i] = cell_at(map, i % COLUMNS, i / COLUMNS);
     qsort(cells, CELLS, sizeof *cells, brightest_first);
     double lux = 0, near_peak = 0, elsewhere = 0, brightest_elsewhere = 0;
