@@ -70,7 +70,10 @@ class Client:
         if isinstance(body, (dict, list)):
             body = json.dumps(body).encode()
             headers.setdefault("Content-Type", "application/json")
-        connection = http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=120)
+        # A node's port may still lead to a pod that has gone, where nothing ever answers.
+        connection = http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=5)
+        connection.connect()
+        connection.sock.settimeout(120)
         connection.request(method, urlsplit(self.url).path + path, body, headers)
         return connection, connection.getresponse()
 

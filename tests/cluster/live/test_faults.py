@@ -3,6 +3,7 @@ import time
 import numpy as np
 
 from support.browser import chromium, wait_for_frame
+from support.delivery import finished
 from support.images import decode_pfm
 from support.programs import wait_for
 
@@ -61,16 +62,14 @@ def test_a_deleted_direct_pod_comes_back_and_the_open_page_with_it(release, name
 def test_a_still_outlives_the_direct_pod(release, namespace):
     order = {"width": 160, "height": 90, "spp": 48, "gather": "off"}
 
-    def finished(still):
-        route = f"stills/{still['id']}"
-        wait_for(lambda: release.api("GET", route)["state"] == "done", "the still", 120)
-        return decode_pfm(release.api("GET", f"{route}/image.pfm"))
+    def picture_of(still):
+        finished(release, still)
+        return decode_pfm(release.api("GET", f"stills/{still['id']}/image.pfm"))
 
-    undisturbed = finished(release.api("POST", "stills", order))
+    undisturbed = picture_of(release.api("POST", "stills", order))
     release.scale(0)  # Under strict roles it cannot end without a worker.
     release.wait_for_workers(0)
     still = release.api("POST", "stills", order)
     namespace.kubectl("delete", "pod", release.selector("direct"))
     release.scale(1)
-    release.wait_for_workers(1)
-    np.testing.assert_allclose(finished(still), undisturbed, rtol=1e-3, atol=1e-6)
+    np.testing.assert_allclose(picture_of(still), undisturbed, rtol=1e-3, atol=1e-6)

@@ -97,7 +97,7 @@ def test_an_upgrade_from_the_last_release_keeps_the_work(namespace, helm, tmp_pa
         pytest.skip("BOUNCE_RELEASE_TREE does not name the sources of the last release")
     room = gltf.small_room().save(tmp_path / "room.glb")
     lamp = {"type": "point", "position": [0, 1, 0], "lumens": 321}
-    pose = {"position": [0.1, 1, 2], "target": [0, 1, 0]}
+    pose = {"position": [0.1, 1, 1.5], "target": [0, 1, 0]}
     with other_release(namespace, {}, helm=helm, chart=Path(tree) / "charts/bounce") as other:
         other.upload(room)
         other.api("PUT", "scene", {"name": room.name})
@@ -107,6 +107,9 @@ def test_an_upgrade_from_the_last_release_keeps_the_work(namespace, helm, tmp_pa
         other.api("PUT", "setups/Evening")
         other.api("PUT", "workers", {"requested": 2})
         other.wait_for_workers(2)
+        other.settings(target_spp=16, quality="final")
+        other.wait_converged()
+        brightness = other.picture().mean()
 
         # A worker that the upgrade does not replace: it has the labels, but no Deployment's hash.
         worker = other.pods("indirect")[0]
@@ -130,7 +133,7 @@ def test_an_upgrade_from_the_last_release_keeps_the_work(namespace, helm, tmp_pa
         (view,) = other.api("GET", "views")["views"]
         assert view["name"] == "Door" and view["camera"].items() >= pose.items()
         assert [each["name"] for each in other.api("GET", "setups")["setups"]] == ["Evening"]
-        assert other.picture().mean() > 0
+        assert brightness > 0 and other.picture().mean() == pytest.approx(brightness, rel=0.05)
 
 
 def test_uninstalling_keeps_the_scenes(release, namespace, scene_file):
