@@ -63,6 +63,9 @@ class Client:
     def __init__(self, url, token=None):
         self.url, self.token = url.rstrip("/"), token
 
+    def _connect(self):
+        return http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=120)
+
     def _open(self, method, path, body=None, headers=None):
         headers = dict(headers or {})
         if self.token:
@@ -70,10 +73,7 @@ class Client:
         if isinstance(body, (dict, list)):
             body = json.dumps(body).encode()
             headers.setdefault("Content-Type", "application/json")
-        # A node's port may still lead to a pod that has gone, where nothing ever answers.
-        connection = http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=5)
-        connection.connect()
-        connection.sock.settimeout(120)
+        connection = self._connect()
         connection.request(method, urlsplit(self.url).path + path, body, headers)
         return connection, connection.getresponse()
 

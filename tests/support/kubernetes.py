@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import socket
 import subprocess
 
 from support.client import Client
@@ -70,7 +71,24 @@ class Namespace:
         self.kubectl("wait", "--for=condition=Ready", "--timeout=120s", f"pod/{name}")
 
 
-class Release(Client):
+class NodePortClient(Client):
+    """A node remembers for two minutes where it sent each source port, even if that was a pod that
+    has gone or no pod at all. So a connection is tried until it opens, and not in a tight loop."""
+
+    def _connect(self):
+        def attempt():
+            connection = Client._connect(self)
+            try:
+                connection.sock = socket.create_connection((connection.host, connection.port), 2)
+            except OSError:
+                return None
+            connection.sock.settimeout(connection.timeout)
+            return connection
+
+        return wait_for(attempt, "the Service to take a connection", 120, pause_s=0.5)
+
+
+class Release(NodePortClient):
     """An installed chart, reached through its Service on a node's port."""
 
     def __init__(self, namespace, name, values, helm=HELM, chart=CHART):

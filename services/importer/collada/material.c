@@ -100,12 +100,12 @@ static void read_opacity(reading *r, const xmlNode *shader) {
     double rgba[4] = {1, 1, 1, 1},
            factor = bn_xml_number(value_of(r, bn_xml_child(shader, "transparency")), NAN);
     bn_xml_numbers(value_of(r, transparent), rgba, 4);
-    if (isnan(factor))
+    bool inverted = r->dae->habits->dae_transparency_inverted;
+    /* With no mode, a factor of 0 is from an exporter that takes the word as it sounds. */
+    if (isnan(factor) || (!inverted && factor == 0 && !*mode && rgba[3] == 1))
         factor = 1;
-    else if (r->dae->habits->dae_transparency_inverted)
+    else if (inverted)
         factor = 1 - factor;
-    else if (factor == 0 && !*mode && rgba[3] == 1)
-        factor = 1; /* With no mode, this is from an exporter that takes the word as it sounds. */
     bool by_color = g_str_has_prefix(mode, "RGB"), zero_is_opaque = g_str_has_suffix(mode, "ZERO");
     float amount = (float)factor *
                    (by_color ? bn_luminance(bn_v3((float)rgba[0], (float)rgba[1], (float)rgba[2]))

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from support.client import Client
+from support.kubernetes import NodePortClient
 from support.programs import wait_for
 
 WORKER_PORTS, GATEWAY_LINK_PORTS = [5550, 5551], [5553, 5554]
@@ -57,7 +57,7 @@ def test_every_route_is_refused_without_the_token(release, token):
         and path not in PAGES
     }
     assert ("PUT", "/api/v1/workers") in routes
-    outsider = Client(release.url, token)
+    outsider = NodePortClient(release.url, token)
     for method, path in routes | {("GET", "/stream.mjpg")}:
         refusal = 410 if path.startswith("/c/") else 401  # A client is never asked for a token.
         assert outsider.request(method, path).status == refusal, (method, path)

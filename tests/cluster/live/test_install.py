@@ -2,8 +2,7 @@ import re
 import shlex
 
 from support.browser import chromium, wait_for_frame
-from support.client import Client
-from support.kubernetes import output_of
+from support.kubernetes import NodePortClient, output_of
 from support.programs import wait_for
 
 PARSERS = "libxml2|libzip|libtiff|draco|meshopt|libarchive|"
@@ -49,8 +48,8 @@ def test_the_direct_image_serves_alone(release, namespace):
         namespace.kubectl("label", "pod", "alone", "app=alone")
         namespace.kubectl("create", "service", "nodeport", "alone", "--tcp=8080")
         port = namespace.get("service", "alone")["spec"]["ports"][0]["nodePort"]
-        alone = Client(f"{release.url.rpartition(':')[0]}:{port}", link[1])
+        alone = NodePortClient(f"{release.url.rpartition(':')[0]}:{port}", link[1])
         assert alone.wait_for_status(lambda status: status["spp"], "samples")["scene"] == "demo"
-        assert Client(alone.url).request("GET", "/api/v1/status").status == 401
+        assert NodePortClient(alone.url).request("GET", "/api/v1/status").status == 401
     finally:
         namespace.kubectl("delete", "pod", "alone")

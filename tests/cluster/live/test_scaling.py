@@ -7,8 +7,7 @@ import pytest
 
 from support import gltf
 from support.browser import chromium, wait_for_frame
-from support.client import Client
-from support.kubernetes import Release
+from support.kubernetes import NodePortClient, Release
 from support.programs import wait_for
 
 ENDLESS = 1 << 20
@@ -165,7 +164,7 @@ def test_two_designers_in_two_rooms_share_the_workers(release, namespace, tmp_pa
     room = gltf.small_room().save(tmp_path / "second.glb")
     release.upload(room)
     release.api("PUT", "workspaces/second", {"scene": room.name})
-    second = Client(f"{release.url}/w/second", release.token)
+    second = NodePortClient(f"{release.url}/w/second", release.token)
     try:
         second.api("PATCH", "settings", {"width": 160, "height": 90, "target_spp": ENDLESS})
         release.settings(target_spp=ENDLESS)
