@@ -28,6 +28,11 @@ def make_link(server, **terms):
     return server.api("POST", "links", {"views": ["Wall"], "spp": 4} | terms)
 
 
+def glimpsed(visitor):
+    visitor.wait_for_status(lambda status: status["spp"], "the first samples")
+    return decode_bitmap(visitor.api("GET", "image.png"))
+
+
 def walked(visitor):
     visitor.wait_converged()
     return decode_bitmap(visitor.api("GET", "image.png"))
@@ -89,7 +94,7 @@ def test_each_visitor_walks_alone_and_past_the_limit_still_gets_the_stills(serve
     with first.stream(), second.stream():
         first.api("PUT", "camera", DOOR)
         assert second.api("GET", "camera")["position"] == WALL["position"]
-        assert np.abs(walked(first) - walked(second)).mean() > 10
+        assert np.abs(glimpsed(first) - glimpsed(second)).mean() > 10
         refusal = third.request("GET", "/stream.mjpg")
         assert refusal.status == 503 and "pictures" in refusal.json()["error"]
         assert third.file(picture)

@@ -150,7 +150,9 @@ def test_a_measurement_outlasts_the_direct_process_and_can_be_cancelled(serve):
     server.api("PATCH", "edits", {"lamps": {"Bulb": {"on": False}}})
     os.kill(direct, signal.SIGKILL)
     result = wait_for(
-        lambda: (now := server.api("GET", routes[0]))["state"] != "measuring" and now, "the end"
+        lambda: (now := server.api("GET", routes[0]))["state"] != "measuring" and now,
+        "the end",
+        timeout=300,  # Tracing is very slow under ThreadSanitizer.
     )
     assert result["planes"]["Floor"]["mean_lux"] == pytest.approx(1000 / 96 / 0.5, rel=0.02)
     assert [each["id"] for each in server.api("GET", "measurements")["measurements"]] == [
