@@ -80,20 +80,21 @@ void bn_held_scenes_destroy(bn_held_scenes *scenes) {
     free(scenes);
 }
 
-#define FOR_EACH_ENTRY(e, scenes)                                                                  \
+/* Runs its body with `e` as each entry in turn. */
+#define FOR_EACH_ENTRY(scenes)                                                                     \
     for (entry * e, **each_ = (entry **)(scenes)->entries->pdata,                                  \
                     **end_ = each_ ? each_ + (scenes)->entries->len : NULL;                        \
-         each_ != end_ && ((e) = *each_); each_++)
+         each_ != end_ && (e = *each_, true); each_++)
 
 static entry *find(const bn_held_scenes *scenes, uint64_t id) {
-    FOR_EACH_ENTRY(e, scenes) {
+    FOR_EACH_ENTRY(scenes) {
         if (e->id == id) return e;
     }
     return NULL;
 }
 
 static bool is_manifest_wanted(const bn_held_scenes *scenes, uint64_t manifest) {
-    FOR_EACH_ENTRY(e, scenes) {
+    FOR_EACH_ENTRY(scenes) {
         if (e->wanted && e->manifest == manifest) return true;
     }
     return false;
@@ -119,7 +120,7 @@ void bn_held_scenes_follow(bn_held_scenes *scenes, const Bn__SceneList *list) {
     GPtrArray *entries = scenes->entries;
     for (size_t i = 0; i < list->n_added && i < BN_MAX_PREPARED_SCENES; i++)
         if (!find(scenes, list->added[i]->id)) add(scenes, list->added[i]);
-    FOR_EACH_ENTRY(e, scenes) { e->wanted = false; }
+    FOR_EACH_ENTRY(scenes) { e->wanted = false; }
     for (size_t i = MIN(list->n_ids, (size_t)BN_MAX_PREPARED_SCENES); i-- > 0;) {
         guint at = 0;
         entry *e = find(scenes, list->ids[i]);
@@ -172,7 +173,7 @@ static entry *find_same_manifest(const bn_held_scenes *scenes, const entry *like
     entry *followed = find(scenes, like->follows);
     if (followed && followed->ready.prepared && followed->manifest == like->manifest)
         return followed;
-    FOR_EACH_ENTRY(e, scenes) {
+    FOR_EACH_ENTRY(scenes) {
         if (e->ready.prepared && e->manifest == like->manifest) return e;
     }
     return NULL;
@@ -182,7 +183,7 @@ static entry *find_same_manifest(const bn_held_scenes *scenes, const entry *like
 static entry *find_predecessor(const bn_held_scenes *scenes, const entry *next) {
     entry *found = find(scenes, next->follows);
     if (found && found->ready.prepared) return found;
-    FOR_EACH_ENTRY(e, scenes) {
+    FOR_EACH_ENTRY(scenes) {
         if (e->ready.prepared && !e->wanted) return e;
     }
     return NULL;
@@ -191,7 +192,7 @@ static entry *find_predecessor(const bn_held_scenes *scenes, const entry *next) 
 static uint64_t count_held_bytes(const bn_held_scenes *scenes) {
     g_autoptr(GHashTable) counted = g_hash_table_new(g_int64_hash, g_int64_equal);
     uint64_t bytes = 0;
-    FOR_EACH_ENTRY(e, scenes) {
+    FOR_EACH_ENTRY(scenes) {
         if (e->ready.prepared && g_hash_table_add(counted, &e->manifest)) bytes += e->bytes;
     }
     return bytes;
@@ -245,7 +246,7 @@ static bool is_due(const entry *e, double now_s) {
 }
 
 static void start_if_due(bn_held_scenes *scenes, loader which, double now_s) {
-    FOR_EACH_ENTRY(e, scenes) {
+    FOR_EACH_ENTRY(scenes) {
         if (!is_due(e, now_s)) continue;
         const entry *same = find_same_manifest(scenes, e);
         if ((same ? QUICK : SLOW) != which) continue;
@@ -255,7 +256,7 @@ static void start_if_due(bn_held_scenes *scenes, loader which, double now_s) {
 }
 
 static bool is_settled(const bn_held_scenes *scenes) {
-    FOR_EACH_ENTRY(e, scenes) {
+    FOR_EACH_ENTRY(scenes) {
         if (e->loading || (e->wanted && !e->ready.prepared && !e->problem.text[0])) return false;
     }
     return true;
@@ -297,7 +298,7 @@ Bn__Readiness *bn_held_scenes_readiness(const bn_held_scenes *scenes) {
     readiness.ready = ready;
     readiness.failed = failed;
     BN_SET(&readiness, load_cpu_s, scenes->load_cpu_s);
-    FOR_EACH_ENTRY(e, scenes) {
+    FOR_EACH_ENTRY(scenes) {
         if (e->wanted && e->ready.prepared) ready[readiness.n_ready++] = e->id;
         if (!e->wanted || !e->problem.text[0]) continue;
         Bn__SceneProblem *problem = failed[readiness.n_failed] = &problems[readiness.n_failed];

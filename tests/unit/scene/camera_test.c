@@ -24,7 +24,7 @@ static bn_camera make(const Bn__Camera *camera) {
 }
 
 static bn_vec2 place_of(const bn_camera *camera, bn_vec3 point) {
-    bn_vec2 pixel;
+    bn_vec2 pixel = {0};
     assert_true(bn_camera_project(camera, point, &pixel));
     return pixel;
 }
