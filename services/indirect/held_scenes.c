@@ -203,9 +203,10 @@ static uint64_t count_held_bytes(const bn_held_scenes *scenes) {
 static void drop_unwanted(bn_held_scenes *scenes, const entry *kept, bool all) {
     for (guint i = scenes->entries->len; i-- > 0;) {
         const entry *e = scenes->entries->pdata[i];
+        if (e->wanted || e->loading) continue;
         bool useful =
             e == kept || (!all && e->ready.prepared && is_manifest_wanted(scenes, e->manifest));
-        if (e->wanted || e->loading || useful) continue;
+        if (useful) continue;
         scenes->untidy |= e->blobs && e->blobs->len > 0;
         g_ptr_array_remove_index(scenes->entries, i);
     }
