@@ -22,7 +22,8 @@ static const struct {
     .crease_chord_squared = 0.12f,
     .depth_step = 0.01f,
     .full_size = {[PLAIN_EDGE] = {8, 3}, [BRIGHT_EDGE] = {21, 13}},
-    .draft = {[PLAIN_EDGE] = {3, 2}, [BRIGHT_EDGE] = {8, 3}},
+    .draft = {[BRIGHT_EDGE] = {8,
+                               3}}, /* Plain edges would cost frames, and enlarging blurs them. */
 };
 
 typedef struct {
@@ -63,7 +64,7 @@ static void find_edges(const edge_work *work, size_t y, bn_edge_row *out) {
         out->count = 0;
         for (uint32_t x = 0; x < width && out->count < BN_MAX_ROW_EDGES; x++) {
             edge_kind kind = edge_at(work->clues + (y + 1) * width, width, x);
-            if (kind >= least)
+            if (kind >= least && work->lattices[kind].rays > 0)
                 found[out->count++] = (bn_edge){(uint16_t)x, (uint16_t)work->lattices[kind].rays};
         }
         if (out->count < BN_MAX_ROW_EDGES) break;

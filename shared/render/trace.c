@@ -138,6 +138,8 @@ bool bn_trace_adopt(bn_prepared_scene *prepared, const Bn__RenderSpec *spec, con
 static bool find_learned(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
                          const bn_job *job, const atomic_bool *cancel, bn_learned *out) {
     if (bn_trace_learns(spec, job)) return learn(prepared, pool, spec, cancel, out);
+    /* Aimed and split paths cost more, and a moving camera needs frames more than it needs them. */
+    if (job->sparsity > 1) return false;
     return is_draft(spec, job) && (bn_learned_store_exact(prepared->learned, spec, out) ||
                                    bn_learned_store_nearest(prepared->learned, spec, out));
 }
