@@ -231,6 +231,8 @@ def moving_cameras(scene, counts, seconds):
         (pid,), names = server.pids("bounce-direct"), range(max(counts))
         settings = HD | {"quality": "live", "target_spp": 1}
         clients = [open_workspace(server, f"w{name}", scene.name, settings) for name in names]
+        for client in clients:
+            client.wait_converged()
         for count in counts:
             moving = clients[:count]
             with watching(moving) as epochs, in_background(*map(dragging, moving)):
