@@ -132,6 +132,9 @@ Bn__Reply *bn_worker_session_advance(bn_worker_session *session, double now_s) {
     session->silent_s += fmin(now_s - session->advanced_s, LONGEST_TURN_S);
     session->advanced_s = now_s;
     check_connections(session);
+    bn_connection_advance(&session->requests, now_s);
+    bn_connection_advance(&session->deliveries, now_s);
+    bn_connection_advance(&session->fetching, now_s);
     Bn__Reply *news = hear_reply(session, now_s);
     session->refused &= now_s < session->ask_at_s;
     if (!session->asked && !session->refused) ask(session);

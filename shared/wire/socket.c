@@ -65,7 +65,7 @@ static bool open_socket(const bn_socket_config *config, bool dial, nng_socket *o
     int cause = config->open(out);
     if (!cause) cause = configure(config, *out);
     if (!cause && dial) cause = set_dial_options(config, *out);
-    if (!cause && dial) cause = nng_dial(*out, url, NULL, NNG_FLAG_NONBLOCK);
+    if (!cause && dial) cause = nng_dial(*out, url, config->dialer, NNG_FLAG_NONBLOCK);
     if (!cause && !dial)
         cause = bn_address_is_everywhere(config->address, config->port)
                     ? listen_everywhere(*out, config)
@@ -82,6 +82,13 @@ bool bn_socket_listen(const bn_socket_config *config, nng_socket *out, bn_error 
 
 bool bn_socket_dial(const bn_socket_config *config, nng_socket *out, bn_error *err) {
     return open_socket(config, true, out, err);
+}
+
+void bn_socket_redial(const bn_socket_config *config, nng_socket socket) {
+    char *url = bn_address_url(config->address, config->port);
+    nng_dialer_close(*config->dialer);
+    nng_dial(socket, url, config->dialer, NNG_FLAG_NONBLOCK);
+    free(url);
 }
 
 int bn_socket_fd(nng_socket socket) {

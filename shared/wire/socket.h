@@ -20,14 +20,16 @@ typedef struct {
     /* May be NULL. Called on nng's threads as each connection opens and closes, until exit. */
     nng_pipe_cb on_connection;
     void *context;
-    int queued_sends; /* PUSH and PUB: messages that may wait for a connection. 0 is nng's default.
-                       */
+    int queued_sends;   /* PUSH and PUB: messages that may wait. 0 is nng's default. */
+    nng_dialer *dialer; /* May be NULL. Gets the dialer, for bn_socket_redial. */
 } bn_socket_config;
 
 bool bn_socket_listen(const bn_socket_config *config, nng_socket *out, bn_error *err);
 /* Returns at once, and keeps dialling. A REQ socket never resends; a SUB socket hears everything.
  */
 bool bn_socket_dial(const bn_socket_config *config, nng_socket *out, bn_error *err);
+/* Gives up the attempt to connect that is under way, and makes a new one. */
+void bn_socket_redial(const bn_socket_config *config, nng_socket socket);
 /* Readable, for poll, while a message waits. The socket owns it. */
 int bn_socket_fd(nng_socket socket);
 /* Readable while a message could be sent. */

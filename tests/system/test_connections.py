@@ -1,5 +1,6 @@
 """No process ends because of its sockets, whichever addresses they have and whoever dials them."""
 
+import socket
 from pathlib import Path
 
 import pytest
@@ -49,3 +50,24 @@ def test_workers_join_over_whichever_families_the_machine_has(tmp_path, addresse
     if ":" in addresses and not Path("/proc/net/if_inet6").exists():
         pytest.skip("this kernel has no IPv6")
     run_in_namespace("families.py", tmp_path, *addresses.split(","))
+
+
+def test_a_worker_starts_over_with_a_dial_that_gets_no_answer(tmp_path):
+    """A listener whose queue is full drops what arrives, as a route to a pod that has gone does."""
+
+    def dialling_ports():
+        rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
+        syn_sent = "02"
+        return {row[1] for row in rows if row[2].endswith(f":{port:04X}") and row[3] == syn_sent}
+
+    with Direct(tmp_path, *stress.OPTIONS) as direct:
+        direct.kill()
+        port = direct.port
+        with socket.create_server(("127.0.0.1", port), backlog=0):
+            with socket.create_connection(("127.0.0.1", port)):
+                direct.add_worker()
+                first = wait_for(dialling_ports, "a dial")
+                wait_for(lambda: not first & dialling_ports(), "it to give that up")
+        direct.start()
+        stress.settle(direct, direct.compile(gltf.small_room()))
+        assert len(direct.status.workers) == 1
