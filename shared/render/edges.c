@@ -98,7 +98,6 @@ static uint32_t trace_some(const edge_work *work, size_t y, bn_edge_row *row, ui
         add_spans(work, &row->edges[end], y, spans + count);
         count += row->edges[end].rays;
     }
-    for (uint32_t i = count; i % BN_PACKET != 0; i++) spans[i] = spans[count - 1];
     bn_batch *batch = bn_thread_batch();
     bn_integrate_unscattered(batch, &work->params, spans, count);
     for (uint32_t i = first, slot = 0; i < end; slot += row->edges[i++].rays) {

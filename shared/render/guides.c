@@ -56,42 +56,23 @@ static void fill_pixel(const guide_work *work, uint32_t x, int32_t row, const bn
     bn_planes_set(guides->beyond_normal, pixel, found ? visible_normal(&cursor) : bn_splat(0));
 }
 
-/* Traces `rows` rows from `top`, in packets that are so many rows high. */
-static void trace_rows(const guide_work *work, int32_t top, uint32_t rows) {
-    const bn_camera *camera = &work->guides->camera;
-    uint32_t columns = BN_PACKET / rows;
-    int32_t last_row = (int32_t)camera->height - (rows > 1);
-    for (uint32_t left = 0; left < camera->width && !bn_cancelled(work->cancel); left += columns) {
-        bn_span spans[BN_PACKET];
-        bn_hit hits[BN_PACKET];
-        for (uint32_t i = 0; i < BN_PACKET; i++) {
-            uint32_t x = left + i % columns;
-            int32_t y = top + (int32_t)(i / columns);
-            spans[i] = bn_camera_span(camera, (bn_vec2){(float)x + 0.5f, (float)y + 0.5f});
-        }
-        bn_bvh_nearest_packet(work->world->geometry->bvh, spans, hits);
-        for (uint32_t i = 0; i < BN_PACKET; i++)
-            bn_surface_prefetch(work->world->geometry, &hits[i]);
-        for (uint32_t i = 0; i < BN_PACKET; i++) {
-            uint32_t x = left + i % columns;
-            int32_t y = top + (int32_t)(i / columns);
-            if (x < camera->width && y <= last_row) fill_pixel(work, x, y, &spans[i], &hits[i]);
-        }
-    }
-}
-
-static uint32_t block_rows(const bn_guides *guides) {
-    return (guides->camera.height + BN_BLOCK_SIDE - 1) / BN_BLOCK_SIDE;
-}
-
-/* The last two tasks are the rows above and below. */
+/* The first task and the last are the rows above and below. */
 static void trace_centres(void *context, size_t index, uint32_t thread) {
     const guide_work *work = context;
-    uint32_t blocks = block_rows(work->guides);
-    if (index < blocks)
-        trace_rows(work, (int32_t)index * BN_BLOCK_SIDE, BN_BLOCK_SIDE);
-    else
-        trace_rows(work, index == blocks ? -1 : (int32_t)work->guides->camera.height, 1);
+    const bn_camera *camera = &work->guides->camera;
+    int32_t row = (int32_t)index - 1;
+    for (uint32_t left = 0; left < camera->width && !bn_cancelled(work->cancel);
+         left += BN_BATCH_SAMPLES) {
+        bn_span spans[BN_BATCH_SAMPLES];
+        bn_hit hits[BN_BATCH_SAMPLES];
+        uint32_t count = 0;
+        for (; count < BN_BATCH_SAMPLES && left + count < camera->width; count++)
+            spans[count] =
+                bn_camera_span(camera, (bn_vec2){(float)(left + count) + 0.5f, (float)row + 0.5f});
+        bn_bvh_find_nearest(work->world->geometry->bvh, spans, count, NULL, hits);
+        bn_surfaces_prefetch(work->world->geometry, hits, count);
+        for (uint32_t i = 0; i < count; i++) fill_pixel(work, left + i, row, &spans[i], &hits[i]);
+    }
 }
 
 bool bn_trace_guide_rows(bn_prepared_scene *prepared, bn_pool *pool, const Bn__RenderSpec *spec,
@@ -99,7 +80,7 @@ bool bn_trace_guide_rows(bn_prepared_scene *prepared, bn_pool *pool, const Bn__R
     size_t pixels = (size_t)guides->camera.width * (guides->camera.height + 2);
     guide_work work = {&prepared->world, cancel, guides,
                        bn_resize(NULL, pixels, sizeof(bn_edge_clues))};
-    bn_pool_run(pool, block_rows(guides) + 2, trace_centres, &work);
+    bn_pool_run(pool, guides->camera.height + 2, trace_centres, &work);
     if (!bn_cancelled(cancel))
         bn_trace_edges(&prepared->world, pool, spec, work.clues, cancel, guides);
     free(work.clues);

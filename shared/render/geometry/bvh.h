@@ -6,9 +6,9 @@
 #pragma once
 
 #include "shared/render/geometry/mesh_tree.h"
-#include "shared/scene/camera.h"
+#include "shared/render/geometry/tree_walk.h"
 
-enum { BN_PACKET = 16, BN_MAX_TREES = 2 };
+enum { BN_MAX_TREES = 2 };
 #define BN_NO_PART UINT32_MAX
 
 /* What one of a tree's meshes is now. */
@@ -23,12 +23,6 @@ typedef struct {
     bn_tree_entry *entries[BN_MAX_TREES]; /* As the tree's meshes. */
 } bn_bvh;
 
-/* The piece of a ray between two distances. */
-typedef struct {
-    bn_ray ray;
-    float near, far;
-} bn_span;
-
 typedef struct {
     uint32_t part; /* BN_NO_PART, and nothing else, for a miss. */
     uint32_t triangle;
@@ -39,9 +33,9 @@ typedef struct {
     float tie_range;
 } bn_hit;
 
-/* Decides which hits count. They come in any order, and one may come twice. */
+/* Decides which hits count. They come in no set order; `span` is the index of theirs. */
 typedef struct {
-    bool (*accepts)(void *context, const bn_hit *hit);
+    bool (*accepts)(void *context, uint32_t span, const bn_hit *hit);
     void *context;
 } bn_hit_filter;
 
@@ -49,9 +43,23 @@ typedef struct {
 bn_tree_entry *bn_bvh_add_tree(bn_bvh *bvh, bn_mesh_tree *tree);
 void bn_bvh_clear(bn_bvh *bvh);
 
-/* In these two, `filter` may be NULL. */
-bn_hit bn_bvh_nearest(const bn_bvh *bvh, const bn_span *span, const bn_hit_filter *filter);
-bool bn_bvh_blocked(const bn_bvh *bvh, const bn_span *span, const bn_hit_filter *filter);
-/* For rays that run close together. */
-void bn_bvh_nearest_packet(const bn_bvh *bvh, const bn_span spans[BN_PACKET],
-                           bn_hit hits[BN_PACKET]);
+/* In all of these, `filter` may be NULL. Many rays at once, up to a few thousand, go several times
+ * as fast as one by one. */
+void bn_bvh_find_nearest(const bn_bvh *bvh, const bn_span *spans, uint32_t count,
+                         const bn_hit_filter *filter, bn_hit *hits);
+void bn_bvh_find_blocked(const bn_bvh *bvh, const bn_span *spans, uint32_t count,
+                         const bn_hit_filter *filter, bool *blocked);
+
+static inline bn_hit bn_bvh_nearest(const bn_bvh *bvh, const bn_span *span,
+                                    const bn_hit_filter *filter) {
+    bn_hit hit;
+    bn_bvh_find_nearest(bvh, span, 1, filter, &hit);
+    return hit;
+}
+
+static inline bool bn_bvh_blocked(const bn_bvh *bvh, const bn_span *span,
+                                  const bn_hit_filter *filter) {
+    bool blocked = false;
+    bn_bvh_find_blocked(bvh, span, 1, filter, &blocked);
+    return blocked;
+}

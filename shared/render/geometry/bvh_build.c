@@ -18,7 +18,7 @@ typedef struct {
     bn_bvh_item *items;
     uint32_t count;
     location *locations;
-    bn_mesh_tree_options options;
+    bn_tree_options options;
     GHashTable *prototypes; /* From a mesh's hash to a reference to its tree. */
     GPtrArray *created;     /* References to the placed meshes that are new. */
 } builder;
@@ -95,7 +95,7 @@ static bool build_tree(const builder *b, bn_bvh *bvh, bool changes_only, bn_erro
         meshes[count] = b->items[i].placed;
         parts[count++] = b->items[i].part;
     }
-    bn_mesh_tree_options options = b->options;
+    bn_tree_options options = b->options;
     options.hasty = changes_only;
     bn_mesh_tree *tree = bn_mesh_tree_create(meshes, count, options, err);
     bn_tree_entry *entries = tree ? bn_bvh_add_tree(bvh, tree) : NULL;
@@ -120,7 +120,7 @@ static bool build_trees(const builder *b, bn_bvh *bvh, const bn_bvh *previous, b
 }
 
 bool bn_bvh_build(bn_bvh *bvh, bn_bvh_item *items, uint32_t count, const bn_bvh *previous,
-                  bn_mesh_tree_options options, bn_error *err) {
+                  bn_tree_options options, bn_error *err) {
     builder b = {items,
                  count,
                  bn_alloc(count, sizeof(location)),

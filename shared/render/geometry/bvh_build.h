@@ -15,4 +15,4 @@ typedef struct {
 /* `previous` may be empty, and otherwise has the device of `options`. Whether it fails or not,
  * *bvh is then for bn_bvh_clear. */
 bool bn_bvh_build(bn_bvh *bvh, bn_bvh_item *items, uint32_t count, const bn_bvh *previous,
-                  bn_mesh_tree_options options, bn_error *err);
+                  bn_tree_options options, bn_error *err);

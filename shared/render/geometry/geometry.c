@@ -8,12 +8,9 @@
 #include "shared/base/message.h"
 #include "shared/render/geometry/bvh_build.h"
 
-enum {
-    /* Rays cross one flat tree faster than nested ones, so meshes that are used several times are
-     * copied too, until the copies add this many triangles. */
-    COPY_BUDGET = 250000,
-    COMPACT_ABOVE = 2000000, /* Triangles in memory. */
-};
+/* Rays cross one flat tree faster than nested ones, so meshes that are used several times are copied
+ * too, until the copies add this many triangles. */
+enum { COPY_BUDGET = 250000 };
 
 static const bn_mesh NO_TRIANGLES;
 
@@ -43,21 +40,19 @@ static void unload(bn_loaded_scene *loaded) {
     free(loaded);
 }
 
-/* Sets a flag for each mesh, and returns the number of triangles that the trees will hold. Edits
- * have no say in this, so that one changes nothing about other objects. */
-static uint64_t choose_instanced(const bn_scene *scene, bool *instanced) {
+/* Sets a flag for each mesh. Edits have no say in this, so that one changes nothing about other
+ * objects. */
+static void choose_instanced(const bn_scene *scene, bool *instanced) {
     const Bn__Manifest *manifest = scene->manifest;
-    uint64_t *uses = bn_alloc(manifest->n_meshes, sizeof *uses), originals = 0, copies = 0;
+    uint64_t *uses = bn_alloc(manifest->n_meshes, sizeof *uses), copies = 0;
     for (size_t i = 0; i < manifest->n_instances; i++) uses[manifest->instances[i]->mesh]++;
     for (size_t i = 0; i < manifest->n_meshes; i++) {
         if (uses[i] == 0) continue;
         uint64_t extra = (uses[i] - 1) * scene->meshes[i].triangle_count;
-        originals += scene->meshes[i].triangle_count;
         instanced[i] = copies + extra > COPY_BUDGET;
         if (!instanced[i]) copies += extra;
     }
     free(uses);
-    return originals + copies;
 }
 
 /* What the lighting says of one object. */
@@ -178,8 +173,8 @@ static uint32_t list_parts(bn_geometry *geometry, const Bn__Lighting *lighting,
 static bool build(bn_geometry *geometry, const Bn__Lighting *lighting, const bn_bvh *previous,
                   bn_error *err) {
     bool *instanced = bn_alloc(geometry->scene->manifest->n_meshes, sizeof *instanced);
-    bn_mesh_tree_options options = {
-        geometry->device, .compact = choose_instanced(geometry->scene, instanced) > COMPACT_ABOVE};
+    choose_instanced(geometry->scene, instanced);
+    bn_tree_options options = {geometry->device};
     bn_bvh_item *items = bn_alloc(geometry->part_count, sizeof *items);
     uint32_t count = list_parts(geometry, lighting, instanced, items);
     bool ok = bn_bvh_build(geometry->bvh, items, count, previous, options, err);
@@ -208,8 +203,8 @@ bn_geometry *bn_geometry_create(const Bn__RenderSpec *spec, const bn_geometry *p
         .parts = bn_alloc(manifest->n_instances, sizeof(bn_part)),
         .part_count = (uint32_t)manifest->n_instances,
         .bvh = bn_alloc(1, sizeof(bn_bvh)),
-        .device = previous ? bn_mesh_tree_device_retain(previous->device)
-                           : bn_mesh_tree_device_create(threads, err),
+        .device = previous ? bn_tree_device_retain(previous->device)
+                           : bn_tree_device_create(threads, err),
     };
     if (geometry->device &&
         build(geometry, spec->lighting, previous ? previous->bvh : &(bn_bvh){0}, err))
@@ -227,7 +222,7 @@ void bn_geometry_release(bn_geometry *geometry) {
     if (!geometry || atomic_fetch_sub(&geometry->references, 1) > 1) return;
     bn_bvh_clear(geometry->bvh);
     free(geometry->bvh);
-    bn_mesh_tree_device_release(geometry->device);
+    bn_tree_device_release(geometry->device);
     free(geometry->parts);
     unload(geometry->loaded);
     free(geometry);

@@ -1,10 +1,10 @@
-/* mesh_tree.h: Embree's trees, and the placed meshes that they are built over. Both are shared
+/* mesh_tree.h: box trees, and the placed meshes that they are built over. Both are shared
  * between the geometries of a scene before and after a change, and keep alive all that they point
  * into. Ownership: counted references. Threads:   immutable. Any number may be built at once. */
 #pragma once
 
+#include "shared/render/geometry/box_tree.h"
 #include "shared/scene/blob.h"
-#include "shared/scene/mesh.h"
 
 typedef struct bn_mesh_tree bn_mesh_tree;
 
@@ -28,22 +28,11 @@ typedef struct {
 
 struct bn_mesh_tree {
     atomic_uint references;
-    struct RTCSceneTy *scene;
-    bn_placed_mesh **meshes; /* By Embree's id for them. */
+    bn_box_tree triangles, instances;
+    bn_placed_mesh **meshes; /* As those two number them. */
     uint32_t count;
     uint64_t size; /* The sum of their bn_placed_mesh_size. */
 };
-
-typedef struct {
-    struct RTCDeviceTy *device; /* A tree and its prototypes must have the same. */
-    bool compact;               /* Trades speed for memory. */
-    bool hasty;                 /* Trades speed for a quicker build. */
-} bn_mesh_tree_options;
-
-/* Builds on up to `threads` threads; what rays find does not depend on them. */
-struct RTCDeviceTy *bn_mesh_tree_device_create(uint32_t threads, bn_error *err);
-struct RTCDeviceTy *bn_mesh_tree_device_retain(struct RTCDeviceTy *device);
-void bn_mesh_tree_device_release(struct RTCDeviceTy *device); /* Accepts NULL. */
 
 /* `mesh` points into `blob`. `prototype` is NULL unless the key is instanced. */
 bn_placed_mesh *bn_placed_mesh_create(const bn_placement_key *key, bn_blob *blob,
@@ -56,9 +45,9 @@ static inline uint64_t bn_placed_mesh_size(const bn_placed_mesh *placed) {
 }
 
 bn_mesh_tree *bn_mesh_tree_create(bn_placed_mesh *const *meshes, uint32_t count,
-                                  bn_mesh_tree_options options, bn_error *err);
+                                  bn_tree_options options, bn_error *err);
 /* A tree of one mesh in its own space. */
 bn_mesh_tree *bn_mesh_tree_create_prototype(bn_blob *blob, const bn_mesh *mesh,
-                                            bn_mesh_tree_options options, bn_error *err);
+                                            bn_tree_options options, bn_error *err);
 bn_mesh_tree *bn_mesh_tree_retain(bn_mesh_tree *tree);
 void bn_mesh_tree_release(bn_mesh_tree *tree); /* Accepts NULL. */

@@ -43,6 +43,19 @@ void bn_surface_at(bn_surface *out, const bn_geometry *geometry, const bn_ray *r
     out->position = bn_add_scaled(out->position, out->facing, rise * out->margin);
 }
 
+void bn_surfaces_prefetch(const bn_geometry *geometry, const bn_hit *hits, uint32_t count) {
+    for (const bn_hit *hit = hits; hit < hits + count; hit++)
+        if (hit->part != BN_NO_PART)
+            __builtin_prefetch(&geometry->parts[hit->part].mesh->indices[3 * (size_t)hit->triangle]);
+    for (const bn_hit *hit = hits; hit < hits + count; hit++) {
+        if (hit->part == BN_NO_PART) continue;
+        const bn_mesh *mesh = geometry->parts[hit->part].mesh;
+        const uint32_t *corners = mesh->indices + 3 * (size_t)hit->triangle;
+        for (int i = 0; mesh->normals && i < 3; i++) __builtin_prefetch(&mesh->normals[corners[i]]);
+        for (int i = 0; mesh->uvs[0] && i < 3; i++) __builtin_prefetch(&mesh->uvs[0][corners[i]]);
+    }
+}
+
 /* The two return where u grows, and where v shrinks: a normal map's green is up in its image. */
 static bn_frame stored_tangents(const bn_mesh_point *point, bn_vec3 normal) {
     const bn_tangent *tangents = point->part->mesh->tangents;

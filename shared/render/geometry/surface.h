@@ -71,11 +71,5 @@ static inline float bn_surface_slack(const bn_surface *surface, bn_vec3 directio
     return surface->margin / bn_max(fabsf(bn_dot(surface->facing, direction)), least_cosine);
 }
 
-/* Asks the processor for what bn_surface_at will read. The hit may be a miss. */
-BN_INLINE void bn_surface_prefetch(const bn_geometry *geometry, const bn_hit *hit) {
-    if (hit->part == BN_NO_PART) return;
-    const bn_mesh *mesh = geometry->parts[hit->part].mesh;
-    const uint32_t *corners = mesh->indices + 3 * (size_t)hit->triangle;
-    for (int i = 0; mesh->normals && i < 3; i++) __builtin_prefetch(&mesh->normals[corners[i]]);
-    for (int i = 0; mesh->uvs[0] && i < 3; i++) __builtin_prefetch(&mesh->uvs[0][corners[i]]);
-}
+/* Asks the processor for what bn_surface_at and the materials will read. Hits may be misses. */
+void bn_surfaces_prefetch(const bn_geometry *geometry, const bn_hit *hits, uint32_t count);

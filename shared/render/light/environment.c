@@ -211,25 +211,40 @@ static float within_turn(float turns) {
     return bn_min(turns < 0 ? turns + 1 : (turns >= 1 ? turns - 1 : turns), BN_BELOW_ONE);
 }
 
-static bn_far_light light_at(const bn_environment *environment, bn_vec3 direction, bn_vec2 point,
-                             uint32_t column, uint32_t row) {
+static const float *cell_at(const bn_dome *dome, const bn_dome_place *place) {
+    return &dome->cell_starts[place->row * (dome->columns + 1) + place->column];
+}
+
+static bn_dome_place fetched(const bn_dome *dome, bn_dome_place place) {
+    const bn_texture_level *map = &dome->map;
+    size_t x = (size_t)(place.point.x * (float)(map->width - 1));
+    size_t y = (size_t)(place.point.y * (float)(map->height - 1));
+    const bn_vec3 *upper = (const bn_vec3 *)map->texels + y * map->width + x;
+    __builtin_prefetch(upper);
+    __builtin_prefetch(upper + (y + 1 < map->height ? map->width : 0));
+    __builtin_prefetch(cell_at(dome, &place));
+    return place;
+}
+
+bn_far_light bn_environment_at(const bn_environment *environment, const bn_dome_place *place) {
     const bn_dome *dome = environment->dome;
-    const float *cell = &dome->cell_starts[row * (dome->columns + 1) + column];
+    const float *cell = cell_at(dome, place);
+    uint32_t row = place->row;
+    bn_vec3 direction = place->direction;
     float chance = (dome->row_starts[row + 1] - dome->row_starts[row]) * (cell[1] - cell[0]);
     float girth = bn_max(sqrtf(bn_square(direction.x) + bn_square(direction.z)), 1e-6f);
-    return (bn_far_light){direction, bn_mul(filtered(&dome->map, point), environment->gain),
+    return (bn_far_light){direction, bn_mul(filtered(&dome->map, place->point), environment->gain),
                           chance * (float)(dome->columns * dome->rows) /
                               (2 * BN_PI * BN_PI * girth)};
 }
 
-bn_far_light bn_environment_towards(const bn_environment *environment, bn_vec3 direction) {
+bn_dome_place bn_environment_find(const bn_environment *environment, bn_vec3 direction) {
     const bn_dome *dome = environment->dome;
     float girth = sqrtf(bn_square(direction.x) + bn_square(direction.z));
     float around = 0.5f + bn_angle_of(direction.x, -direction.z) / (2 * BN_PI);
     bn_vec2 point = {bn_clamp(within_turn(around - environment->turns), 0, 0.999999f),
                      bn_clamp(bn_angle_of(girth, direction.y) / BN_PI, 0, 0.999999f)};
-    return light_at(environment, direction, point, (uint32_t)(point.x * (float)dome->columns),
-                    (uint32_t)(point.y * (float)dome->rows));
+    return fetched(dome, (bn_dome_place){direction, point, (uint32_t)(point.x * (float)dome->columns), (uint32_t)(point.y * (float)dome->rows)});
 }
 
 /* Returns the cell that *u falls in, and moves *u to its place along all the cells. */
@@ -242,10 +257,10 @@ static uint32_t find_cell(const float *starts, uint32_t count, float *u) {
     return cell;
 }
 
-bn_far_light bn_environment_sample(const bn_environment *environment, bn_vec2 u) {
+bn_dome_place bn_environment_choose(const bn_environment *environment, bn_vec2 u) {
     const bn_dome *dome = environment->dome;
     uint32_t row = find_cell(dome->row_starts, dome->rows, &u.y);
     uint32_t column = find_cell(&dome->cell_starts[row * (dome->columns + 1)], dome->columns, &u.x);
     bn_vec3 direction = bn_map_direction((bn_vec2){within_turn(u.x + environment->turns), u.y});
-    return light_at(environment, direction, u, column, row);
+    return fetched(dome, (bn_dome_place){direction, u, column, row});
 }

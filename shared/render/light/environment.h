@@ -30,6 +30,20 @@ bool bn_environment_open(bn_environment *out, const Bn__Environment *settings,
                          const bn_environment *previous, bn_blob_source source, bn_error *err);
 void bn_environment_close(bn_environment *environment);
 
-/* These two need a dome. */
-bn_far_light bn_environment_towards(const bn_environment *environment, bn_vec3 direction);
-bn_far_light bn_environment_sample(const bn_environment *environment, bn_vec2 u);
+/* A direction, and where it lies on the map and among its cells. */
+typedef struct {
+    bn_vec3 direction;
+    bn_vec2 point;
+    uint32_t column, row;
+} bn_dome_place;
+
+/* The rest need a dome. The first two begin to fetch what the third will read. */
+bn_dome_place bn_environment_find(const bn_environment *environment, bn_vec3 direction);
+bn_dome_place bn_environment_choose(const bn_environment *environment, bn_vec2 u);
+bn_far_light bn_environment_at(const bn_environment *environment, const bn_dome_place *place);
+
+static inline bn_far_light bn_environment_towards(const bn_environment *environment,
+                                                  bn_vec3 direction) {
+    bn_dome_place place = bn_environment_find(environment, direction);
+    return bn_environment_at(environment, &place);
+}

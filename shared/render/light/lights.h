@@ -38,9 +38,10 @@ bool bn_lights_open(bn_lights *lights, const bn_geometry *geometry, const bn_mat
                     bn_error *err);
 void bn_lights_close(bn_lights *lights);
 
-/* `choice` has been through bn_light_tree_choose. */
-bn_light_sample bn_lights_sample_nearby(const bn_lights *lights, const bn_light_choice *choice,
-                                        bn_vec2 u);
+/* The choices have been through bn_light_tree_choose. Each has a number in `u` and one in `v`. */
+void bn_lights_sample_nearby(const bn_lights *lights, const bn_light_choice *choices,
+                             const float *u, const float *v, uint32_t count,
+                             bn_light_sample *samples);
 bn_light_sample bn_lights_sample_sun(const bn_lights *lights, bn_vec2 u);
 
 /* The density with which the receiver samples the point of an emitter that it sees so far away. */
@@ -48,10 +49,3 @@ float bn_lights_emitter_pdf(const bn_lights *lights, uint32_t emitter, const bn_
                             bn_vec3 direction, float distance);
 /* The radiance of the sun's disc, if the direction is in it. */
 bn_vec3 bn_lights_sun_disc(const bn_lights *lights, bn_vec3 direction);
-
-/* Begins to fetch what sampling a chosen light will read. */
-BN_INLINE void bn_lights_prefetch(const bn_lights *lights, uint32_t light) {
-    if (light >= lights->emitter_count) return;
-    __builtin_prefetch(&lights->emitters[light]);
-    __builtin_prefetch((const char *)&lights->emitters[light + 1] - 1);
-}

@@ -49,12 +49,8 @@ bn_lookup bn_lookup_make_sized(const bn_texture *texture, float width_m, float r
 static void project_corners(const bn_mesh_point *point, bn_vec2 uvs[3]) {
     const double *m = point->part->instance->transform;
     bn_vec3 at[3];
-    for (int i = 0; i < 3; i++) {
-        bn_vec3 p = point->part->mesh->positions[point->corners[i]];
-        at[i] = bn_v3((float)(m[0] * p.x + m[1] * p.y + m[2] * p.z + m[3]),
-                      (float)(m[4] * p.x + m[5] * p.y + m[6] * p.z + m[7]),
-                      (float)(m[8] * p.x + m[9] * p.y + m[10] * p.z + m[11]));
-    }
+    for (int i = 0; i < 3; i++)
+        at[i] = bn_transformed(m, point->part->mesh->positions[point->corners[i]]);
     bn_vec3 normal = bn_cross(bn_sub(at[1], at[0]), bn_sub(at[2], at[0])), size = bn_abs(normal);
     /* The weights keep rounding from choosing between the axes of a face at 45 degrees. */
     bool level = size.y * 1.02f >= bn_max(size.x, size.z), faces_z = size.z * 1.01f >= size.x;

@@ -45,12 +45,13 @@ static inline bn_vec2 bn_circle_point(float turns) {
     return (bn_vec2){sine * sine - cosine * cosine, -2 * sine * cosine};
 }
 
-/* atan2, to within 2e-5. */
+/* atan2, to within rounding, by Abramowitz and Stegun's polynomial 4.4.49. */
 static inline float bn_angle_of(float y, float x) {
     float wide = fabsf(x), tall = fabsf(y);
     float t = bn_min(wide, tall) / bn_max(bn_max(wide, tall), 1e-30f), q = t * t;
-    float angle =
-        t * (0.999866f + q * (-0.3302995f + q * (0.180141f + q * (-0.085133f + q * 0.0208351f))));
+    float high = -0.07528964f + q * (0.042909614f + q * (-0.016165737f + q * 0.0028662257f));
+    float low = -0.33333145f + q * (0.19993551f + q * (-0.14208899f + q * 0.10656264f));
+    float angle = t * (1 + q * (low + bn_square(q * q) * high));
     angle = tall > wide ? BN_PI / 2 - angle : angle;
     return copysignf(x < 0 ? BN_PI - angle : angle, y);
 }
@@ -99,4 +100,11 @@ static inline float bn_reuse_number(float u, float start, float width) {
 /* The power heuristic: the weight of a sample drawn with density `own`, which is above 0. */
 static inline float bn_mis_weight(float own, float other) {
     return 1 / (1 + bn_square(other / own));
+}
+
+/* A point under three rows of four. */
+static inline bn_vec3 bn_transformed(const double m[12], bn_vec3 p) {
+    return bn_v3((float)(m[0] * p.x + m[1] * p.y + m[2] * p.z + m[3]),
+                 (float)(m[4] * p.x + m[5] * p.y + m[6] * p.z + m[7]),
+                 (float)(m[8] * p.x + m[9] * p.y + m[10] * p.z + m[11]));
 }

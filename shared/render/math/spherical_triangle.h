@@ -13,7 +13,7 @@ typedef struct {
 static inline bn_spherical_triangle bn_spherical_triangle_of(bn_vec3 a, bn_vec3 b, bn_vec3 c) {
     bn_spherical_triangle t = {bn_normalize(a), bn_normalize(b), bn_normalize(c)};
     t.volume = fabsf(bn_dot(t.a, bn_cross(t.b, t.c)));
-    t.solid_angle = 2 * atan2f(t.volume, 1 + bn_dot(t.a, t.b) + bn_dot(bn_add(t.a, t.b), t.c));
+    t.solid_angle = 2 * bn_angle_of(t.volume, 1 + bn_dot(t.a, t.b) + bn_dot(bn_add(t.a, t.b), t.c));
     return t;
 }
 

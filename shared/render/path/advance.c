@@ -3,8 +3,6 @@
 #include "shared/render/path/emission.h"
 #include "shared/render/path/stages.h"
 
-enum { LOOK_AHEAD = 4 };
-
 static void absorb(bn_path *path, const bn_ray_cursor *cursor, float since) {
     if (bn_cursor_found(cursor) && (cursor->media.count > 0 || cursor->material->absorbs))
         path->throughput = bn_mul(path->throughput, bn_cursor_transmittance(cursor, since));
@@ -54,15 +52,8 @@ static void arrive(bn_batch *batch, bn_path *path, const bn_ray *ray, const bn_h
 
 void bn_advance(bn_batch *batch) {
     const bn_geometry *geometry = batch->params->world->geometry;
-    for (uint32_t i = 0; i < batch->ray_count; i++) {
-        bn_hit hit = bn_bvh_nearest(geometry->bvh, &(bn_span){batch->rays[i], 0, INFINITY}, NULL);
-        if (hit.part != BN_NO_PART)
-            __builtin_prefetch(geometry->parts[hit.part].mesh->indices + 3 * (size_t)hit.triangle);
-        batch->hits[i] = hit;
-    }
-    for (uint32_t i = 0; i < batch->ray_count; i++) {
-        if (i + LOOK_AHEAD < batch->ray_count)
-            bn_surface_prefetch(geometry, &batch->hits[i + LOOK_AHEAD]);
-        arrive(batch, &batch->paths[batch->ray_paths[i]], &batch->rays[i], &batch->hits[i]);
-    }
+    bn_bvh_find_nearest(geometry->bvh, batch->rays, batch->ray_count, NULL, batch->hits);
+    bn_surfaces_prefetch(geometry, batch->hits, batch->ray_count);
+    for (uint32_t i = 0; i < batch->ray_count; i++)
+        arrive(batch, &batch->paths[batch->ray_paths[i]], &batch->rays[i].ray, &batch->hits[i]);
 }

@@ -10,10 +10,12 @@
 #include "shared/render/learn/record.h"
 #include "shared/render/math/sampler.h"
 #include "shared/render/path/cursor.h"
+#include "shared/render/path/shadow.h"
 #include "shared/render/path/terminator.h"
 
 enum {
     BN_BLOCK_SIDE = 4, /* A packet is one sample of each pixel of a square block. */
+    BN_PACKET = BN_BLOCK_SIDE * BN_BLOCK_SIDE,
     BN_BATCH_PACKETS = 16,
     BN_BATCH_SAMPLES = BN_BATCH_PACKETS * BN_PACKET,
 };
@@ -123,10 +125,12 @@ typedef struct {
     uint32_t path_count, vertex_count, layered_count, ray_count, update_count;
     bn_path paths[BN_BATCH_LANES];
     uint32_t ray_paths[BN_BATCH_LANES];
-    bn_ray rays[BN_BATCH_LANES];
+    bn_span rays[BN_BATCH_LANES];
     bn_hit hits[BN_BATCH_LANES];
+    bn_shadow_queue shadows;
+    uint32_t shadow_lanes[BN_BATCH_LANES];
     bn_cell_key cell_keys[BN_BATCH_LANES];
-    bn_far_light far_lights[BN_BATCH_LANES];
+    bn_dome_place dome_places[BN_BATCH_LANES];
     bn_light_choice choices[BN_BATCH_LANES];
     bn_layered_vertex layered[BN_BATCH_LANES];
     bn_cache_update updates[4 * BN_BATCH_SAMPLES];

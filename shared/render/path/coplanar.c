@@ -24,9 +24,9 @@ typedef struct {
     uint32_t count;
 } collection;
 
-static bool collect(void *context, const bn_hit *hit) {
+static bool collect(void *context, uint32_t span, const bn_hit *hit) {
     collection *c = context;
-    if (c->filter && !c->filter->accepts(c->filter->context, hit)) return false;
+    if (c->filter && !c->filter->accepts(c->filter->context, span, hit)) return false;
     for (uint32_t i = 0; i < c->count; i++)
         if (c->found[i].hit.part == hit->part && c->found[i].hit.triangle == hit->triangle)
             return false;

@@ -14,7 +14,7 @@ typedef struct {
     bn_vec3 direction;
 } camera_search;
 
-static bool camera_sees(void *context, const bn_hit *hit) {
+static bool camera_sees(void *context, uint32_t span, const bn_hit *hit) {
     const camera_search *search = context;
     const bn_part *part = &search->world->geometry->parts[hit->part];
     const bn_material *material = bn_world_material(search->world, hit);
@@ -77,7 +77,7 @@ void bn_cursor_from_camera(bn_ray_cursor *cursor, const bn_world *world, const b
     camera_search search = {world, span->ray.direction};
     bn_hit_filter filter = {camera_sees, &search};
     bn_hit hit = *nearest;
-    if (hit.part != BN_NO_PART && !camera_sees(&search, &hit))
+    if (hit.part != BN_NO_PART && !camera_sees(&search, 0, &hit))
         hit = bn_bvh_nearest(world->geometry->bvh, span, &filter);
     arrive(cursor, world, span, &hit, &filter);
 }

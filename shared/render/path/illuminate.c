@@ -38,14 +38,13 @@ static void sample_nearby(bn_batch *batch, const bn_lights *lights) {
         batch->choices[i].u = batch->u[i];
     }
     bn_light_tree_choose(&lights->tree, batch->choices, batch->vertex_count);
-    for (uint32_t i = 0; i < batch->vertex_count; i++)
-        bn_lights_prefetch(lights, batch->choices[i].light);
     for (uint32_t i = 0; i < batch->vertex_count; i++) {
         const bn_light_choice *choice = &batch->choices[i];
-        bn_vec2 u = {choice->chance > TUNING.reusable_chance ? choice->u : batch->spare[0][i],
-                     batch->v[i]};
-        put_sample(batch, i, bn_lights_sample_nearby(lights, choice, u));
+        batch->u[i] = choice->chance > TUNING.reusable_chance ? choice->u : batch->spare[0][i];
     }
+    bn_lights_sample_nearby(lights, batch->choices, batch->u, batch->v, batch->vertex_count,
+                            batch->light_samples);
+    for (uint32_t i = 0; i < batch->vertex_count; i++) put_sample(batch, i, batch->light_samples[i]);
 }
 
 static void sample_suns(bn_batch *batch, const bn_lights *lights) {
@@ -53,8 +52,10 @@ static void sample_suns(bn_batch *batch, const bn_lights *lights) {
         put_sample(batch, i, bn_lights_sample_sun(lights, (bn_vec2){batch->u[i], batch->v[i]}));
 }
 
-/* `far` is from a direction for which the openings' mixture has the density. */
-static void put_dome_sample(bn_batch *batch, uint32_t lane, bn_far_light far) {
+/* The lane's place is in a direction for which the openings' mixture has the density. */
+static void put_dome_sample(bn_batch *batch, uint32_t lane) {
+    bn_far_light far =
+        bn_environment_at(&batch->params->world->lights.environment, &batch->dome_places[lane]);
     float pdf = far.pdf;
     if (bn_batch_has_openings(batch))
         pdf = batch->openings.density[lane] + bn_batch_dome_share(batch, lane) * far.pdf;
@@ -68,28 +69,28 @@ static void sample_dome(bn_batch *batch, const bn_lights *lights) {
     bool openings = bn_batch_has_openings(batch);
     if (openings) bn_mixture_sample(&batch->openings, batch->u, batch->v, &batch->direction);
     for (uint32_t i = 0; i < batch->vertex_count; i++) {
-        batch->far_lights[i] =
+        batch->dome_places[i] =
             openings && batch->openings.density[i] > 0
-                ? bn_environment_towards(&lights->environment, bn_get(&batch->direction, i))
-                : bn_environment_sample(&lights->environment, (bn_vec2){batch->u[i], batch->v[i]});
-        bn_put(&batch->direction, i, batch->far_lights[i].direction);
+                ? bn_environment_find(&lights->environment, bn_get(&batch->direction, i))
+                : bn_environment_choose(&lights->environment, (bn_vec2){batch->u[i], batch->v[i]});
+        bn_put(&batch->direction, i, batch->dome_places[i].direction);
     }
     if (openings) bn_mixture_density(&batch->openings, &batch->direction, true);
     for (uint32_t i = 0; i < batch->vertex_count; i++)
-        put_dome_sample(batch, i, batch->far_lights[i]);
+        put_dome_sample(batch, i);
 }
 
 /* A second sample by brightness, for a map with a sun in it. It counts only through an opening. */
 static void sample_dome_peaks(bn_batch *batch, const bn_lights *lights) {
     for (uint32_t i = 0; i < batch->vertex_count; i++) {
-        batch->far_lights[i] =
-            bn_environment_sample(&lights->environment, (bn_vec2){batch->u[i], batch->v[i]});
-        bn_put(&batch->direction, i, batch->far_lights[i].direction);
+        batch->dome_places[i] =
+            bn_environment_choose(&lights->environment, (bn_vec2){batch->u[i], batch->v[i]});
+        bn_put(&batch->direction, i, batch->dome_places[i].direction);
     }
     bn_mixture_density(&batch->openings, &batch->direction, false);
     for (uint32_t i = 0; i < batch->vertex_count; i++) {
         if (batch->openings.density[i] > 0)
-            put_dome_sample(batch, i, batch->far_lights[i]);
+            put_dome_sample(batch, i);
         else
             put_sample(batch, i, (bn_light_sample){0});
     }
@@ -126,25 +127,32 @@ static void reflect_layered(bn_batch *batch) {
     }
 }
 
-/* The share of a sample's light that reaches its vertex. It must come from the same side of the
- * triangle as of the shading normal, or smooth shading would let it through walls. */
-static bn_vec3 arriving(const bn_batch *batch, uint32_t lane, const bn_light_sample *sample) {
+/* Light must come from the same side of the triangle as of the shading normal, or smooth shading
+ * would let it through walls. If it does not, the ray stays out of the queue. */
+static void queue_shadow_ray(bn_batch *batch, uint32_t lane) {
     const bn_vertices *vertices = &batch->vertices;
+    const bn_light_sample *sample = &batch->light_samples[lane];
     bn_vec3 in = sample->direction;
-    bn_shadow_ray ray;
-    ray.span = (bn_span){{bn_vertex_exit(vertices, lane, in), in}, 0, sample->distance};
-    ray.adds_reflections = sample->pdf == 0;
+    bn_shadow_ray *ray = &batch->shadows.rays[batch->shadows.count];
+    ray->span = (bn_span){{bn_vertex_exit(vertices, lane, in), in}, 0, sample->distance};
+    ray->adds_reflections = sample->pdf == 0;
     bool through = bn_dot(in, bn_get(&vertices->normal, lane)) < 0;
     if (through != (bn_dot(in, bn_get(&vertices->facing, lane)) < 0)) {
-        float skipped = bn_vertex_dip(batch, lane, &ray.span.ray);
-        if (skipped == 0 || skipped >= ray.span.far) return bn_splat(0);
-        ray.span.far -= skipped;
+        float skipped = bn_vertex_dip(batch, lane, &ray->span.ray);
+        if (skipped == 0 || skipped >= ray->span.far) return;
+        ray->span.far -= skipped;
     }
-    bn_path_leave(&batch->paths[vertices->path[lane]], through, &ray.media, &ray.diffused);
-    bn_vec3 share = bn_shadow_transmittance(batch->params->world, &ray);
-    if (sample->distance == INFINITY) return share;
-    return bn_scale(share, sample->of_mesh ? bn_media_surface_gain(&ray.media)
-                                           : bn_media_lamp_gain(&ray.media));
+    bn_path_leave(&batch->paths[vertices->path[lane]], through, &ray->media, &ray->diffused);
+    batch->shadow_lanes[batch->shadows.count++] = lane;
+}
+
+/* The share of a sample's light that has reached its vertex along a ray of the queue. */
+static bn_vec3 arriving(const bn_shadow_queue *shadows, uint32_t ray,
+                        const bn_light_sample *sample) {
+    const bn_media *media = &shadows->rays[ray].media;
+    if (sample->distance == INFINITY) return shadows->shares[ray];
+    return bn_scale(shadows->shares[ray],
+                    sample->of_mesh ? bn_media_surface_gain(media) : bn_media_lamp_gain(media));
 }
 
 /* Of casting the shadow ray of a vertex's sample. What the camera sees directly is always tested.
@@ -172,18 +180,27 @@ static void record_sky(const bn_path *path, const bn_light_sample *sample, bn_ve
                                                      radiance * bn_mean(share)};
 }
 
-static void cast_shadows(bn_batch *batch, bn_purpose family) {
+static void queue_shadow_rays(bn_batch *batch, bn_purpose family) {
     /* The families share one number, spread out so that they seldom all lose at once. */
     float shift = (float)(family - BN_FOR_NEARBY_LIGHT) * 0.382f;
+    batch->shadows.count = 0;
     for (uint32_t i = 0; i < batch->vertex_count; i++) {
-        const bn_light_sample *sample = &batch->light_samples[i];
         bn_vec3 light = bn_get(&batch->reflected, i);
         if (bn_is_black(light)) continue;
-        bn_path *path = &batch->paths[batch->vertices.path[i]];
         float chance = shadow_chance(batch, i, family, light), u = batch->shadow_numbers[i] + shift;
         if (u - (float)(int)u >= chance) continue;
-        light = bn_scale(light, 1 / chance);
-        bn_vec3 share = arriving(batch, i, sample);
+        bn_put(&batch->reflected, i, bn_scale(light, 1 / chance));
+        queue_shadow_ray(batch, i);
+    }
+}
+
+static void add_unshadowed(bn_batch *batch, bn_purpose family) {
+    for (uint32_t ray = 0; ray < batch->shadows.count; ray++) {
+        uint32_t lane = batch->shadow_lanes[ray];
+        const bn_light_sample *sample = &batch->light_samples[lane];
+        bn_path *path = &batch->paths[batch->vertices.path[lane]];
+        bn_vec3 light = bn_get(&batch->reflected, lane);
+        bn_vec3 share = arriving(&batch->shadows, ray, sample);
         if (path->record && family == BN_FOR_DOME) record_sky(path, sample, light, share);
         if (bn_is_black(share)) continue;
         if (path->record && family == BN_FOR_SUN) path->record->sun = sample->direction;
@@ -197,7 +214,9 @@ static void illuminate_by(bn_batch *batch, bn_purpose family,
     sample(batch, &batch->params->world->lights);
     reflect_opaque(batch);
     reflect_layered(batch);
-    cast_shadows(batch, family);
+    queue_shadow_rays(batch, family);
+    bn_shadow_queue_cast(&batch->shadows, batch->params->world);
+    add_unshadowed(batch, family);
 }
 
 void bn_illuminate(bn_batch *batch) {

@@ -95,6 +95,17 @@ static void arrive(bn_batch *batch, bn_path *path, bn_ray_cursor *cursor) {
     if (visibility(path, cursor) > 0) start_path(batch, path, cursor);
 }
 
+static void cast(bn_batch *batch, const bn_span *spans, bn_path *paths, uint32_t count) {
+    const bn_trace_params *params = batch->params;
+    bn_bvh_find_nearest(params->world->geometry->bvh, spans, count, NULL, batch->hits);
+    bn_surfaces_prefetch(params->world->geometry, batch->hits, count);
+    for (uint32_t i = 0; i < count; i++) {
+        bn_ray_cursor cursor;
+        bn_cursor_from_camera(&cursor, params->world, &params->camera, &spans[i], &batch->hits[i]);
+        arrive(batch, &paths[i], &cursor);
+    }
+}
+
 /* A moving picture has too few samples for depth of field, and looks through the lens's middle. */
 static bool uses_lens(const bn_batch *batch) {
     return batch->params->camera.lens_radius > 0 && batch->params->job->sparsity <= 1;
@@ -105,37 +116,28 @@ static bn_vec2 lens_point(const bn_batch *batch, uint32_t slot) {
     return (bn_vec2){batch->spare[0][slot], batch->spare[1][slot]};
 }
 
-static void launch_packet(bn_batch *batch, const bn_packet *packet, uint32_t first_slot) {
+static void launch_packets(bn_batch *batch, const bn_packet *packets, uint32_t count) {
     const bn_trace_params *params = batch->params;
-    bn_span spans[BN_PACKET];
-    bn_hit hits[BN_PACKET];
-    uint32_t halves[BN_PACKET];
-    for (uint32_t i = 0; i < BN_PACKET; i++) {
-        uint32_t x = pixel_x(packet, i), y = pixel_y(packet, i), slot = first_slot + i;
-        halves[i] = halves_at(params->job, x, y);
+    bn_path paths[BN_BATCH_SAMPLES];
+    uint32_t ray_count = 0;
+    for (uint32_t slot = 0; slot < count * BN_PACKET; slot++) {
+        const bn_packet *packet = &packets[slot / BN_PACKET];
+        uint32_t x = pixel_x(packet, slot % BN_PACKET), y = pixel_y(packet, slot % BN_PACKET);
+        uint32_t halves = halves_at(params->job, x, y);
+        if (!halves) continue;
         /* In a moving picture, edges would crawl with the one sample that each pixel gets. */
         bn_vec2 within = params->job->sparsity > 1 ? (bn_vec2){0.5f, 0.5f}
                                                    : (bn_vec2){batch->u[slot], batch->v[slot]};
-        spans[i] = bn_camera_lens_span(&params->camera,
-                                       (bn_vec2){(float)x + within.x, (float)y + within.y},
-                                       lens_point(batch, slot));
-        /* The last bits of a hit may depend on the rest of its packet, so only a
-         * preview leaves out the rays that it does not want. */
-        if (!halves[i] && params->job->preview) spans[i].far = -1;
+        batch->rays[ray_count] = bn_camera_lens_span(
+            &params->camera, (bn_vec2){(float)x + within.x, (float)y + within.y},
+            lens_point(batch, slot));
+        paths[ray_count++] = (bn_path){.slot = slot,
+                                       .halves = halves,
+                                       .pixel = batch->vertices.pixel[slot],
+                                       .sample = batch->vertices.sample[slot],
+                                       .throughput = bn_splat(1)};
     }
-    bn_bvh_nearest_packet(params->world->geometry->bvh, spans, hits);
-    for (uint32_t i = 0; i < BN_PACKET; i++) bn_surface_prefetch(params->world->geometry, &hits[i]);
-    for (uint32_t i = 0; i < BN_PACKET; i++) {
-        if (!halves[i]) continue;
-        bn_path path = {.slot = first_slot + i,
-                        .halves = halves[i],
-                        .pixel = bn_sampler_pixel(pixel_x(packet, i), pixel_y(packet, i)),
-                        .sample = bn_sampler_sample(packet->sample),
-                        .throughput = bn_splat(1)};
-        bn_ray_cursor cursor;
-        bn_cursor_from_camera(&cursor, params->world, &params->camera, &spans[i], &hits[i]);
-        arrive(batch, &path, &cursor);
-    }
+    cast(batch, batch->rays, paths, ray_count);
 }
 
 static void launch_sensors(bn_batch *batch, const bn_packet *packet, uint32_t first_slot) {
@@ -152,18 +154,10 @@ static void launch_sensors(bn_batch *batch, const bn_packet *packet, uint32_t fi
 }
 
 void bn_launch_rays(bn_batch *batch, const bn_span *spans, uint32_t count) {
-    const bn_trace_params *params = batch->params;
-    for (uint32_t first = 0; first < count; first += BN_PACKET) {
-        bn_hit hits[BN_PACKET];
-        bn_bvh_nearest_packet(params->world->geometry->bvh, spans + first, hits);
-        for (uint32_t i = 0; i < BN_PACKET && first + i < count; i++) {
-            bn_path path = {.slot = first + i, .halves = BN_DIRECT_HALF, .throughput = bn_splat(1)};
-            bn_ray_cursor cursor;
-            bn_cursor_from_camera(&cursor, params->world, &params->camera, &spans[first + i],
-                                  &hits[i]);
-            arrive(batch, &path, &cursor);
-        }
-    }
+    bn_path paths[BN_BATCH_SAMPLES];
+    for (uint32_t i = 0; i < count; i++)
+        paths[i] = (bn_path){.slot = i, .halves = BN_DIRECT_HALF, .throughput = bn_splat(1)};
+    cast(batch, spans, paths, count);
 }
 
 void bn_launch(bn_batch *batch, const bn_packet *packets, uint32_t count) {
@@ -180,7 +174,7 @@ void bn_launch(bn_batch *batch, const bn_packet *packets, uint32_t count) {
         memcpy(batch->spare[1], batch->v, sizeof(float) * count * BN_PACKET);
     }
     bn_batch_draw(batch, BN_FOR_PIXEL, count * BN_PACKET);
-    for (uint32_t p = 0; p < count; p++)
-        (batch->params->sensors ? launch_sensors : launch_packet)(batch, &packets[p],
-                                                                  p * BN_PACKET);
+    if (!batch->params->sensors) launch_packets(batch, packets, count);
+    for (uint32_t p = 0; batch->params->sensors && p < count; p++)
+        launch_sensors(batch, &packets[p], p * BN_PACKET);
 }

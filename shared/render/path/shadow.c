@@ -1,7 +1,8 @@
-/* Embree reports hits in any order, which does for sheets. The faces of solids are put by, and gone
+/* Hits come in any order, which does for sheets. The faces of solids are put by, and gone
  * through in order if nothing has stopped the ray. */
 #include "shared/render/path/shadow.h"
 
+#include "shared/base/memory.h"
 #include "shared/render/path/coplanar.h"
 
 enum { MAX_SHEETS = 64, MAX_FACES = 64 };
@@ -51,13 +52,17 @@ static bool stops_at_face(shadow *s, const bn_hit *hit) {
     return false;
 }
 
-static bool stops_shadow(void *context, const bn_hit *hit) {
+static bool is_opaque(const bn_material *material, const bn_shadow_ray *ray) {
+    if (!ray->diffused) return !material->solid_glass && !material->see_through;
+    return !material->solid_glass && !material->passes_diffused && !material->casts_no_shadow;
+}
+
+static bool stops_shadow(void *context, uint32_t span, const bn_hit *hit) {
     shadow *s = context;
     const bn_material *material = bn_world_material(s->world, hit);
+    if (is_opaque(material, s->ray)) return true;
     if (material->casts_no_shadow && s->ray->diffused) return false;
-    if (material->solid_glass) return stops_at_face(s, hit);
-    bool may_pass = s->ray->diffused ? material->passes_diffused : material->see_through;
-    return !may_pass || stops_at_sheet(s, material, hit);
+    return material->solid_glass ? stops_at_face(s, hit) : stops_at_sheet(s, material, hit);
 }
 
 /* Takes the faces from *next on that lie in one place, as coplanar.h does: an entry comes first. */
@@ -111,13 +116,58 @@ static bn_vec3 through_faces(const shadow *s, bn_shadow_ray *ray) {
     return bn_mul(left, bn_media_transmittance(&ray->media, ray->span.far - since));
 }
 
-bn_vec3 bn_shadow_transmittance(const bn_world *world, bn_shadow_ray *ray) {
+/* `layers` has all that lies on the ray's way, or is NULL. */
+static bn_vec3 transmittance(const bn_world *world, bn_shadow_ray *ray,
+                             const bn_shadow_layers *layers) {
     shadow s;
     s.world = world;
     s.ray = ray;
     s.left = bn_splat(1);
     s.sheet_count = s.face_count = 0;
-    if (bn_bvh_blocked(world->geometry->bvh, &ray->span, &(bn_hit_filter){stops_shadow, &s}))
-        return bn_splat(0);
+    bool blocked = !layers && bn_bvh_blocked(world->geometry->bvh, &ray->span,
+                                             &(bn_hit_filter){stops_shadow, &s});
+    for (uint32_t i = 0; layers && !blocked && i < layers->count; i++)
+        blocked = stops_shadow(&s, 0, &layers->hits[i]);
+    if (blocked) return bn_splat(0);
     return s.face_count + ray->media.count > 0 ? through_faces(&s, ray) : s.left;
+}
+
+bn_vec3 bn_shadow_transmittance(const bn_world *world, bn_shadow_ray *ray) {
+    return transmittance(world, ray, NULL);
+}
+
+typedef struct {
+    const bn_world *world;
+    bn_shadow_queue *queue;
+} casting;
+
+static bool is_overfull(const bn_shadow_layers *layers) {
+    return layers->count > BN_COUNT(layers->hits);
+}
+
+static bool stops_or_is_kept(void *context, uint32_t span, const bn_hit *hit) {
+    const casting *c = context;
+    if (is_opaque(bn_world_material(c->world, hit), &c->queue->rays[span])) return true;
+    bn_shadow_layers *layers = &c->queue->layers[span];
+    layers->count++;
+    if (!is_overfull(layers)) layers->hits[layers->count - 1] = *hit;
+    return is_overfull(layers);
+}
+
+void bn_shadow_queue_cast(bn_shadow_queue *queue, const bn_world *world) {
+    for (uint32_t i = 0; i < queue->count; i++) {
+        queue->spans[i] = queue->rays[i].span;
+        queue->layers[i].count = 0;
+    }
+    bn_bvh_find_blocked(world->geometry->bvh, queue->spans, queue->count,
+                        &(bn_hit_filter){stops_or_is_kept, &(casting){world, queue}},
+                        queue->blocked);
+    for (uint32_t i = 0; i < queue->count; i++) {
+        const bn_shadow_layers *layers = &queue->layers[i];
+        queue->shares[i] = bn_splat(!queue->blocked[i]);
+        if (is_overfull(layers))
+            queue->shares[i] = transmittance(world, &queue->rays[i], NULL);
+        else if (layers->count + queue->rays[i].media.count > 0 && !queue->blocked[i])
+            queue->shares[i] = transmittance(world, &queue->rays[i], layers);
+    }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shared/render/material/media.h"
+#include "shared/render/math/vectors.h"
 #include "shared/render/path/world.h"
 
 typedef struct {
@@ -16,6 +17,25 @@ typedef struct {
 
 /* The share of light that gets along the ray. */
 bn_vec3 bn_shadow_transmittance(const bn_world *world, bn_shadow_ray *ray);
+
+/* The see-through surfaces along a ray. One that has more than fit is cast again, alone. */
+typedef struct {
+    uint32_t count;
+    bn_hit hits[4];
+} bn_shadow_layers;
+
+/* Rays that are cast together. The caller fills the first two. */
+typedef struct {
+    uint32_t count;
+    bn_shadow_ray rays[BN_BATCH_LANES];
+    bn_vec3 shares[BN_BATCH_LANES];
+    bn_span spans[BN_BATCH_LANES];
+    bool blocked[BN_BATCH_LANES];
+    bn_shadow_layers layers[BN_BATCH_LANES];
+} bn_shadow_queue;
+
+/* Sets each ray's share, as bn_shadow_transmittance would. */
+void bn_shadow_queue_cast(bn_shadow_queue *queue, const bn_world *world);
 
 /* The same for the light of a sun or a point, to a point in the air. */
 static inline bn_vec3 bn_transmittance(const bn_world *world, const bn_span *span) {

@@ -94,7 +94,8 @@ static float probe_environment(const bn_environment *environment, bn_learned *le
         for (int column = 0; column < ENVIRONMENT_PROBES; column++) {
             bn_vec2 u = {((float)column + 0.5f) / ENVIRONMENT_PROBES,
                          ((float)row + 0.5f) / ENVIRONMENT_PROBES};
-            bn_far_light far = bn_environment_sample(environment, u);
+            bn_dome_place place = bn_environment_choose(environment, u);
+            bn_far_light far = bn_environment_at(environment, &place);
             if (far.pdf > 0) light += share * bn_mean(far.radiance) / far.pdf;
             if (far.pdf > TUNING.peak_density) peaked += share;
         }
