@@ -3,6 +3,7 @@
 
 #include "proto/spec.pb-c.h"
 #include "shared/base/pool.h"
+#include "shared/base/vec.h"
 #include "shared/film/picture.h"
 
 /* The ends of a false-colour pass's logarithmic scale; both 0 for other passes. */
@@ -29,5 +30,9 @@ bn_legend bn_display(bn_pool *pool, const bn_picture *picture, Bn__Pass pass,
 /* Paints the scale in a corner, if the pass has one and the bitmap has room. Illuminance is
  * called lux only if the light is `calibrated`. */
 void bn_legend_draw(bn_bitmap *bitmap, bn_legend legend, Bn__Pass pass, bool calibrated);
-/* Resamples `from` to the size that `to` already has. */
-void bn_bitmap_resample(bn_pool *pool, const bn_bitmap *from, bn_bitmap *to);
+/* Resamples `from`, whose pixels lie `shift` of them off their places, to the size that `to` has.
+ */
+void bn_bitmap_resample_shifted(bn_pool *pool, const bn_bitmap *from, bn_vec2 shift, bn_bitmap *to);
+static inline void bn_bitmap_resample(bn_pool *pool, const bn_bitmap *from, bn_bitmap *to) {
+    bn_bitmap_resample_shifted(pool, from, (bn_vec2){0, 0}, to);
+}

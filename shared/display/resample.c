@@ -29,13 +29,13 @@ typedef struct {
 
 static float tent(float offset, float reach) { return bn_max(1 - fabsf(offset) / reach, 0); }
 
-static filter filter_create(uint32_t from, uint32_t to) {
+static filter filter_create(uint32_t from, float shift, uint32_t to) {
     float step = (float)from / (float)to, reach = bn_max(step, 1);
     filter f = {.taps = (uint32_t)bn_min(ceilf(2 * reach), (float)from)};
     f.first = bn_alloc(to, sizeof *f.first);
     f.weights = bn_alloc((size_t)to * f.taps, sizeof *f.weights);
     for (uint32_t i = 0; i < to; i++) {
-        float centre = ((float)i + 0.5f) * step - 0.5f;
+        float centre = bn_clamp(((float)i + 0.5f) * step - 0.5f - shift, 0, (float)from - 1);
         float first = bn_clamp(floorf(centre - reach) + 1, 0, (float)(from - f.taps));
         f.first[i] = (uint32_t)first;
         float total = 0, so_far = 0;
@@ -123,7 +123,8 @@ static void sharpen_row(void *context, size_t y, uint32_t thread) {
     }
 }
 
-void bn_bitmap_resample(bn_pool *pool, const bn_bitmap *from, bn_bitmap *to) {
+void bn_bitmap_resample_shifted(bn_pool *pool, const bn_bitmap *from, bn_vec2 shift,
+                                bn_bitmap *to) {
     /* Enlarging blurs, which this partly undoes beforehand, while the picture is still small. */
     bn_bitmap sharpened = {0};
     if (to->height >= 2 * from->height) {
@@ -134,8 +135,8 @@ void bn_bitmap_resample(bn_pool *pool, const bn_bitmap *from, bn_bitmap *to) {
     resampling r = {
         .from = from,
         .to = to,
-        .across = filter_create(from->width, to->width),
-        .down = filter_create(from->height, to->height),
+        .across = filter_create(from->width, shift.x, to->width),
+        .down = filter_create(from->height, shift.y, to->height),
         .stride = to->width + BLOCK_PIXELS,
     };
     r.rows = bn_alloc(r.stride * from->height, sizeof *r.rows);

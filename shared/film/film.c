@@ -106,5 +106,6 @@ void bn_film_add(bn_film *film, const bn_job *job, const float *sums) {
 void bn_film_destroy(bn_film *film) {
     if (!film) return;
     free(film->sums[0]);
+    free(film->places);
     free(film);
 }

@@ -19,6 +19,8 @@ typedef struct {
     };
     /* Samples in each pixel's sums; may be 0. Light carried over counts in fractions. */
     float *counts[BN_HALF_COUNT];
+    /* NULL unless some was: then where, on average, each pixel's indirect light was found. */
+    bn_vec3 *places;
 } bn_film;
 
 /* Empty. `groups` is as in bn_job. */

@@ -1,5 +1,7 @@
 #include "shared/film/history.h"
 
+#include "shared/base/memory.h"
+
 /* Two pixels show one surface when their normals are this close (the cosine of 25 degrees)... */
 static const float LEAST_COSINE = 0.9f;
 /* ...and the old one lies within this many of its own widths of the new one's tangent plane. */
@@ -27,15 +29,30 @@ static bool same_surface(const reprojection *r, size_t old, size_t pixel) {
            fabsf(bn_dot(offset, normal)) < MOST_OFF_PLANE_PX * pixel_width;
 }
 
-/* The one old pixel that shows what this one shows now. A blend of four would pass for a cleaner
- * sample than it is, and the gather smooths either. */
+static bn_vec3 place_of_light(const reprojection *r, size_t old) {
+    return r->from->places ? r->from->places[old] : bn_planes_get(r->from_guides->position, old);
+}
+
+/* Of the four old pixels around what this one shows, that whose light was found nearest to it.
+ * Taking the one underneath would let light wander further with each frame, and a blend would pass
+ * for a cleaner sample than it is. */
 static bool find_old_pixel(const reprojection *r, size_t pixel, size_t *old) {
     const bn_camera *then = &r->from_guides->camera;
+    bn_vec3 position = bn_planes_get(r->to_guides->position, pixel);
     bn_vec2 at;
-    if (r->to_guides->depth[pixel] == 0 ||
-        !bn_camera_project(then, bn_planes_get(r->to_guides->position, pixel), &at) ||
+    if (r->to_guides->depth[pixel] == 0 || !bn_camera_project(then, position, &at) ||
         !(at.x >= 0 && at.x < (float)then->width && at.y >= 0 && at.y < (float)then->height))
         return false;
+    float least = INFINITY;
+    for (uint32_t i = 0; i < 4; i++) {
+        float x = bn_clamp(at.x + (i & 1 ? 0.5f : -0.5f), 0, (float)then->width - 1);
+        float y = bn_clamp(at.y + (i & 2 ? 0.5f : -0.5f), 0, (float)then->height - 1);
+        size_t other = (size_t)(int)y * then->width + (size_t)(int)x;
+        bn_vec3 offset = bn_sub(place_of_light(r, other), position);
+        *old = bn_dot(offset, offset) < least ? other : *old;
+        least = bn_min(bn_dot(offset, offset), least);
+    }
+    if (same_surface(r, *old, pixel)) return true;
     *old = (size_t)(int)at.y * then->width + (size_t)(int)at.x;
     return same_surface(r, *old, pixel);
 }
@@ -75,6 +92,8 @@ static void reproject_row(void *context, size_t y, uint32_t thread) {
     const reprojection *r = context;
     for (size_t pixel = y * r->to->width, end = pixel + r->to->width, old = 0; pixel < end;
          pixel++) {
+        bn_vec3 *place = &r->to->places[pixel];
+        *place = bn_planes_get(r->to_guides->position, pixel);
         if (!find_old_pixel(r, pixel, &old)) continue;
         float old_count = r->from->counts[BN_HALF_INDIRECT][old];
         float count = bn_min(old_count * r->share, r->max_samples * trust_in(r, old, pixel));
@@ -83,6 +102,8 @@ static void reproject_row(void *context, size_t y, uint32_t thread) {
                   count / old_count);
         add_light(r, BN_GLOSSY, BN_GLOSSY_SQUARED, old, pixel, bn_splat(1), count / old_count);
         r->to->counts[BN_HALF_INDIRECT][pixel] += count;
+        *place =
+            bn_mix(*place, place_of_light(r, old), count / r->to->counts[BN_HALF_INDIRECT][pixel]);
     }
 }
 
@@ -100,5 +121,6 @@ void bn_history_reproject(bn_pool *pool, const bn_film *from, const bn_guides *f
         .turn = parallel ? bn_length(bn_sub(now->forward, then->forward)) : 0,
         .travel = parallel ? 0 : bn_length(bn_sub(now->position, then->position)),
     };
+    to->places = bn_resize(to->places, (size_t)to->width * to->height, sizeof *to->places);
     bn_pool_run(pool, to->height, reproject_row, &r);
 }

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "shared/base/vec.h"
 #include "shared/film/channel.h"
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     /* Above 1, only one pixel in this many gets the indirect half; the others' sums are zero. */
     uint32_t sparsity;
     uint32_t groups; /* Of lights, up to BN_MAX_GROUPS. 0 counts as 1. */
+    bn_vec2 jitter;  /* The picture is shifted by this, at most half a pixel each way. */
 } bn_job;
 
 static inline size_t bn_tile_pixels(bn_tile tile) { return (size_t)tile.width * tile.height; }

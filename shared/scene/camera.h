@@ -34,6 +34,12 @@ bn_camera bn_camera_make(const Bn__Camera *camera, const Bn__Vec3 *origin, uint3
 /* The camera whose whole picture is these rows of the given one's. */
 bn_camera bn_camera_rows(const bn_camera *camera, uint32_t top, uint32_t rows);
 
+/* The camera whose pixels lie so far from the given one's. */
+static inline bn_camera bn_camera_shifted(bn_camera camera, bn_vec2 pixels) {
+    camera.shift_px = (bn_vec2){camera.shift_px.x + pixels.x, camera.shift_px.y + pixels.y};
+    return camera;
+}
+
 /* `from_axis` is in pixels from where `forward` points. */
 bn_vec3 bn_panorama_direction(const bn_camera *camera, bn_vec2 from_axis);
 bn_vec2 bn_panorama_place(const bn_camera *camera, bn_vec3 direction);

@@ -20,8 +20,8 @@ typedef struct {
 /* Borrows its arrays. All but the first two may be NULL; without normals it is shaded flat. */
 typedef struct {
     uint32_t vertex_count, triangle_count;
-    const bn_vec3 *positions; /* In a blob, 4 more bytes can be read, as Embree needs. */
-    const uint32_t *indices;  /* Three a triangle, anticlockwise from the front. */
+    const bn_vec3 *positions;
+    const uint32_t *indices; /* Three a triangle, anticlockwise from the front. */
     const bn_vec3 *normals;
     const bn_tangent *tangents;
     const bn_vec2 *uvs[2];

@@ -30,6 +30,9 @@ Bn__Job bn_job_message(const bn_job *job) {
     message.sparsity = job->sparsity;
     message.has_groups = job->groups > 1;
     message.groups = job->groups;
+    message.has_jitter_x = message.has_jitter_y = job->jitter.x != 0 || job->jitter.y != 0;
+    message.jitter_x = job->jitter.x;
+    message.jitter_y = job->jitter.y;
     message.planes = bn_job_planes(job);
     return message;
 }
@@ -49,11 +52,14 @@ bool bn_job_from_message(const Bn__Job *message, bn_job *out, bn_error *err) {
         .preview = message->preview,
         .sparsity = message->sparsity,
         .groups = message->groups,
+        .jitter = {message->jitter_x, message->jitter_y},
     };
     if (job.width > BN_MAX_PICTURE_SIDE || job.height > BN_MAX_PICTURE_SIDE ||
         !is_range_within(job.tile.x, job.tile.width, job.width) ||
         !is_range_within(job.tile.y, job.tile.height, job.height))
         return bn_fail(err, "a job's tile is not inside a picture");
+    if (!(fabsf(job.jitter.x) <= 0.5f && fabsf(job.jitter.y) <= 0.5f))
+        return bn_fail(err, "a job's jitter is more than half a pixel");
     if (!is_range_within(job.first_sample, job.samples, BN_MAX_SAMPLES) || job.halves == 0 ||
         job.halves > BN_BOTH_HALVES || job.sparsity > MAX_SPARSITY || job.groups > BN_MAX_GROUPS)
         return bn_fail(err, "a job's samples or channels are out of range");

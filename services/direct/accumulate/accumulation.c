@@ -60,7 +60,8 @@ bn_accumulation *bn_accumulation_create(const Bn__RenderSpec *spec, bn_cached_sc
     self->taught = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     bn_camera whole =
         bn_camera_for(spec, self->prepared, plan.width, plan.top + plan.height + plan.rows_below);
-    self->guides->camera = bn_camera_rows(&whole, plan.top, plan.height);
+    self->guides->camera =
+        bn_camera_shifted(bn_camera_rows(&whole, plan.top, plan.height), plan.jitter);
     self->noises = bn_alloc(bn_accumulation_cells(self), sizeof *self->noises);
     self->quiet = bn_alloc(bn_accumulation_cells(self), sizeof *self->quiet);
     self->clean = bn_alloc(bn_accumulation_cells(self), sizeof *self->clean);

@@ -7,7 +7,7 @@
 #include "shared/wire/work.h"
 
 enum {
-    COLUMN_STEP = 4, /* Camera rays go in packets this wide. */
+    COLUMN_STEP = 4, /* The tracer works in blocks this wide. */
     UNWATCHED_DEPTH = 16,
     MAX_DEPTH = 4096,
 };
@@ -136,7 +136,8 @@ bn_job bn_pass_queue_job(const bn_pass_queue *queue, uint32_t series, bn_tile ti
                     .halves = queue->series[series].halves,
                     .preview = plan->preview,
                     .sparsity = plan->sparsity,
-                    .groups = plan->groups};
+                    .groups = plan->groups,
+                    .jitter = plan->jitter};
 }
 
 /* False if what it cut off was quiet. */

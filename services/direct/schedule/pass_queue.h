@@ -17,6 +17,7 @@ typedef struct {
     uint32_t groups;
     uint32_t first_sample;
     uint32_t sparsity;
+    bn_vec2 jitter;
     bool preview;
     bool draft;  /* One sample, wanted at once. */
     bool strict; /* The direct half is for the direct process alone, and the other for workers. */

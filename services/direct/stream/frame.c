@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "services/direct/stream/temporal.h"
 #include "shared/display/encode.h"
 
 /* About 12 KB a frame, so that 20 a second fit a link of a few megabits. */
@@ -31,17 +32,33 @@ static void move_halfway(bn_bitmap *bitmap, const bn_bitmap *towards) {
         pixels[i] = (pixels[i] & others[i]) + ((pixels[i] ^ others[i]) >> 1 & 0x7f7f7f7f);
 }
 
+static bool is_frame_sized(const bn_frame_order *order, const bn_bitmap *bitmap) {
+    return bitmap->width == order->camera.width && bitmap->height == order->camera.height;
+}
+
+static void enlarge(const bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *pool) {
+    bn_bitmap_resize(&buffers->shown, order->camera.width, order->camera.height);
+    bn_bitmap_resample_shifted(pool, &buffers->toned, order->jitter, &buffers->shown);
+    if (!order->continues || buffers->pass != order->display->pass ||
+        !is_frame_sized(order, &buffers->earlier))
+        return;
+    bn_temporal_input input = {&buffers->toned, order->input.guides, order->jitter,
+                               &buffers->earlier, buffers->camera};
+    bn_temporal_blend(pool, &input, &buffers->shown);
+}
+
 static void paint(bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *pool) {
     Bn__Pass pass = order->display->pass;
     bn_look look = bn_exposure_adapt(&order->exposure, order->display, pass, &buffers->light,
                                      order->exposure_share);
-    bool whole = buffers->light.width == order->width && buffers->light.height == order->height;
+    bool whole = buffers->light.width == order->camera.width &&
+                 buffers->light.height == order->camera.height;
     swap(&buffers->shown, &buffers->earlier);
     order->legend = bn_display_look(pool, &buffers->light, pass, order->display, look,
                                     whole ? &buffers->shown : &buffers->toned);
-    if (whole) return;
-    bn_bitmap_resize(&buffers->shown, order->width, order->height);
-    bn_bitmap_resample(pool, &buffers->toned, &buffers->shown);
+    if (!whole) enlarge(order, buffers, pool);
+    buffers->camera = order->camera;
+    buffers->pass = pass;
 }
 
 bool bn_frame_make(bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *pool,
@@ -54,8 +71,7 @@ bool bn_frame_make(bn_frame_order *order, bn_frame_buffers *buffers, bn_pool *po
     paint(order, buffers, pool);
     if (order->with_linear && !bn_encode_rgbe(&buffers->light, &order->steps[0].linear, err))
         return false;
-    bool fade = order->fade && !order->with_linear && buffers->earlier.width == order->width &&
-                buffers->earlier.height == order->height;
+    bool fade = order->fade && !order->with_linear && is_frame_sized(order, &buffers->earlier);
     while (fade && order->step_count < BN_FADE_STEPS - 1 && !atomic_load(cancel)) {
         move_halfway(&buffers->earlier, &buffers->shown);
         if (!encode(order, buffers, pool, &buffers->earlier, &order->steps[order->step_count++],

@@ -13,6 +13,8 @@ enum { BN_FADE_STEPS = 3 };
 typedef struct {
     bn_picture light;
     bn_bitmap toned, shown, earlier, small;
+    bn_camera camera; /* With the pass, of what is shown. */
+    Bn__Pass pass;
 } bn_frame_buffers;
 
 typedef struct {
@@ -26,7 +28,9 @@ typedef struct {
     bn_filter_input input;
     Bn__Display *display;
     Bn__Gather gather; /* Stands in for the display's. Out: with its defaults filled in. */
-    uint32_t width, height;
+    bn_camera camera;  /* Of the frame's size. */
+    bn_vec2 jitter;    /* Of the input, as in bn_job. */
+    bool continues;    /* The buffers' last picture was of the same light. */
     int quality;
     bool with_small, with_linear;
     bool fade; /* Go from the buffers' last picture to this one in steps. */

@@ -167,8 +167,10 @@ static bn_frame_call *prepare(bn_frame_streamer *streamer, bn_accumulation *accu
         .order = {.input = bn_accumulation_lend(accumulation),
                   .display = bn_message_clone(spec->display),
                   .gather = *spec->display->gather,
-                  .width = accumulation->spec->sampling->width,
-                  .height = accumulation->spec->sampling->height,
+                  .camera = bn_camera_for(accumulation->spec, accumulation->prepared,
+                                          accumulation->spec->sampling->width,
+                                          accumulation->spec->sampling->height),
+                  .jitter = accumulation->queue.plan.jitter,
                   .quality = last ? FINISHED_QUALITY : CLEARING_QUALITY,
                   .with_small = streamer->audience.slow && !last,
                   .with_linear = streamer->audience.linear,
@@ -204,6 +206,7 @@ void bn_frame_streamer_show_draft(bn_frame_streamer *streamer, bn_accumulation *
                                   bool moving) {
     bn_frame_call *s = prepare(streamer, draft, spec, false);
     s->history = history;
+    s->order.continues = history;
     if (history) s->past = bn_accumulation_lend(history);
     /* A draft's sparse samples are no picture without a gather, and it cannot wait for a denoiser.
      */

@@ -17,9 +17,11 @@ static const double FRAME_S = 0.05, TOO_SLOW_S = 0.2;
 
 static const double ROOM_TO_GROW = 2.2; /* Twice the pixels must still be quick enough. */
 
-static double scale_of(const bn_motion *motion, const Bn__Sampling *sampling) {
+static double scale_of(const bn_motion *motion, const Bn__Sampling *sampling, bool blended) {
     int steps = motion->short_of_memory && motion->steps_larger > 0 ? 0 : motion->steps_larger;
-    return fmin(sqrt(ldexp(BN_USUAL_DRAFT_PIXELS, steps) / sampling->width / sampling->height), 1);
+    return fmin(
+        sqrt(ldexp(BN_USUAL_DRAFT_PIXELS, steps - blended) / sampling->width / sampling->height),
+        1);
 }
 
 /* Each draft has another sample number, so that light carried over from the last adds to it. */
@@ -31,13 +33,21 @@ static void plan_at(bn_motion *motion, const Bn__Sampling *sampling, double scal
     plan->draft = true;
 }
 
-void bn_motion_plan(bn_motion *motion, const Bn__Sampling *sampling, bn_pass_plan *plan) {
-    plan_at(motion, sampling, scale_of(motion, sampling), plan);
+/* The R2 sequence, of which any few points in a row are spread evenly. */
+static bn_vec2 jitter_of(uint32_t draft) {
+    return (bn_vec2){(float)(fmod(0.7548776662 * draft, 1) - 0.5),
+                     (float)(fmod(0.5698402910 * draft, 1) - 0.5)};
+}
+
+void bn_motion_plan(bn_motion *motion, const Bn__Sampling *sampling, bool blended,
+                    bn_pass_plan *plan) {
+    plan_at(motion, sampling, scale_of(motion, sampling, blended), plan);
     plan->sparsity = SPARSITY;
+    if (blended && plan->width < sampling->width) plan->jitter = jitter_of(plan->first_sample);
 }
 
 bool bn_motion_plan_bridge(bn_motion *motion, const Bn__Sampling *sampling, bn_pass_plan *plan) {
-    double scale = scale_of(motion, sampling);
+    double scale = scale_of(motion, sampling, false);
     if (scale > BN_BRIDGED_SCALE) return false;
     plan_at(motion, sampling,
             fmin(sqrt(scale),

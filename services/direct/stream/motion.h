@@ -12,8 +12,10 @@ typedef struct {
     uint32_t measured, drafts;
 } bn_motion;
 
-/* Sets the size and the samples of a draft for a moving camera. */
-void bn_motion_plan(bn_motion *motion, const Bn__Sampling *sampling, bn_pass_plan *plan);
+/* Sets the size and the samples of a draft for a moving camera. One that is `blended` with the
+ * last frame is jittered, and has half the pixels: see temporal.h. */
+void bn_motion_plan(bn_motion *motion, const Bn__Sampling *sampling, bool blended,
+                    bn_pass_plan *plan);
 /* The same for the one that bridges from there to the full size. False if none is needed. */
 bool bn_motion_plan_bridge(bn_motion *motion, const Bn__Sampling *sampling, bn_pass_plan *plan);
 /* `seconds` is from the start of a moving camera's draft to its frame. */

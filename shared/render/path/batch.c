@@ -5,10 +5,12 @@
 bn_trace_params bn_trace_params_of(const bn_world *world, const Bn__RenderSpec *spec,
                                    const bn_job *job) {
     const Bn__Sampling *sampling = spec->sampling;
+    bn_camera camera =
+        bn_camera_make(spec->camera, &world->geometry->origin, job->width, job->height);
     return (bn_trace_params){
         .world = world,
         .job = job,
-        .camera = bn_camera_make(spec->camera, &world->geometry->origin, job->width, job->height),
+        .camera = bn_camera_shifted(camera, job->jitter),
         .bounces = sampling->bounces,
         .seed = sampling->seed,
         .meter = sampling->meter,

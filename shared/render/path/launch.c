@@ -125,7 +125,7 @@ static void launch_packets(bn_batch *batch, const bn_packet *packets, uint32_t c
         uint32_t x = pixel_x(packet, slot % BN_PACKET), y = pixel_y(packet, slot % BN_PACKET);
         uint32_t halves = halves_at(params->job, x, y);
         if (!halves) continue;
-        /* In a moving picture, edges would crawl with the one sample that each pixel gets. */
+        /* The one sample of a moving picture must see what its guides do. */
         bn_vec2 within = params->job->sparsity > 1 ? (bn_vec2){0.5f, 0.5f}
                                                    : (bn_vec2){batch->u[slot], batch->v[slot]};
         batch->rays[ray_count] = bn_camera_lens_span(

@@ -66,6 +66,17 @@ static void test_light_follows_its_surface_and_leaves_no_ghost(void **state) {
     bn_fixture_destroy(to);
 }
 
+/* Each step is under half a pixel, so the pixel underneath would always be the same one. */
+static void test_light_stays_in_its_place_through_a_slow_move(void **state) {
+    bn_fixture *from = rendered(post_and_wall(SIDE, 0), 0.5f, 0), *to = NULL;
+    float pixel_width = BN_FIXTURE_WALL * from->guides->camera.pixel_size;
+    for (int step = 1; step <= 20; step++, from = to)
+        reproject(from, SAMPLES, to = post_and_wall(SIDE, 0.3f * pixel_width * (float)step));
+    const size_t pixel = SIDE / 2 * SIDE + 3;
+    assert_near(bn_film_mean(to->film, BN_DIFFUSE, pixel).y, light_of(to, pixel), pixel_width);
+    bn_fixture_destroy(to);
+}
+
 static void test_reflections_are_not_carried_over(void **state) {
     bn_fixture *to = post_and_wall(SIDE, 0.05f);
     memset(to->guides->roughness, 0, PIXELS * sizeof(float));
@@ -91,6 +102,7 @@ static void test_a_coarse_picture_shares_its_samples_and_takes_the_new_texture(v
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_light_follows_its_surface_and_leaves_no_ghost),
+        cmocka_unit_test(test_light_stays_in_its_place_through_a_slow_move),
         cmocka_unit_test(test_reflections_are_not_carried_over),
         cmocka_unit_test(test_a_coarse_picture_shares_its_samples_and_takes_the_new_texture),
     };
