@@ -1,6 +1,7 @@
 #include "shared/display/exr.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <openexr.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,33 +80,71 @@ static size_t index_of(const bn_exr_header *header, const char *name) {
     return index;
 }
 
-static exr_result_t write_chunk(const bn_exr_writer *w, const float *const *planes, uint32_t row) {
+/* Chunks are compressed side by side, but must be written in order. */
+typedef struct {
+    const bn_exr_writer *writer;
+    const float *const *planes;
+    uint32_t first_row; /* Of the planes. */
+    exr_encode_pipeline_t *pipelines;
+    exr_result_t *results;
+} chunk_work;
+
+static exr_result_t leave_for_later(exr_encode_pipeline_t *pipeline) { return EXR_ERR_SUCCESS; }
+
+static exr_result_t compress(const chunk_work *work, uint32_t row,
+                             exr_encode_pipeline_t *pipeline) {
+    const bn_exr_writer *w = work->writer;
     size_t width = w->header.width;
     exr_chunk_info_t chunk;
-    exr_encode_pipeline_t pipeline = {0};
     exr_result_t result =
         exr_write_scanline_chunk_info(w->exr, 0, (int)(w->rows_written + row), &chunk);
-    if (!result) result = exr_encoding_initialize(w->exr, 0, &chunk, &pipeline);
+    if (!result) result = exr_encoding_initialize(w->exr, 0, &chunk, pipeline);
     if (result) return result;
-    for (int i = 0; i < pipeline.channel_count; i++) {
-        exr_coding_channel_info_t *channel = &pipeline.channels[i];
-        channel->encode_from_ptr =
-            (const uint8_t *)(planes[index_of(&w->header, channel->channel_name)] + row * width);
+    for (int i = 0; i < pipeline->channel_count; i++) {
+        exr_coding_channel_info_t *channel = &pipeline->channels[i];
+        const float *plane = work->planes[index_of(&w->header, channel->channel_name)];
+        channel->encode_from_ptr = (const uint8_t *)(plane + row * width);
         channel->user_data_type = EXR_PIXEL_FLOAT;
         channel->user_bytes_per_element = sizeof(float);
         channel->user_pixel_stride = sizeof(float);
         channel->user_line_stride = (int32_t)(width * sizeof(float));
     }
-    result = exr_encoding_choose_default_routines(w->exr, 0, &pipeline);
-    if (!result) result = exr_encoding_run(w->exr, 0, &pipeline);
-    exr_encoding_destroy(w->exr, &pipeline);
-    return result;
+    result = exr_encoding_choose_default_routines(w->exr, 0, pipeline);
+    pipeline->yield_until_ready_fn = pipeline->write_fn = leave_for_later;
+    return result ? result : exr_encoding_run(w->exr, 0, pipeline);
 }
 
-bool bn_exr_add_rows(bn_exr_writer *writer, const float *const *planes, uint32_t rows,
-                     bn_error *err) {
-    for (uint32_t row = 0; row < rows; row += BN_EXR_CHUNK_ROWS)
-        if (!check(writer, write_chunk(writer, planes, row), err)) return false;
+static void compress_chunk(void *context, size_t index, uint32_t thread) {
+    const chunk_work *work = context;
+    uint32_t row = work->first_row + (uint32_t)index * BN_EXR_CHUNK_ROWS;
+    work->results[index] = compress(work, row, &work->pipelines[index]);
+}
+
+static bool write_chunks(bn_exr_writer *w, bn_pool *pool, const float *const *planes,
+                         uint32_t first_row, uint32_t count, bn_error *err) {
+    exr_encode_pipeline_t pipelines[BN_EXR_MOST_CHUNKS_AT_ONCE] = {0};
+    exr_result_t results[BN_EXR_MOST_CHUNKS_AT_ONCE], result = EXR_ERR_SUCCESS;
+    bn_pool_run(pool, count, compress_chunk,
+                &(chunk_work){w, planes, first_row, pipelines, results});
+    for (uint32_t i = 0; i < count; i++) {
+        exr_encode_pipeline_t *done = &pipelines[i];
+        if (!result) result = results[i];
+        if (!result)
+            result = exr_write_scanline_chunk(w->exr, 0, done->chunk.start_y,
+                                              done->compressed_buffer, done->compressed_bytes);
+        exr_encoding_destroy(w->exr, done);
+    }
+    return check(w, result, err);
+}
+
+bool bn_exr_add_rows(bn_exr_writer *writer, bn_pool *pool, const float *const *planes,
+                     uint32_t rows, bn_error *err) {
+    uint32_t chunks = (rows + BN_EXR_CHUNK_ROWS - 1) / BN_EXR_CHUNK_ROWS;
+    uint32_t at_once = bn_exr_chunks_at_once(rows);
+    for (uint32_t done = 0; done < chunks; done += at_once)
+        if (!write_chunks(writer, pool, planes, done * BN_EXR_CHUNK_ROWS,
+                          MIN(at_once, chunks - done), err))
+            return false;
     writer->rows_written += rows;
     return true;
 }

@@ -7,8 +7,15 @@
 #include <stdint.h>
 
 #include "shared/base/error.h"
+#include "shared/base/pool.h"
 
-enum { BN_EXR_CHUNK_ROWS = 16 };
+enum { BN_EXR_CHUNK_ROWS = 16, BN_EXR_MOST_CHUNKS_AT_ONCE = 8 };
+
+/* How many chunks of so many rows are compressed at once. Each needs three copies of itself. */
+static inline uint32_t bn_exr_chunks_at_once(uint32_t rows) {
+    uint32_t chunks = rows / (4 * BN_EXR_CHUNK_ROWS) ?: 1;
+    return chunks < BN_EXR_MOST_CHUNKS_AT_ONCE ? chunks : BN_EXR_MOST_CHUNKS_AT_ONCE;
+}
 
 typedef struct {
     uint32_t width, height;
@@ -24,7 +31,7 @@ typedef struct bn_exr_writer bn_exr_writer;
 bn_exr_writer *bn_exr_begin(int fd, const bn_exr_header *header, bn_error *err);
 /* `planes` has the next rows of each channel. But for the last, they are a multiple of
  * BN_EXR_CHUNK_ROWS. */
-bool bn_exr_add_rows(bn_exr_writer *writer, const float *const *planes, uint32_t rows,
-                     bn_error *err);
+bool bn_exr_add_rows(bn_exr_writer *writer, bn_pool *pool, const float *const *planes,
+                     uint32_t rows, bn_error *err);
 /* Frees the writer, and returns whether the file is whole. An earlier failure's `err` is kept. */
 bool bn_exr_end(bn_exr_writer *writer, bn_error *err);

@@ -1,6 +1,7 @@
 #include "shared/film/guides.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "shared/base/memory.h"
 #include "shared/film/planes.h"
@@ -37,6 +38,18 @@ bn_guides bn_guides_rows(const bn_guides *guides, uint32_t first, uint32_t end) 
     }
     view.edges += first;
     return view;
+}
+
+void bn_guides_move_up(bn_guides *guides, uint32_t first, uint32_t rows) {
+    size_t width = guides->camera.width, stride = bn_planes_stride(width * guides->camera.height);
+    for (float *plane = guides->depth; plane < guides->depth + BN_GUIDE_PLANES * stride;
+         plane += stride)
+        memmove(plane, plane + first * width, rows * width * sizeof *plane);
+    for (uint32_t y = 0; y < rows; y++) {
+        bn_edge_row old = guides->edges[y];
+        guides->edges[y] = guides->edges[first + y];
+        guides->edges[first + y] = old;
+    }
 }
 
 void bn_guides_destroy(bn_guides *guides) {

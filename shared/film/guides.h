@@ -36,4 +36,6 @@ typedef struct {
 bn_guides *bn_guides_create(uint32_t width, uint32_t height);
 /* A view of the rows from `first` up to `end`, with their camera. It shares the guides' memory. */
 bn_guides bn_guides_rows(const bn_guides *guides, uint32_t first, uint32_t end);
+/* Moves `rows` rows from `first` to the top. The camera stays, and the other rows are undefined. */
+void bn_guides_move_up(bn_guides *guides, uint32_t first, uint32_t rows);
 void bn_guides_destroy(bn_guides *guides); /* Accepts NULL. */

@@ -5,14 +5,19 @@
 #include "shared/gather/gather.h"
 #include "shared/gather/row_buffer.h"
 
+/* What one run of a gather gives. Each may be NULL. */
+typedef struct {
+    bn_picture *beauty, *direct, *indirect, *samples;
+} bn_light_passes;
+
 /* One run of a gather. */
 typedef struct {
     const bn_film *film; /* Its light groups are already mixed... */
     const bn_guides *guides;
     const bn_group_gains *gains; /* ...but those of the guides' edges are not. */
     Bn__Gather settings;         /* None absent. */
-    Bn__Pass pass;               /* BEAUTY, DIRECT, INDIRECT or SAMPLES. */
-    bn_picture *out;             /* Of the film's size. */
+    bn_light_passes out;         /* Of the film's width. */
+    ptrdiff_t out_shift;         /* From a pixel of the film to its place there, and in `errors`. */
     float *errors; /* If not NULL, the smooth gather puts here the squared error that it expects of
                       each pixel on a screen, where white is 1. */
 

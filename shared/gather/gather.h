@@ -37,6 +37,18 @@ bool bn_gather(bn_filter_scratch *scratch, bn_pool *pool, const bn_filter_input 
                const Bn__Gather *gather, Bn__Pass pass, const atomic_bool *cancel, bn_picture *out,
                bn_error *err);
 
+typedef struct {
+    Bn__Pass pass;
+    bn_picture *picture;
+} bn_gather_output;
+
+/* The same for several passes at once, each a different one, and only from the row `first`, a
+ * multiple of BN_GATHER_ALIGN_PX, up to `end`. The pictures get the size of those rows. */
+bool bn_gather_rows(bn_filter_scratch *scratch, bn_pool *pool, const bn_filter_input *input,
+                    const Bn__Gather *gather, uint32_t first, uint32_t end,
+                    const bn_gather_output *outputs, size_t count, const atomic_bool *cancel,
+                    bn_error *err);
+
 /* The smooth gather's estimate of the squared error that each pixel of its BEAUTY shows on a
  * screen, where white is 1. False if cancelled. */
 bool bn_gather_errors(bn_filter_scratch *scratch, bn_pool *pool, const bn_filter_input *input,

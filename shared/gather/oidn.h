@@ -6,6 +6,9 @@
 #include "shared/base/pool.h"
 #include "shared/film/film.h"
 
+/* Its largest network sees 101 pixels to each side, and works in blocks of 16. */
+enum { BN_DENOISER_REACH_PX = 112 };
+
 /* What is kept between frames of one size. A zeroed one is valid. */
 typedef struct {
     void *device, *filter;

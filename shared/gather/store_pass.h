@@ -4,12 +4,16 @@
 #include "shared/gather/filter.h"
 #include "shared/simd/lanes.h"
 
-/* Stores the pass that was asked for. `direct` includes the emission. */
+BN_INLINE void store_if_wanted(const bn_picture *out, size_t pixel, triples value) {
+    if (out) store_planes(out->rgb, pixel, clamped(value, 0, 1e38f));
+}
+
+/* Stores the passes that were asked for. `direct` includes the emission. */
 BN_INLINE void store_pass(const bn_filter_run *run, size_t pixel, triples direct, triples indirect,
                           floats set_size) {
-    triples value = run->pass == BN__PASS__DIRECT     ? direct
-                    : run->pass == BN__PASS__INDIRECT ? indirect
-                    : run->pass == BN__PASS__SAMPLES  ? grey(set_size)
-                                                      : plus(direct, indirect);
-    store_planes(run->out->rgb, pixel, clamped(value, 0, 1e38f));
+    pixel += (size_t)run->out_shift;
+    store_if_wanted(run->out.beauty, pixel, plus(direct, indirect));
+    store_if_wanted(run->out.direct, pixel, direct);
+    store_if_wanted(run->out.indirect, pixel, indirect);
+    store_if_wanted(run->out.samples, pixel, grey(set_size));
 }

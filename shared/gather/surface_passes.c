@@ -59,17 +59,17 @@ static void fill_shares(void *context, size_t y, uint32_t thread) {
     for (size_t c = 1; c < 3; c++) memcpy(rgb[c] + first, rgb[0] + first, width * sizeof(float));
 }
 
-bool bn_surface_pass(bn_pool *pool, const bn_filter_input *input, Bn__Pass pass, bool sharp_edges,
+void bn_surface_pass(bn_pool *pool, const bn_filter_input *input, Bn__Pass pass, bool sharp_edges,
                      bn_picture *out) {
     pass_work work = {input, pass, sharp_edges, out};
     switch (pass) {
     case BN__PASS__ALBEDO:
     case BN__PASS__NORMAL:
     case BN__PASS__POSITION:
-    case BN__PASS__DEPTH: bn_pool_run(pool, out->height, fill_values, &work); return true;
+    case BN__PASS__DEPTH: bn_pool_run(pool, out->height, fill_values, &work); break;
     case BN__PASS__ALPHA:
-    case BN__PASS__UNLIT: bn_pool_run(pool, out->height, fill_shares, &work); return true;
-    default: return false;
+    case BN__PASS__UNLIT: bn_pool_run(pool, out->height, fill_shares, &work); break;
+    default: break;
     }
 }
 

@@ -130,7 +130,7 @@ bn_errors bn_learn(bn_learner *learner, const bn_example *example, const bn_film
                          .guides = example->guides,
                          .gains = &input.gains,
                          .settings = bn_gather_resolve(&(Bn__Gather)BN__GATHER__INIT, &input),
-                         .out = &learner->picture,
+                         .out.beauty = &learner->picture,
                          .errors = learner->expected,
                          .pool = learner->pool};
     bn_pyramid pyramid = bn_smooth_build(&run, &learner->scratch);

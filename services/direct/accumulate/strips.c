@@ -1,5 +1,7 @@
 #include "services/direct/accumulate/strips.h"
 
+#include <string.h>
+
 #include "services/direct/accumulate/footprint.h"
 #include "shared/render/trace.h"
 
@@ -23,6 +25,7 @@ void bn_strips_open(bn_strips *strips, bn_render *render) {
 void bn_strips_unload(bn_strips *strips) {
     bn_film_destroy(g_steal_pointer(&strips->loaded_film));
     bn_guides_destroy(g_steal_pointer(&strips->traced_guides));
+    strips->loaded_top = strips->loaded_end = 0;
 }
 
 void bn_strips_close(bn_strips *strips) {
@@ -53,19 +56,40 @@ Bn__Gather bn_strips_gather(bn_strips *strips, const Bn__Gather *gather, bn_pool
     return resolved;
 }
 
-static bool load(bn_strips *strips, uint32_t top, uint32_t rows, bn_pool *pool,
+/* Moves the loaded rows from `top` on to the top, and returns how many those are. */
+static uint32_t slide(bn_strips *strips, uint32_t top) {
+    if (top < strips->loaded_top || top >= strips->loaded_end) return 0;
+    uint32_t gone = top - strips->loaded_top, kept = strips->loaded_end - top;
+    size_t width = strips->loaded_film->width;
+    for (uint32_t i = 0; i < bn_film_plane_count(strips->loaded_film); i++) {
+        float *plane = bn_film_plane(strips->loaded_film, i);
+        memmove(plane, plane + gone * width, kept * width * sizeof *plane);
+    }
+    bn_guides_move_up(strips->traced_guides, gone, kept);
+    return kept;
+}
+
+/* Strips overlap by far more than their own rows, so what the last one had is kept. */
+static bool load(bn_strips *strips, uint32_t top, uint32_t rows, uint32_t own_rows, bn_pool *pool,
                  const atomic_bool *cancel, bn_error *err) {
     const bn_render *render = strips->render;
     bn_picture_shape shape = bn_shape_of(render->spec);
-    bn_strips_unload(strips);
-    strips->input.film = strips->loaded_film =
-        bn_film_create_groups(shape.width, rows, shape.groups);
-    strips->input.guides = strips->traced_guides = bn_guides_create(shape.width, rows);
+    uint32_t room = bn_strip_height(shape, own_rows);
+    if (!strips->loaded_film || strips->loaded_film->height < room) {
+        bn_strips_unload(strips);
+        strips->loaded_film = bn_film_create_groups(shape.width, room, shape.groups);
+        strips->traced_guides = bn_guides_create(shape.width, room);
+    }
+    uint32_t kept = slide(strips, top);
+    strips->loaded_top = top;
+    strips->loaded_end = top + rows;
     bn_camera camera = bn_camera_for(render->spec, render->prepared, shape.width, shape.height);
-    strips->traced_guides->camera = bn_camera_rows(&camera, top, rows);
-    return bn_film_files_read(&render->files, top, strips->loaded_film, err) &&
-           (bn_trace_guide_rows(render->prepared, pool, render->spec, cancel,
-                                strips->traced_guides) ||
+    strips->traced_guides->camera = bn_camera_rows(&camera, top, strips->loaded_film->height);
+    if (kept >= rows) return true;
+    bn_film film = bn_film_rows(strips->loaded_film, kept, rows);
+    bn_guides guides = bn_guides_rows(strips->traced_guides, kept, rows);
+    return bn_film_files_read(&render->files, top + kept, &film, err) &&
+           (bn_trace_guide_rows(render->prepared, pool, render->spec, cancel, &guides) ||
             bn_fail(err, "the picture was cancelled"));
 }
 
@@ -74,10 +98,15 @@ bool bn_strips_read(bn_strips *strips, uint32_t first, uint32_t end, bn_pool *po
     strips->skipped_rows = MIN(first, (uint32_t)BN_GATHER_REACH_PX);
     uint32_t top = first - strips->skipped_rows;
     uint32_t bottom = MIN(end + BN_GATHER_REACH_PX, strips->render->spec->sampling->height);
+    if (strips->whole) {
+        strips->film = bn_film_rows(strips->all.film, top, bottom);
+        strips->guides = bn_guides_rows(strips->all.guides, top, bottom);
+    } else {
+        if (!load(strips, top, bottom - top, end - first, pool, cancel, err)) return false;
+        strips->film = bn_film_rows(strips->loaded_film, 0, bottom - top);
+        strips->guides = bn_guides_rows(strips->traced_guides, 0, bottom - top);
+    }
     strips->input = strips->all;
-    if (!strips->whole) return load(strips, top, bottom - top, pool, cancel, err);
-    strips->film = bn_film_rows(strips->all.film, top, bottom);
-    strips->guides = bn_guides_rows(strips->all.guides, top, bottom);
     strips->input.film = &strips->film;
     strips->input.guides = &strips->guides;
     return true;

@@ -15,6 +15,7 @@ typedef struct {
     bn_guides guides;
     bn_film *loaded_film;
     bn_guides *traced_guides;
+    uint32_t loaded_top, loaded_end; /* The rows of the picture that those two hold. */
 } bn_strips;
 
 /* Whether there is a picture to read now. Accepts NULL. */

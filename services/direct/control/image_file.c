@@ -28,6 +28,7 @@ typedef struct {
     char *name;
     bool grey; /* It is one channel of that name, rather than R, G and B under it. */
     bn_group_gains gains;
+    bool solo;       /* It is one light group's, and so has gains of its own. */
     bn_picture rows; /* Those that wait to be written. */
 } layer;
 
@@ -42,7 +43,6 @@ typedef struct {
     bn_picture_shape shape;
     Bn__Gather gather;
     bn_filter_scratch *scratch;
-    bn_picture gathered;
     layer layers[MOST_LAYERS]; /* The pass that was asked for comes first. */
     size_t layer_count;
 } writer;
@@ -71,8 +71,9 @@ uint64_t bn_image_footprint(const Bn__ImageRequest *request, bn_picture_shape sh
         bn_gather_footprint(shape, height) + (from_bands ? bn_film_footprint(shape, height) : 0);
     /* In an answer, the file is held once more as the message. */
     uint64_t answer = request->file ? 0 : 2 * pixel_bytes * pixels;
+    uint64_t rows = strip_rows + 3 * BN_EXR_CHUNK_ROWS * (bn_exr_chunks_at_once(strip_rows) - 1);
     if (has_floats(request))
-        return MAX(gathering + pixel_bytes * shape.width * strip_rows + answer / 2, answer);
+        return MAX(gathering + pixel_bytes * shape.width * rows + answer / 2, answer);
     /* Metering needs the whole picture. */
     return sizeof(bn_vec3) * pixels + MAX(gathering, 2 * pixel_bytes * pixels);
 }
@@ -84,8 +85,8 @@ static bool has_unlit_materials(const writer *w) {
     return false;
 }
 
-static void add_layer(writer *w, Bn__Pass pass, char *name, bool grey, bn_group_gains gains) {
-    w->layers[w->layer_count++] = (layer){pass, name, grey, gains};
+static void add_layer(writer *w, Bn__Pass pass, char *name, bool grey) {
+    w->layers[w->layer_count++] = (layer){pass, name, grey, bn_group_gains_of(w->order->display)};
 }
 
 /* The number keeps the names apart, and short enough for a channel. */
@@ -100,49 +101,36 @@ static char *name_group_layer(const Bn__Display *display, uint32_t group) {
 static void list_layers(writer *w) {
     const Bn__ImageRequest *request = w->order->request;
     const bn_group_gains gains = bn_group_gains_of(w->order->display);
-    add_layer(w, request->pass, g_strdup(""), false, gains);
+    add_layer(w, request->pass, g_strdup(""), false);
     if (request->format != BN__IMAGE_REQUEST__FORMAT__EXR) return;
-    add_layer(w, BN__PASS__ALPHA, g_strdup("A"), true, gains);
-    add_layer(w, BN__PASS__DEPTH, g_strdup("Z"), true, gains);
-    if (has_unlit_materials(w)) add_layer(w, BN__PASS__UNLIT, g_strdup("unlit.R"), true, gains);
+    add_layer(w, BN__PASS__ALPHA, g_strdup("A"), true);
+    add_layer(w, BN__PASS__DEPTH, g_strdup("Z"), true);
+    if (has_unlit_materials(w)) add_layer(w, BN__PASS__UNLIT, g_strdup("unlit.R"), true);
     if (!has_layers(request)) return;
     for (size_t i = 0; i < BN_COUNT(LAYERS); i++)
         if (LAYERS[i].pass != request->pass)
-            add_layer(w, LAYERS[i].pass, g_strdup(LAYERS[i].name), false, gains);
+            add_layer(w, LAYERS[i].pass, g_strdup(LAYERS[i].name), false);
     for (uint32_t group = 0; w->shape.groups > 1 && group < w->shape.groups; group++)
-        add_layer(w, BN__PASS__BEAUTY, name_group_layer(w->order->display, group), false,
-                  bn_group_gains_solo(gains, group));
+        w->layers[w->layer_count++] =
+            (layer){BN__PASS__BEAUTY, name_group_layer(w->order->display, group),
+                    .gains = bn_group_gains_solo(gains, group), .solo = true};
 }
 
-static void copy_rows(const bn_picture *from, size_t first, size_t rows, bn_picture *to,
-                      size_t at) {
-    size_t width = to->width;
-    for (size_t color = 0; color < 3; color++)
-        memcpy(to->rgb[color] + at * width, from->rgb[color] + first * width,
-               rows * width * sizeof(float));
-    if (!from->unlit) return;
-    bn_picture_set_unlit(to, true);
-    memcpy(to->unlit + at * width, from->unlit + first * width, rows * width * sizeof(float));
-}
-
-/* Gathers the rows from `first` up to `end` into each layer's picture, `at` rows from its top. */
-static bool gather_rows(writer *w, uint32_t first, uint32_t end, uint32_t at, bn_error *err) {
+/* Gathers the rows from `first` up to `end` into each layer's picture. */
+static bool gather_rows(writer *w, uint32_t first, uint32_t end, bn_error *err) {
     bn_strips *strips = &w->order->strips;
     if (!bn_strips_read(strips, first, end, w->pool, w->cancel, err)) return false;
-    for (layer *each = w->layers; each < w->layers + w->layer_count; each++) {
-        bool is_all = end - first == w->shape.height;
-        strips->input.gains = each->gains;
-        if (!bn_gather(w->scratch, w->pool, &strips->input, &w->gather, each->pass, w->cancel,
-                       is_all ? &each->rows : &w->gathered, err))
+    for (size_t next = 0; next < w->layer_count;) {
+        bn_gather_output outputs[MOST_LAYERS];
+        size_t count = 0;
+        strips->input.gains = w->layers[next].gains;
+        do outputs[count++] = (bn_gather_output){w->layers[next].pass, &w->layers[next].rows};
+        while (++next < w->layer_count && !w->layers[next].solo);
+        if (!bn_gather_rows(w->scratch, w->pool, &strips->input, &w->gather, strips->skipped_rows,
+                            strips->skipped_rows + end - first, outputs, count, w->cancel, err))
             return false;
-        if (!is_all) copy_rows(&w->gathered, strips->skipped_rows, end - first, &each->rows, at);
     }
     return true;
-}
-
-static void resize_layers(writer *w, uint32_t rows) {
-    for (size_t i = 0; i < w->layer_count; i++)
-        bn_picture_resize(&w->layers[i].rows, w->shape.width, rows);
 }
 
 static uint32_t strip_end(const writer *w, uint32_t first) {
@@ -152,15 +140,28 @@ static uint32_t strip_end(const writer *w, uint32_t first) {
 static void stop_gathering(writer *w) {
     bn_strips_unload(&w->order->strips);
     bn_filter_scratch_destroy(g_steal_pointer(&w->scratch));
-    bn_picture_free(&w->gathered);
 }
 
+static void copy_rows(const bn_picture *from, bn_picture *to, size_t at) {
+    size_t first = at * to->width, bytes = sizeof(float) * from->width * from->height;
+    for (size_t color = 0; color < 3; color++)
+        memcpy(to->rgb[color] + first, from->rgb[color], bytes);
+    if (!from->unlit) return;
+    bn_picture_set_unlit(to, true);
+    memcpy(to->unlit + first, from->unlit, bytes);
+}
+
+/* Leaves all of the picture in the only layer. */
 static bool gather_whole(writer *w, bn_error *err) {
-    resize_layers(w, w->shape.height);
-    for (uint32_t first = 0; first < w->shape.height; first = strip_end(w, first))
-        if (!gather_rows(w, first, strip_end(w, first), first, err)) return false;
-    stop_gathering(w);
-    return true;
+    if (w->order->strip_rows >= w->shape.height) return gather_rows(w, 0, w->shape.height, err);
+    bn_picture whole = {0}, *strip = &w->layers[0].rows;
+    bn_picture_resize(&whole, w->shape.width, w->shape.height);
+    bool ok = true;
+    for (uint32_t first = 0; ok && first < w->shape.height; first = strip_end(w, first))
+        if ((ok = gather_rows(w, first, strip_end(w, first), err))) copy_rows(strip, &whole, first);
+    bn_picture_free(strip);
+    *strip = whole;
+    return ok;
 }
 
 static bool write_bytes(const writer *w, bn_bytes bytes, bn_error *err) {
@@ -171,6 +172,7 @@ static bool write_bytes(const writer *w, bn_bytes bytes, bn_error *err) {
 
 static bool write_bitmap(writer *w, bn_error *err) {
     if (!gather_whole(w, err)) return false;
+    stop_gathering(w);
     bn_image_order *order = w->order;
     layer *only = &w->layers[0];
     bn_look look = bn_exposure_adapt(&order->exposure, order->display, only->pass, &only->rows, 1);
@@ -195,8 +197,7 @@ static bool write_pfm(writer *w, bn_error *err) {
     bn_vec3 row[BN_MAX_PICTURE_SIDE];
     for (uint32_t strip = (w->shape.height + rows - 1) / rows; strip-- > 0;) {
         uint32_t first = strip * rows, end = strip_end(w, first);
-        resize_layers(w, end - first);
-        if (!gather_rows(w, first, end, 0, err)) return false;
+        if (!gather_rows(w, first, end, err)) return false;
         for (size_t y = end - first; y-- > 0;) {
             for (size_t x = 0; x < width; x++)
                 row[x] = bn_planes_get(w->layers[0].rows.rgb, y * width + x);
@@ -209,13 +210,12 @@ static bool write_pfm(writer *w, bn_error *err) {
 
 static bool write_exr_strip(writer *w, bn_exr_writer *exr, uint32_t first, bn_error *err) {
     uint32_t end = strip_end(w, first);
-    resize_layers(w, end - first);
-    if (!gather_rows(w, first, end, 0, err)) return false;
+    if (!gather_rows(w, first, end, err)) return false;
     const float *planes[3 * MOST_LAYERS], **next = planes;
     for (const layer *each = w->layers; each < w->layers + w->layer_count; each++)
         for (size_t color = 0; color < (each->grey ? 1 : 3); color++)
             *next++ = each->rows.rgb[color];
-    return bn_exr_add_rows(exr, planes, end - first, err);
+    return bn_exr_add_rows(exr, w->pool, planes, end - first, err);
 }
 
 static bool write_exr(writer *w, bn_error *err) {

@@ -119,7 +119,8 @@ static bool write_exr(int fd, const char *path, const bn_snapshot *snapshot, Bn_
     bn_exr_writer *writer = alpha && depth ? bn_exr_begin(fd, &header, err) : NULL;
     if (!writer) return false;
     const float *planes[] = {picture.rgb[0], picture.rgb[1], picture.rgb[2], alpha, depth};
-    bool added = bn_exr_add_rows(writer, planes, picture.height, err);
+    g_autoptr(bn_pool) pool = bn_pool_create(1);
+    bool added = bn_exr_add_rows(writer, pool, planes, picture.height, err);
     return bn_exr_end(writer, err) && added;
 }
 

@@ -156,6 +156,7 @@ BN_VECTOR_KERNEL(void, bn_borrow_finish,
                    plus(light[BN_LIGHT_DIFFUSE], light[BN_LIGHT_GLOSSY]),
                    set_size(run, level, estimate, x));
         if (run->errors)
-            store(run->errors + pixel + x, ERROR_UNIT * get(controls, BN_CONTROL_ERROR, x));
+            store(run->errors + ((ptrdiff_t)(pixel + x) + run->out_shift),
+                  ERROR_UNIT * get(controls, BN_CONTROL_ERROR, x));
     }
 }

@@ -118,7 +118,7 @@ bn_borrow_rows bn_tile_stage_rows(const bn_tile_work *work, bn_stage stage, int3
         .yardsticks = bn_tile_row(&b->yardsticks, y),
         .per_distance = 1 / (bn_square(run->settings.distance) + 1e-20f),
         .per_chord = work->pyramid->per_chord,
-        .counts_sets = run->pass == BN__PASS__SAMPLES,
+        .counts_sets = run->out.samples,
     };
     for (int32_t i = 0; i < 3; i++) {
         int32_t row = y + (i - 1) * (int32_t)BN_STAGE_STEPS[stage];

@@ -13,6 +13,8 @@
 #include "tests/unit/check.h"
 
 enum { WIDTH = 21, HEIGHT = 19, PIXELS = WIDTH * HEIGHT };
+/* Enough for several chunks to be compressed at once. */
+enum { EXR_HEIGHT = 211, EXR_PIXELS = WIDTH * EXR_HEIGHT };
 
 static bn_bitmap gradient(void) {
     bn_bitmap bitmap = {0};
@@ -94,8 +96,8 @@ static void assert_channel(bn_bytes *file, const char *name, const float *want) 
     setup.read_fn = read_at;
     exr_context_t exr;
     assert_false(exr_start_read(&exr, "memory", &setup));
-    float got[PIXELS] = {0}, others[PIXELS];
-    for (int y = 0; y < HEIGHT; y += 16) {
+    float got[EXR_PIXELS] = {0}, others[EXR_PIXELS];
+    for (int y = 0; y < EXR_HEIGHT; y += 16) {
         exr_chunk_info_t chunk;
         exr_decode_pipeline_t pipeline = {0};
         assert_false(exr_read_scanline_chunk_info(exr, 0, y, &chunk));
@@ -116,14 +118,15 @@ static void assert_channel(bn_bytes *file, const char *name, const float *want) 
 }
 
 static void test_exr_keeps_every_bit_of_every_layer(void **state) {
-    static float ramps[3][PIXELS], noise[3][PIXELS];
+    static float ramps[3][EXR_PIXELS], noise[3][EXR_PIXELS];
     bn_rng rng = bn_rng_seed(1);
     for (size_t c = 0; c < 3; c++)
-        for (size_t i = 0; i < PIXELS; i++) {
+        for (size_t i = 0; i < EXR_PIXELS; i++) {
             ramps[c][i] = 1e5f * (float)(i + c);
             uint32_t bits = (uint32_t)bn_rng_next(&rng) & ~(1u << 23); /* Finite. */
             memcpy(&noise[c][i], &bits, sizeof bits);
         }
+    bn_pool *pool = bn_pool_create(3);
     const char *const names[] = {"R", "G", "B", "direct.G", "A"};
     /* The first three alone do not compress, and are stored as they are. */
     for (size_t count = 3; count <= 5; count += 2) {
@@ -131,10 +134,10 @@ static void test_exr_keeps_every_bit_of_every_layer(void **state) {
         bn_error err;
         int fd = memfd_create("exr", 0);
         bn_exr_writer *writer =
-            bn_exr_begin(fd, &(bn_exr_header){WIDTH, HEIGHT, names, count}, &err);
-        assert_true(bn_exr_add_rows(writer, planes, BN_EXR_CHUNK_ROWS, &err));
+            bn_exr_begin(fd, &(bn_exr_header){WIDTH, EXR_HEIGHT, names, count}, &err);
+        assert_true(bn_exr_add_rows(writer, pool, planes, BN_EXR_CHUNK_ROWS, &err));
         for (size_t i = 0; i < count; i++) planes[i] += BN_EXR_CHUNK_ROWS * WIDTH;
-        assert_true(bn_exr_add_rows(writer, planes, HEIGHT - BN_EXR_CHUNK_ROWS, &err));
+        assert_true(bn_exr_add_rows(writer, pool, planes, EXR_HEIGHT - BN_EXR_CHUNK_ROWS, &err));
         assert_true(bn_exr_end(writer, &err));
         static uint8_t bytes[sizeof noise * 3];
         bn_bytes file = {bytes, (size_t)pread(fd, bytes, sizeof bytes, 0)};
@@ -144,6 +147,7 @@ static void test_exr_keeps_every_bit_of_every_layer(void **state) {
         if (count == 5) assert_channel(&file, "direct.G", ramps[1]);
         if (count == 5) assert_channel(&file, "A", ramps[2]);
     }
+    bn_pool_destroy(pool);
 }
 
 static void test_an_exr_on_a_full_disk_says_so(void **state) {
