@@ -7,6 +7,7 @@ import tempfile
 from bench import peers, renderers, rooms
 from bench.measures import geometric_mean, psnr, region_median, row, shrunk, squared_error
 from support.bounce import Server
+from support.programs import BIN
 
 DAYLIT_SAMPLES = 8  # at 640x360, which is then halved
 
@@ -15,7 +16,7 @@ def efficiency(render, reference):
     return 1 / (squared_error(render.picture, reference) * render.cpu_s)
 
 
-def embree_share(scene):
+def tree_share(scene):
     """Of a worker's CPU time while it traces, by perf's sampling."""
     with tempfile.TemporaryDirectory() as folder:
         with Server(scene, "--roles", "strict", data=f"{folder}/data") as server:
@@ -25,9 +26,9 @@ def embree_share(scene):
             worker, profile = str(server.pids("bounce-indirect")[0]), f"{folder}/profile"
             record = ["perf", "record", "-qe", "cpu-clock", "-o", profile, "-p", worker]
             subprocess.run([*record, "sleep", "3"], check=True)
-        report = ["perf", "report", "-i", profile, "--sort", "dso", "--stdio"]
+        report = ["perf", "report", "-i", profile, "--sort", "symbol", "--stdio"]
         printed = subprocess.run(report, check=True, capture_output=True, text=True).stdout
-    return float(re.search(r"([\d.]+)%\s+libembree", printed)[1])
+    return float(re.search(r"([\d.]+)%\s+\[\.\] bn_tree_walk", printed)[1])
 
 
 def halved_efficiency(render, reference):
@@ -40,8 +41,9 @@ def mean_row(room, ours, cycles):
     return row(f"{room.name}: mean against Cycles", f"{mean:+.1%}", "within 1%", abs(mean) <= 0.01)
 
 
-def unfiltered(room, size, samples):
-    return renderers.bounce(room.scene, size, samples, *room.arguments[1:], "--gather", "off")
+def unfiltered(room, size, samples, programs=BIN):
+    arguments = *room.arguments[1:], "--gather", "off"
+    return renderers.bounce(room.scene, size, samples, *arguments, programs=programs)
 
 
 def on_interiors(options):
@@ -56,7 +58,7 @@ def on_interiors(options):
         yield row(f"{room.name}: median region", f"{region:.1%}", "within 6%", region <= 0.06)
         yield row(f"{room.name}: Bounce / Cycles, CPU-s", " / ".join(figures))
         yield row(f"{room.name}: efficiency over Cycles'", f"{ratios[-1]:.1f}")
-        yield row(f"{room.name}: a worker's time in Embree", f"{embree_share(room.scene):.0f}%")
+        yield row(f"{room.name}: a worker's time in the tree", f"{tree_share(room.scene):.0f}%")
     ratio = geometric_mean(ratios)
     yield row("Efficiency on the interiors, over Cycles'", f"{ratio:.1f}", "at least 6", ratio >= 6)
 

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from bench import efficiency, peers, rooms
 from bench.lights import hall
-from bench.measures import row
+from bench.measures import geometric_mean, row
 from support.bounce import Server
 from support.measuring import measure, plane
 from support.photometry import ies, wall_washer
-from support.programs import children_of
+from support.programs import BIN, children_of
+from support.release import release_programs
 
 ROUNDS = 3
 
@@ -117,7 +119,22 @@ def grid_in_kitchen(options, server):
     yield row(name, f"{ratio:.2f}", "at most 1", ratio <= 1)
 
 
+def efficiency_kept(options):
+    """With all the fixes of light, and all that has made tracing quicker, against neither."""
+    ratios = []
+    for room in rooms.interiors(options):
+        reference = peers.published_reference(options, room)
+        now, then = (
+            efficiency.efficiency(efficiency.unfiltered(room, "320x180", 32, each), reference)
+            for each in (BIN, release_programs(options.output))
+        )
+        ratios.append(now / then)
+    ratio, name = geometric_mean(ratios), "Efficiency on the interiors, over the last release's"
+    return row(name, f"{ratio:.2f}", "at least 0.9", ratio >= 0.9)
+
+
 def run(options):
+    yield efficiency_kept(options)
     for part, scene in (
         (mixer_and_profiles, hall(options.output / "hall.glb")),
         (grid_in_kitchen, options.scenes / "interiors/kitchen.glb"),

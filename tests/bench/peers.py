@@ -1,4 +1,4 @@
-"""Cycles and OSPRay. Their renders, times included, are kept in the output folder between runs."""
+"""Cycles and OSPRay. Their references are kept in the output folder between runs."""
 
 import os
 import re
@@ -34,37 +34,34 @@ def ospray_command(options):
     return [sys.executable, "-IB", driver, prefix / "lib/libospray.so"], variables
 
 
-def run_peer(options, peer, room, keys):
+def renders(options, peer, room, counts, size=SIZE):
+    """A new render for each number of samples, in a dict."""
+    keys = {count: f"{size}x{count}" for count in counts}
     command, variables = {CYCLES: cycles_command, OSPRAY: ospray_command}[peer](options)
     with tempfile.TemporaryDirectory() as folder:
-        command += [room.scene.resolve(), folder, room.sky.resolve() if room.sky else "none", *keys]
+        sky = room.sky.resolve() if room.sky else "none"
+        command += [room.scene.resolve(), folder, sky, *keys.values()]
         done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
         times = dict(re.findall(r"^RESULT (\S+) (\S+)", done.stdout, re.MULTILINE))
         assert len(times) == len(keys), done.stdout + done.stderr
-        for key, cpu_s in times.items():
-            parts = [decode_pfm(Path(folder, f"{key}.{part}.pfm").read_bytes()) for part in PARTS]
-            np.savez(room.kept(options, f"{peer}.{key}"), np.float32(parts), cpu_s=float(cpu_s))
 
+        def load(key):
+            files = (Path(folder, f"{key}.{part}.pfm") for part in PARTS)
+            color, albedo, normal = (decode_pfm(file.read_bytes()) for file in files)
+            return Render(color, float(times[key]), albedo, normal)
 
-def renders(options, peer, room, counts, size=SIZE):
-    """A render for each number of samples, in a dict."""
-    keys = {count: f"{size}x{count}" for count in counts}
-    paths = {count: room.kept(options, f"{peer}.{key}") for count, key in keys.items()}
-    if missing := [keys[count] for count in counts if not paths[count].exists()]:
-        run_peer(options, peer, room, missing)
-
-    def load(path):
-        with np.load(path) as kept:
-            color, albedo, normal = kept["arr_0"].astype(np.float64)
-            return Render(color, float(kept["cpu_s"]), albedo, normal)
-
-    return {count: load(path) for count, path in paths.items()}
+        return {count: load(key) for count, key in keys.items()}
 
 
 def reference(options, peer, room):
     """The peer's own converged picture: "off" as it was traced, and "oidn" denoised."""
-    (render,) = renders(options, peer, room, [REFERENCE_SAMPLES]).values()
-    return {"off": render.picture, "oidn": denoised(render, "high").picture}
+    kept = room.kept(options, f"{peer}.{SIZE}x{REFERENCE_SAMPLES}")
+    if not kept.exists():
+        (render,) = renders(options, peer, room, [REFERENCE_SAMPLES]).values()
+        np.savez(kept, np.float32([render.picture, render.albedo, render.normal]))
+    with np.load(kept) as parts:
+        color, albedo, normal = parts["arr_0"].astype(np.float64)
+    return {"off": color, "oidn": denoised(Render(color, 0, albedo, normal), "high").picture}
 
 
 def published_reference(options, room):

@@ -10,6 +10,6 @@ from bench.measures import row
 def run(options):
     for room in rooms.daylit(options):
         for peer in peers.CYCLES, peers.OSPRAY:
-            peers.renders(options, peer, room, [renderers.REFERENCE_SAMPLES])
+            peers.reference(options, peer, room)
         renderers.reference(options, room)
         yield row(room.name, "kept")

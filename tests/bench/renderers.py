@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from support.bounce import Server, render
+from support.programs import BIN
 
 WIDTH, HEIGHT, SIZE = 640, 360, "640x360"
 # Every renderer's reference has as many samples, so that its own error costs them all the same.
@@ -27,11 +28,11 @@ class Render:
     normal: np.ndarray = None
 
 
-def bounce(scene, size, samples, *arguments):
+def bounce(scene, size, samples, *arguments, programs=BIN):
     """With one worker, so that the cost of the network counts."""
     with tempfile.NamedTemporaryFile() as stats:
         common = "--size", size, "--spp", samples, "--workers", 1, "--stats", stats.name
-        picture = render(scene, *common, *arguments, timeout=3600)
+        picture = render(scene, *common, *arguments, timeout=3600, programs=programs)
         return Render(picture, json.loads(Path(stats.name).read_text())["render_cpu_s"])
 
 

@@ -10,9 +10,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("BOUNCE_BIN", ROOT / "build/bin"))
 
 
-def run(program, *arguments, timeout=120, **options):
+def run(program, *arguments, timeout=120, programs=BIN, **options):
     """Runs a program to its end, and returns its status and output."""
-    command = [BIN / program, *map(str, arguments)]
+    command = [programs / program, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
 
 

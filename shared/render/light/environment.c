@@ -244,7 +244,9 @@ bn_dome_place bn_environment_find(const bn_environment *environment, bn_vec3 dir
     float around = 0.5f + bn_angle_of(direction.x, -direction.z) / (2 * BN_PI);
     bn_vec2 point = {bn_clamp(within_turn(around - environment->turns), 0, 0.999999f),
                      bn_clamp(bn_angle_of(girth, direction.y) / BN_PI, 0, 0.999999f)};
-    return fetched(dome, (bn_dome_place){direction, point, (uint32_t)(point.x * (float)dome->columns), (uint32_t)(point.y * (float)dome->rows)});
+    return fetched(dome,
+                   (bn_dome_place){direction, point, (uint32_t)(point.x * (float)dome->columns),
+                                   (uint32_t)(point.y * (float)dome->rows)});
 }
 
 /* Returns the cell that *u falls in, and moves *u to its place along all the cells. */

@@ -9,6 +9,8 @@
 #include "shared/scene/profile.h"
 #include "shared/scene/values.h"
 
+static const float SLACK = 1.001f; /* On a lamp's size, against rounding at its edge. */
+
 typedef struct {
     bn_lamps *lamps;
     const Bn__Vec3 *origin;
@@ -72,14 +74,18 @@ static bool add_all(const opening *work, const Bn__Manifest *manifest, const Bn_
 static void index_surfaces(bn_lamps *lamps) {
     g_autofree bn_light_bounds *bounds = bn_alloc(lamps->count, sizeof *bounds);
     uint32_t count = 0;
+    lamps->box = (bn_mesh_box){bn_splat(INFINITY), bn_splat(-INFINITY)};
     for (uint32_t i = 0; i < lamps->count; i++) {
         bn_lamp lamp = lamps->items[i];
         if (lamp.shape == BN_LAMP_POINT) continue;
         lamps->any_large |= lamp.large;
         lamps->items[i] = lamps->items[count];
         lamps->items[count] = lamp;
-        bounds[count++] = (bn_light_bounds){
-            lamp.position, bn_lamp_bounds(&lamp).radius, {0, 1, 0}, .intensity = 1};
+        float radius = bn_lamp_bounds(&lamp).radius;
+        bounds[count++] = (bn_light_bounds){lamp.position, radius, {0, 1, 0}, .intensity = 1};
+        bn_vec3 reach = bn_add_scaled(bn_splat(SLACK * radius), bn_abs(lamp.position), 1e-6f);
+        lamps->box = (bn_mesh_box){bn_lowest(lamps->box.low, bn_sub(lamp.position, reach)),
+                                   bn_highest(lamps->box.high, bn_add(lamp.position, reach))};
     }
     lamps->surfaces = bn_light_tree_build(bounds, count);
 }
@@ -107,7 +113,6 @@ void bn_lamps_close(bn_lamps *lamps) {
 }
 
 static void search_node(const bn_tree_node *nodes, int32_t index, const bn_lamp_search *search) {
-    const float slack = 1.001f; /* Against rounding at a sphere's edge. */
     const bn_tree_node *node = &nodes[index];
     bn_lamp_search ray = *search;
     uint32_t met[BN_TREE_WIDTH], lanes = 0;
@@ -116,7 +121,7 @@ static void search_node(const bn_tree_node *nodes, int32_t index, const bn_lamp_
             bn_sub(bn_v3(node->center[0][i], node->center[1][i], node->center[2][i]), ray.origin);
         float nearest = bn_clamp(bn_dot(offset, ray.direction), ray.near, ray.far);
         bn_vec3 miss = bn_add_scaled(offset, ray.direction, -nearest);
-        met[i] = bn_dot(miss, miss) < bn_square(slack * node->radius[i]);
+        met[i] = bn_dot(miss, miss) < bn_square(SLACK * node->radius[i]);
     }
     for (int i = 0; i < BN_TREE_WIDTH; i++) lanes |= met[i] << i;
     for (; lanes; lanes &= lanes - 1) {
@@ -128,6 +133,14 @@ static void search_node(const bn_tree_node *nodes, int32_t index, const bn_lamp_
     }
 }
 
+/* Lamps mostly hang at one height, which few rays reach, and which the tree's spheres fit badly. */
 void bn_lamps_search(const bn_lamps *lamps, const bn_lamp_search *search) {
-    search_node(lamps->surfaces.nodes, 0, search);
+    bn_vec3 d = search->direction, inverse = bn_v3(1 / d.x, 1 / d.y, 1 / d.z);
+    bn_vec3 first = bn_mul(bn_sub(lamps->box.low, search->origin), inverse);
+    bn_vec3 second = bn_mul(bn_sub(lamps->box.high, search->origin), inverse);
+    bn_lamp_search within = *search;
+    within.near = bn_max(bn_max_component(bn_lowest(first, second)) / SLACK, search->near);
+    within.far =
+        bn_min(-bn_max_component(bn_negate(bn_highest(first, second))) * SLACK, search->far);
+    if (within.near <= within.far) search_node(lamps->surfaces.nodes, 0, &within);
 }

@@ -5,6 +5,7 @@
 #include "proto/spec.pb-c.h"
 #include "shared/render/light/lamp.h"
 #include "shared/scene/blob.h"
+#include "shared/scene/mesh.h"
 
 /* A directional lamp, or the sky's sun. */
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     bn_lamp *items; /* Those that have a surface come first... */
     uint32_t count;
     bn_light_tree surfaces; /* ...and are in this tree, of which only the spheres are used. */
+    bn_mesh_box box;        /* Around those. */
     bool any_large;
     bn_sun *suns; /* With room for one more. */
     uint32_t sun_count;

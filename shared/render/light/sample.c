@@ -58,14 +58,16 @@ BN_INLINE void put(group_floats *to, size_t i, bn_vec3 v) {
 
 BN_KERNEL(choose_points, emitter_group *group, group) {
     for (size_t i = 0; i < GROUP; i++) {
-        seen_triangle t = {get(group->corner, i), {get(group->edges[0], i), get(group->edges[1], i)}};
+        seen_triangle t = {get(group->corner, i),
+                           {get(group->edges[0], i), get(group->edges[1], i)}};
         bn_spherical_triangle outline = outline_of(t);
         bn_vec2 u = {group->u[i], group->v[i]}, by_area = triangle_weights(u);
         bn_vec2 by_angle = weights_towards(t, bn_spherical_triangle_sample(&outline, u));
         bool large = outline.solid_angle > LARGE_TRIANGLE;
         float first = group->u[i] = large ? by_angle.x : by_area.x;
         float second = group->v[i] = large ? by_angle.y : by_area.y;
-        bn_vec3 offset = bn_add_scaled(bn_add_scaled(t.corner, t.edges[0], first), t.edges[1], second);
+        bn_vec3 offset =
+            bn_add_scaled(bn_add_scaled(t.corner, t.edges[0], first), t.edges[1], second);
         float squared = bn_dot(offset, offset), distance = group->distance[i] = sqrtf(squared);
         bn_vec3 direction = bn_scale(offset, 1 / distance);
         put(group->direction, i, direction);
@@ -97,8 +99,12 @@ static bn_light_sample sample_of_lane(const bn_lights *lights, const bn_light_ch
     float pdf = choice->chance * group->pdf[lane];
     if (!(seen_area > 0 && pdf > 1e-20f && pdf < 1e30f && free_distance > 0))
         return (bn_light_sample){0};
-    return (bn_light_sample){get(group->direction, lane), free_distance, bn_scale(nits, 1 / pdf),
-                             pdf, emitter->group, true};
+    return (bn_light_sample){get(group->direction, lane),
+                             free_distance,
+                             bn_scale(nits, 1 / pdf),
+                             pdf,
+                             emitter->group,
+                             true};
 }
 
 static void sample_group(const bn_lights *lights, const bn_light_choice *choices,
@@ -135,7 +141,8 @@ void bn_lights_sample_nearby(const bn_lights *lights, const bn_light_choice *cho
             samples[i] = sample_lamp(lights, &choices[i], (bn_vec2){u[i], v[i]});
             continue;
         }
-        seen_triangle t = seen_from(&lights->emitters[choices[i].light], choices[i].receiver.position);
+        seen_triangle t =
+            seen_from(&lights->emitters[choices[i].light], choices[i].receiver.position);
         uint32_t lane = group.count++;
         put(group.corner, lane, t.corner);
         put(group.edges[0], lane, t.edges[0]);
