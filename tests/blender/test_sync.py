@@ -13,6 +13,7 @@ import pytest
 
 from support.blender import Blender
 from support.client import Client
+from support.nginx import NGINX, nginx
 from support.programs import wait_for
 
 
@@ -118,6 +119,17 @@ def refusal(blender, **variables):
     line = blender("report().line")
     assert line and "\n" not in line and line in str(raised.value)
     return line
+
+
+def test_https_behind_a_prefix_needs_a_trusted_certificate(blender, server, tmp_path):
+    if not NGINX:
+        pytest.skip("nginx is not installed")
+    blender("rooms.plain()")
+    with nginx(server.url, tmp_path) as url:
+        assert "certificate is not trusted" in refusal(blender, BOUNCE_URL=url)
+        blender(f"os.environ['SSL_CERT_FILE'] = {str(tmp_path / 'certificate.pem')!r}")
+        assert blender.render()["Image"][:, :, :3].mean() > 0.1
+        blender("del os.environ['SSL_CERT_FILE']")
 
 
 @pytest.fixture

@@ -166,6 +166,24 @@ def test_fittings_are_laid_out_mixed_and_measured(page, tmp_path):
     page.act_on("//button[.='CSV']", id)
 
 
+def test_a_setup_asks_before_it_drops_a_duplicated_lamp(page):
+    page.press("Lamps")
+    first = place(page, "Point", 0.35, 0.58, "Point 1")
+    page.press("Save this set-up…")
+    page.type("Name", "One")
+    wait_for(lambda: page.server.api("GET", "setups")["setups"], "the set-up")
+    page.press("Duplicate")
+    second = edited(page, lambda edits: edits["lamps"]["Point 2"], "a copy")["lamps"]["Point 2"]
+    assert second["position"] != first["position"] and second | first == first
+
+    wait_for(lambda: not page.all("//*[@aria-current='true']//*[.='One']"), "the list to follow")
+    page.press("One")
+    page.wait_for_text("It removes 1 lamp that no set-up keeps: Point 2.")
+    assert "Point 2" in page.server.api("GET", "edits")["lamps"]
+    page.press("Apply")
+    edited(page, lambda edits: list(edits["lamps"]) == ["Point 1"], "the set-up's lamps")
+
+
 def test_on_a_phone_the_legend_never_hides_the_reading(page):
     size = page.driver.get_window_size()
     page.press("Close the panel")

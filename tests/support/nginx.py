@@ -22,6 +22,7 @@ http {{
         ssl_certificate_key key.pem;
         location /studio/ {{
             proxy_pass {upstream}/;
+            client_max_body_size 0;
             proxy_http_version 1.1;
             proxy_set_header Host $http_host;
             proxy_set_header X-Forwarded-Proto $scheme;

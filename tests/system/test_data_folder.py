@@ -94,6 +94,25 @@ def test_a_scene_that_the_release_was_started_on_keeps_its_edits(serve, tmp_path
     assert server.api("GET", "edits")["lamps"] == {"Desk": LAMP}
 
 
+@pytest.mark.parametrize("sun", [None, {"latitude_deg": 40.7, "longitude_deg": -74}])
+def test_a_design_of_the_release_keeps_its_daylight(serve, tmp_path, sun):
+    """With no light it had the studio, and a place's clock knew no summer time."""
+    if not built_release():
+        pytest.skip(f"{VARIABLE} does not name a built tree of the last release")
+    with serve("--workers", 0, programs=built_release()) as server:
+        server.api("PATCH", "settings", TINY | {"target_spp": 16, "gather": "off"})
+        server.api("PUT", "scenes/box.obj", box_obj((1, 1, 1)))
+        server.api("PUT", "scene", {"name": "box.obj"})
+        if sun:
+            place = sun | {"date": "2025-06-21", "time": "17:00"}
+            server.api("PUT", "edits", {"environment": {"kind": "sky", "place": place}})
+        server.wait_converged()
+        before = server.picture().mean()
+    server = serve("--workers", 0)
+    server.wait_converged()
+    assert server.picture().mean() == pytest.approx(before, rel=0.05)
+
+
 def test_an_upgrade_keeps_what_it_cannot_read(serve, tmp_path):
     write_format_1(tmp_path / "data")
     (tmp_path / "data/scenes/hall.obj/design.json").write_text('{"edits": {"lam')

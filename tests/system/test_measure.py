@@ -85,6 +85,15 @@ class Page(html.parser.HTMLParser):
 
 
 @pytest.mark.unsanitized
+def test_a_running_installation_measures_the_same(office, serve):
+    def means(path):
+        return [each["mean_lux"] for each in json.loads(path.read_text())["planes"].values()]
+
+    server = serve("--workers", 0)
+    here, there = written(office, "here.json"), written(office, "sent.json", "--server", server.url)
+    assert means(there) == pytest.approx(means(here), rel=0.02)
+
+
 def test_the_report_is_one_file_in_which_names_stay_text(office):
     page = Page(written(office, "out.html", "--daylight-factor").read_text())
     text = " ".join(page.texts)

@@ -251,6 +251,19 @@ def test_lamps_views_and_cameras_follow_the_unit_and_the_axis(start, red):
     assert back == camera | {"epoch": back["epoch"], "ymag": pytest.approx(camera["ymag"])}
 
 
+def test_grids_and_moved_objects_follow_the_unit_and_the_axis(start, red):
+    server = start(red)
+    furnish(server, box_obj((4, 3, 6), "o Box"))
+    shift = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 1, 2, 3, 1]
+    grid = {"center": [1, 2, 3], "normal": [0, 0, 1], "width": 400, "depth": 200, "spacing": 50}
+    server.api("PATCH", "edits", {"objects": {"Box": {"matrix": shift}}, "planes": {"Work": grid}})
+    edits = server.api("PATCH", "edits", {"model": {"unit": "cm", "up": "z"}})["edits"]
+    moved, grid = [0.01, 0.03, -0.02], edits["planes"]["Work"]
+    assert edits["objects"]["Box"]["matrix"] == pytest.approx([*shift[:12], *moved, 1])
+    assert [*grid["center"], *grid["normal"]] == pytest.approx([*moved, 0, 1, 0])
+    assert [grid[key] for key in ("width", "depth", "spacing")] == pytest.approx([4, 2, 0.5])
+
+
 @pytest.mark.parametrize(
     "first, choice, second, scale",
     [

@@ -181,6 +181,13 @@ def test_two_designers_in_two_rooms_share_the_workers(release, namespace, tmp_pa
                 client.wait_for_status(lambda status: status["spp"] > spp, "more samples")
             assert abs(wait_for_frame(one) - wait_for_frame(other)).mean() > 3
             assert release.status()["scene"] != second.status()["scene"] == room.name
+
+        release.scale(2)  # It holds until a request next changes, and both go on under it.
+        release.wait_for_status(lambda status: status["workers"] == 2, "two workers")
+        for client in release, second:
+            spp = client.status()["spp"]
+            client.wait_for_status(lambda status: status["spp"] > spp, "more samples")
+        assert release.replicas() == 2
     finally:
         release.api("DELETE", "workspaces/second")
     wait_for(lambda: release.replicas() == 1, "its workers to go")

@@ -36,7 +36,7 @@ const HELP = {
     ['Enter', 'Click the middle of the picture'],
     ['L', 'Light meter'],
     ['Ctrl+Z', 'Undo; with Shift, redo'],
-    ['1 – 9', 'Open or close a panel'],
+    ['1 – 9, 0', 'Open or close one of the first ten panels'],
     ['Esc', 'Cancel a tool, or close the panel'],
     ['?', 'This list'],
   ],
@@ -62,7 +62,7 @@ const COMMANDS = {
   'p': togglePlan,
   '?': showShortcuts,
   'escape': () => (tool.get() ? tool.set(null) : openPanel.set(null)),
-  ...Object.fromEntries(PANELS.map(({ title }, index) => [index + 1, () => togglePanel(title)])),
+  ...Object.fromEntries(PANELS.slice(0, 10).map(({ title }, index) => [(index + 1) % 10, () => togglePanel(title)])),
 };
 
 const clickMiddle = async () => useSurface(await surfaceAt({ x: 0.5, y: 0.5 }));

@@ -9,8 +9,8 @@ import { clamp } from '../core/vec.js';
 import { passingWorkspace } from '../core/workspaces.js';
 import { div, h, span, when } from '../ui/dom.js';
 import { reportFailure } from '../ui/toast.js';
-import { framesOf } from './multipart.js';
 import { spotOf } from './picture.js';
+import { playOn } from './player.js';
 
 const RETRY_MS = 1000;
 const KEY_STEP = 0.05;
@@ -41,21 +41,6 @@ const mirror = (method, route, body) =>
   mirroring.push(async () => workspace?.request(method, route, body).catch(() => null), route);
 
 /**
- * @param {string} url
- * @param {AbortSignal} signal
- */
-async function play(url, signal) {
-  const { body } = await fetchOk(`${url}stream.mjpg?adaptive=1`, { signal });
-  for await (const { jpeg, spp } of framesOf(body ?? new Blob().stream())) {
-    const bitmap = await createImageBitmap(jpeg);
-    Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
-    canvas.getContext('2d')?.drawImage(bitmap, 0, 0);
-    canvas.dataset.spp = String(spp);
-    bitmap.close();
-  }
-}
-
-/**
  * Starts again after a break, since a passing workspace does not outlive its gateway.
  * @param {string} option
  * @param {AbortSignal} signal
@@ -67,7 +52,9 @@ async function render(option, signal) {
     const own = await passingWorkspace({ scene_id, option, like });
     workspace = own;
     mirror('PATCH', 'settings', sharedSettings());
-    await play(own.url, signal).catch(() => null);
+    await fetchOk(`${own.url}stream.mjpg?adaptive=1`, { signal })
+      .then((stream) => playOn(stream, canvas))
+      .catch(() => null);
     if (workspace === own) workspace = null;
     await own.close();
     if (!signal.aborted) await pause(RETRY_MS);

@@ -3,13 +3,12 @@
 /** @import { Spot } from '../core/types.js' */
 /** @import { Frame } from './multipart.js' */
 import { ApiError, fetchOk, pause } from '../core/api.js';
-import { Queue } from '../core/queue.js';
 import { derived, effect, signal } from '../core/reactive.js';
 import { visible } from '../core/session.js';
 import { distrustAll, outage } from '../core/state.js';
 import { userName } from '../core/workspaces.js';
 import { h } from '../ui/dom.js';
-import { framesOf } from './multipart.js';
+import { playOn } from './player.js';
 
 const RETRY_MS = 500;
 const RETRY_REFUSED_MS = 3000;
@@ -29,7 +28,6 @@ export const canvas = h('canvas', {
   tabindex: 0,
   'aria-label': 'The rendered scene',
 });
-const decoding = new Queue();
 const probe = new OffscreenCanvas(PROBE_PX, PROBE_PX).getContext('2d', { willReadFrequently: true });
 
 /** @param {{clientX: number, clientY: number}} pointer @returns {Spot} */
@@ -45,17 +43,14 @@ function isBlack(bitmap) {
   return pixels.every((value, index) => index % 4 === 3 || value < BLACK_LEVEL);
 }
 
-/** @param {Frame} frame */
-async function draw({ epoch, spp, jpeg }) {
-  const bitmap = await createImageBitmap(jpeg);
-  const { width, height } = bitmap;
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  canvas.getContext('2d', { alpha: false })?.drawImage(bitmap, 0, 0);
-  frameIsBlack.set(Number(spp) > 0 && isBlack(bitmap));
-  bitmap.close();
-  Object.assign(canvas.dataset, { epoch, spp });
+/**
+ * @param {ImageBitmap} bitmap
+ * @param {Frame} frame
+ */
+function describe(bitmap, { spp }) {
+  frameIsBlack.set(spp > 0 && isBlack(bitmap));
   // A smaller frame's sides are rounded, which must not make the picture twitch.
-  const aspect = width / height;
+  const aspect = bitmap.width / bitmap.height;
   if (Math.abs(aspect / (frameAspect.get() ?? Infinity) - 1) > 0.004) frameAspect.set(aspect);
 }
 
@@ -64,11 +59,9 @@ async function play(signal) {
   const url = `stream.mjpg?${new URLSearchParams({ adaptive: '1', name: userName() })}`;
   while (!signal.aborted) {
     try {
-      const { body } = await fetchOk(url, { signal });
+      const stream = await fetchOk(url, { signal });
       streamRefusal.set(null);
-      for await (const frame of framesOf(body ?? new Blob().stream())) {
-        decoding.push(() => draw(frame).catch(reportError), 'frame');
-      }
+      await playOn(stream, canvas, describe);
     } catch (error) {
       const refused = error instanceof ApiError && error.status !== 0;
       streamRefusal.set(refused ? error.message : null);
