@@ -10,6 +10,7 @@
 
 #include "shared/base/memory.h"
 #include "shared/base/rng.h"
+#include "tests/training/fireflies.h"
 #include "tests/training/loss.h"
 #include "tests/training/sun_patch.h"
 
@@ -20,8 +21,8 @@ enum {
 };
 
 static const struct {
-    uint32_t strips_a_step, strip_rows; /* Which train only level 0, beside one whole film. */
-    float sun_patch_share;              /* Of the films. */
+    uint32_t strips_a_step, strip_rows;   /* Which train only level 0, beside one whole film. */
+    float sun_patch_share, firefly_share; /* Of the films. */
     float rate, warm_up_steps;
     float momentum, memory;        /* Adam's two decays. */
     float longest_gradient;        /* Of one film, over the usual length. */
@@ -29,6 +30,7 @@ static const struct {
 } TUNING = {.strips_a_step = 4,
             .strip_rows = 24,
             .sun_patch_share = 0.25f,
+            .firefly_share = 0.15f,
             .rate = 0.008f,
             .warm_up_steps = 50,
             .momentum = 0.9f,
@@ -123,6 +125,8 @@ static double add_gradient(bn_learner *learner, const bn_example *example, bool 
     bn_example shown = bn_rng_float(&rng) < TUNING.sun_patch_share
                            ? bn_with_sun_patch(example, film, &rng)
                            : *example;
+    if (bn_rng_float(&rng) < TUNING.firefly_share)
+        shown.films[film] = bn_with_fireflies(&shown, film, &rng);
     bn_errors errors =
         bn_learn(learner, &shown, shown.films[film], example->exposure * exp2f(stops),
                  whole ? NULL : &strip, turned.networks, gradient.networks);

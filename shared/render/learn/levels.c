@@ -1,10 +1,12 @@
 #include "shared/render/learn/levels.h"
-
 enum { MOST_SHRINKINGS = 32 };
 
 static const struct {
     /* A cell's light leans towards the whole scene's as much as to so many vertices of its own. */
     double prior_vertices;
+    /* Of all indirect light, that one vertex is believed to have. A cell that one firefly had made
+     * bright would lose its other light to roulette. */
+    double largest_share;
     float darkest_cell; /* Over the picture's light: a darker one gets no more care. */
     /* A path splits into as many as it has of the first share of its pixel's light, unless paths
      * would then gain more than the second on average. All then shrink by the third, until not. */
@@ -13,6 +15,7 @@ static const struct {
     float usual_noise, least_noise;
 } TUNING = {
     .prior_vertices = 10,
+    .largest_share = 0.002,
     .darkest_cell = 0.05f,
     .worth_a_branch = 1.5f,
     .most_branches = 0.3f,
@@ -90,10 +93,14 @@ static float noise_of(bn_records records, const float *light) {
 /* Splitting and roulette go by roots of mean squares, since noise does. */
 void bn_levels_fit(bn_learned *learned, bn_records records) {
     cell_means means = {0}, squares = {0}, onward_squares = {0};
+    double believed = 0;
+    for (size_t i = 0; i < records.count; i++)
+        believed += TUNING.largest_share * records.items[i].bounce_light;
     for (const bn_vertex_record *r = records.items; r < records.items + records.count; r++) {
         double light = (double)bn_record_total(r) / r->exposure;
         double onward = (double)r->bounce_light / r->bounce.exposure;
-        add_value(&means, r->cell, light, r->exposure);
+        add_value(&means, r->cell,
+                  (r->sampled_light + fmin(r->bounce_light, believed)) / r->exposure, r->exposure);
         add_value(&squares, r->cell, light * light, r->exposure);
         add_value(&onward_squares, r->cell, onward * onward, r->bounce.exposure);
     }

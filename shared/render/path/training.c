@@ -1,6 +1,7 @@
 /* Training runs in rounds, each traced with what the last ones taught: first the openings, so that
  * the light of the sky is not noise; then the bright places; and then those again, more exactly,
- * from rays that were aimed at them. */
+ * from rays that were aimed at them. Where only a few paths find the light, larger rounds follow.
+ */
 #include "shared/render/path/training.h"
 
 #include <stdlib.h>
@@ -12,11 +13,20 @@
 #include "shared/render/learn/levels.h"
 #include "shared/render/path/integrator.h"
 
-enum { LIT_ROUNDS = 2, RECORDS_PER_BATCH = 8 * BN_BATCH_SAMPLES, ENVIRONMENT_PROBES = 16 };
+enum {
+    LIT_ROUNDS = 2,
+    MOST_LIT_ROUNDS = 6,
+    RECORDS_PER_BATCH = 8 * BN_BATCH_SAMPLES,
+    ENVIRONMENT_PROBES = 16
+};
 
 static const struct {
     float paths_per_side; /* In a round, for each pixel of the side of a square picture. */
     float most_paths;
+    /* If the indirect light is as if fewer than this share of the paths had brought it all, the
+     * next round is so many times larger, up to a limit. */
+    float rare_share;
+    uint32_t growth, most_batches;
     uint32_t most_bounces;
     uint32_t seed; /* Far from those that people choose, so that no picture repeats these paths. */
     /* An environment is peaked if so much of its light has so high a density. */
@@ -24,6 +34,9 @@ static const struct {
 } TUNING = {
     .paths_per_side = 12,
     .most_paths = 16384,
+    .rare_share = 1.0f / 150,
+    .growth = 4,
+    .most_batches = 256,
     .most_bounces = 5,
     .seed = 0x9e3779b9,
     .peak_share = 0.08f,
@@ -35,7 +48,8 @@ typedef struct {
     bn_job job;
     bn_pool *pool;
     const atomic_bool *cancel;
-    uint32_t batches, rounds;
+    float pixels; /* Of the picture. */
+    uint32_t batches, packets_traced;
     bn_recording *recordings; /* For each batch of a round. */
     bn_records records;       /* Of all rounds. */
     double group_light[BN_MAX_GROUPS];
@@ -47,7 +61,7 @@ static bn_packet packet_at(const trainer *t, uint32_t index) {
     uint64_t blocks = (uint64_t)columns * ((t->job.height + BN_BLOCK_SIDE - 1) / BN_BLOCK_SIDE);
     uint32_t packets = t->batches * BN_BATCH_PACKETS, block = (uint32_t)(index * blocks / packets);
     return (bn_packet){block % columns * BN_BLOCK_SIDE, block / columns * BN_BLOCK_SIDE,
-                       t->rounds * packets + (blocks < packets ? index : 0)};
+                       t->packets_traced + (blocks < packets ? index : 0)};
 }
 
 static void trace_batch(void *context, size_t index, uint32_t thread) {
@@ -69,6 +83,7 @@ static void pass_light_back(bn_vertex_record *records, size_t count) {
 
 static bool trace_round(trainer *t) {
     bn_records *all = &t->records;
+    t->recordings = bn_resize(t->recordings, t->batches, sizeof *t->recordings);
     all->items = bn_resize(all->items, all->count + (size_t)t->batches * RECORDS_PER_BATCH,
                            sizeof *all->items);
     for (size_t i = 0; i < t->batches; i++)
@@ -83,7 +98,7 @@ static bool trace_round(trainer *t) {
         for (int group = 0; group < BN_MAX_GROUPS; group++)
             t->group_light[group] += r->group_light[group];
     }
-    t->rounds++;
+    t->packets_traced += t->batches * BN_BATCH_PACKETS;
     return !bn_cancelled(t->cancel) && all->count > 0;
 }
 
@@ -116,6 +131,23 @@ static void weigh_groups(const trainer *t, bn_learned *learned) {
     }
 }
 
+static bool is_light_rare(bn_records records) {
+    double sum = 0, squares = 0, paths = 0;
+    for (const bn_vertex_record *r = records.items; r < records.items + records.count; r++) {
+        if (r->earlier) continue;
+        sum += r->bounce_light;
+        squares += (double)r->bounce_light * r->bounce_light;
+        paths++;
+    }
+    return sum * sum < TUNING.rare_share * paths * squares;
+}
+
+/* A round never costs more than a sample of the picture. */
+static void grow_rounds(trainer *t) {
+    uint32_t most = (uint32_t)bn_min(t->pixels / BN_BATCH_SAMPLES, (float)TUNING.most_batches);
+    t->batches = MAX(t->batches, MIN(TUNING.growth * t->batches, most));
+}
+
 static void run_rounds(trainer *t, bn_learned *learned) {
     const bn_environment *environment = &t->params.world->lights.environment;
     float sky = environment->dome ? probe_environment(environment, learned) : 0;
@@ -128,14 +160,18 @@ static void run_rounds(trainer *t, bn_learned *learned) {
         if (sky > 0) bn_fit_openings(learned, t->records, sky);
     }
     weigh_groups(t, learned);
-    for (int round = 0; round < LIT_ROUNDS; round++) {
+    bool afresh = true; /* Cells and openings are fitted when a round has shown far more. */
+    for (int round = 0; round < MOST_LIT_ROUNDS; round++) {
         if (!trace_round(t)) return;
         bn_records lit = {t->records.items + first_lit, t->records.count - first_lit};
-        if (round == 0) bn_fit_cells(learned, lit);
-        bn_fit_find_cells(learned, round == 0 ? t->records : lit);
+        if (afresh) bn_fit_cells(learned, lit);
+        bn_fit_find_cells(learned, afresh ? t->records : lit);
         bn_levels_fit(learned, lit);
-        if (sky > 0 && round == 0) bn_fit_openings(learned, t->records, sky);
+        if (sky > 0 && afresh) bn_fit_openings(learned, t->records, sky);
         bn_fit_bright(learned, lit);
+        afresh = round + 1 >= LIT_ROUNDS;
+        if (afresh && !is_light_rare(lit)) break;
+        if (afresh) grow_rounds(t);
     }
     bn_fit_sheltered(learned, t->records);
 }
@@ -156,13 +192,13 @@ bool bn_train(const bn_world *world, bn_pool *pool, const Bn__RenderSpec *spec,
                 .groups = world->groups},
         .pool = pool,
         .cancel = cancel,
+        .pixels = pixels,
         .batches = (uint32_t)ceilf(paths / BN_BATCH_SAMPLES),
     };
     t.params = bn_trace_params_of(world, spec, &t.job);
     t.params.bounces = MIN(t.params.bounces, TUNING.most_bounces);
     t.params.seed = TUNING.seed;
     t.params.learned = out;
-    t.recordings = bn_alloc(t.batches, sizeof *t.recordings);
     memset(out, 0, sizeof *out);
     run_rounds(&t, out);
     if (!bn_learned_check(out)) memset(out, 0, sizeof *out);
