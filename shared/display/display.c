@@ -11,12 +11,6 @@ static const float HELD_UNDER_STOPS = 4, HELD_OVER_STOPS = 2;
 /* The exposed light that each curve shows as nearly white, but still in colour. */
 static const float FILMIC_WHITE = 2.4f, NEUTRAL_WHITE = 1.1f;
 
-float bn_exposure_meter(const bn_picture *light) {
-    bn_cells cells;
-    bn_cells_read(light, &cells);
-    return cells.count > 0 ? bn_meter_stops(&cells) : NAN;
-}
-
 static float kelvin_for(const bn_cells *cells, const Bn__Display *display) {
     if (!display->auto_white_balance) return display->white_balance_k;
     return cells->count > 0 ? bn_meter_kelvin(cells) : BN_DAYLIGHT_KELVIN;
@@ -82,9 +76,4 @@ bn_legend bn_display_look(bn_pool *pool, const bn_picture *picture, Bn__Pass pas
     default: show_light(pool, picture, display, look, out);
     }
     return (bn_legend){0};
-}
-
-bn_legend bn_display(bn_pool *pool, const bn_picture *picture, Bn__Pass pass,
-                     const Bn__Display *display, float exposure_stops, bn_bitmap *out) {
-    return bn_display_look(pool, picture, pass, display, (bn_look){exposure_stops, NAN}, out);
 }

@@ -17,16 +17,11 @@ typedef struct {
     float white_balance_k;
 } bn_look;
 
-/* The exposure, in stops, that suits a picture of light. NAN if it has no light at all. */
-float bn_exposure_meter(const bn_picture *light);
 /* It depends on nothing else, and hardly on the picture's size or noise. */
 bn_look bn_look_resolve(const bn_picture *beauty, const Bn__Display *display);
 /* Exposes, balances and tone-maps a pass of light, or colours any other by its meaning. */
 bn_legend bn_display_look(bn_pool *pool, const bn_picture *picture, Bn__Pass pass,
                           const Bn__Display *display, bn_look look, bn_bitmap *out);
-/* The same with the white balance that the display gives for this very picture. */
-bn_legend bn_display(bn_pool *pool, const bn_picture *picture, Bn__Pass pass,
-                     const Bn__Display *display, float exposure_stops, bn_bitmap *out);
 /* Paints the scale in a corner, if the pass has one and the bitmap has room. Illuminance is
  * called lux only if the light is `calibrated`. */
 void bn_legend_draw(bn_bitmap *bitmap, bn_legend legend, Bn__Pass pass, bool calibrated);

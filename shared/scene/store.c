@@ -124,14 +124,6 @@ void bn_store_end(bn_store_batch *batch) {
     free(batch);
 }
 
-bool bn_store_put(const char *folder, const void *data, size_t size, bn_hash *out, bn_error *err) {
-    *out = bn_hash_of(data, size);
-    char *path = path_of(folder, out);
-    bool ok = is_stored(folder, out, size) || bn_file_replace(path, data, size, err);
-    free(path);
-    return ok;
-}
-
 bn_blob *bn_store_get(const char *folder, const Bn__BlobRef *ref, bn_error *err) {
     bn_hash hash;
     if (!bn_hash_from_ref(ref, &hash)) {

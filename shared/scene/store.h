@@ -19,8 +19,6 @@ bool bn_store_add(bn_store_batch *batch, const void *data, size_t size, bn_hash 
 bool bn_store_commit(bn_store_batch *batch, bool durable, bn_error *err);
 void bn_store_end(bn_store_batch *batch); /* Drops what was not committed. Accepts NULL. */
 
-/* Writes one blob, durably, unless it is there already. */
-bool bn_store_put(const char *folder, const void *data, size_t size, bn_hash *out, bn_error *err);
 bn_blob *bn_store_get(const char *folder, const Bn__BlobRef *ref, bn_error *err);
 /* `folder` must outlive the source. */
 bn_blob_source bn_store_source(const char *folder);

@@ -43,12 +43,6 @@ bn_reconciler *bn_reconciler_create(void) {
     return reconciler;
 }
 
-void bn_reconciler_destroy(bn_reconciler *reconciler) {
-    g_queue_clear(&reconciler->due);
-    g_hash_table_destroy(reconciler->by_workspace);
-    free(reconciler);
-}
-
 static entry *entry_of(bn_reconciler *reconciler, const char *workspace) {
     entry *self = g_hash_table_lookup(reconciler->by_workspace, workspace);
     if (self) return self;

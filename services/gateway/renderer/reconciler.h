@@ -9,8 +9,8 @@
 
 typedef struct bn_reconciler bn_reconciler;
 
+/* It lasts as long as the process. */
 bn_reconciler *bn_reconciler_create(void);
-void bn_reconciler_destroy(bn_reconciler *reconciler);
 
 /* Copies the spec, in place of its workspace's last. */
 void bn_reconciler_show(bn_reconciler *reconciler, const Bn__RenderSpec *spec);

@@ -59,12 +59,6 @@ void bn_raw_mesh_gather(bn_raw_mesh *geometry, const uint32_t *sources, uint32_t
     geometry->vertex_count = count;
 }
 
-void bn_raw_mesh_split(bn_raw_mesh *geometry) {
-    bn_raw_mesh_gather(geometry, geometry->indices, 3 * geometry->triangle_count);
-    for (uint32_t i = 0; i < geometry->vertex_count; i++) geometry->indices[i] = i;
-    geometry->needs_welding = true;
-}
-
 /* Gives each vertex its new number, or UINT32_MAX if it is unused, and returns how many remain. */
 static size_t renumber(const bn_raw_mesh *geometry, uint32_t *numbers) {
     size_t corners = 3 * (size_t)geometry->triangle_count;

@@ -44,7 +44,5 @@ bn_vertex_color bn_vertex_color_of(bn_vec3 linear, float alpha);
 bn_point bn_raw_mesh_area_vector(const bn_raw_mesh *geometry, size_t triangle);
 /* Replaces the vertices by the `count` that `sources` lists. The indices are left to the caller. */
 void bn_raw_mesh_gather(bn_raw_mesh *geometry, const uint32_t *sources, uint32_t count);
-/* Gives every corner of every triangle a vertex of its own, numbered as the corners are. */
-void bn_raw_mesh_split(bn_raw_mesh *geometry);
 /* Drops unused vertices and, if it needs welding, merges equal ones. */
 void bn_raw_mesh_compact(bn_raw_mesh *geometry);

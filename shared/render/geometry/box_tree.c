@@ -88,9 +88,9 @@ static void set_boxes(void *memory, const struct RTCBounds **boxes, unsigned cou
     synchronize(context);
     branch *node = memory;
     for (unsigned i = 0; i < count; i++)
-        node->children[i].box = (bn_mesh_box){
-            bn_v3(boxes[i]->lower_x, boxes[i]->lower_y, boxes[i]->lower_z),
-            bn_v3(boxes[i]->upper_x, boxes[i]->upper_y, boxes[i]->upper_z)};
+        node->children[i].box =
+            (bn_mesh_box){bn_v3(boxes[i]->lower_x, boxes[i]->lower_y, boxes[i]->lower_z),
+                          bn_v3(boxes[i]->upper_x, boxes[i]->upper_y, boxes[i]->upper_z)};
     synchronize(context);
 }
 

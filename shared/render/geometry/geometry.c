@@ -8,8 +8,8 @@
 #include "shared/base/message.h"
 #include "shared/render/geometry/bvh_build.h"
 
-/* Rays cross one flat tree faster than nested ones, so meshes that are used several times are copied
- * too, until the copies add this many triangles. */
+/* Rays cross one flat tree faster than nested ones, so meshes that are used several times are
+ * copied too, until the copies add this many triangles. */
 enum { COPY_BUDGET = 250000 };
 
 static const bn_mesh NO_TRIANGLES;

@@ -74,9 +74,8 @@ void bn_placed_mesh_release(bn_placed_mesh *placed) {
 bn_mesh_tree *bn_mesh_tree_create(bn_placed_mesh *const *meshes, uint32_t count,
                                   bn_tree_options options, bn_error *err) {
     bn_mesh_tree *tree = bn_alloc(1, sizeof *tree);
-    *tree = (bn_mesh_tree){.references = 1,
-                           .meshes = bn_alloc(count, sizeof(bn_placed_mesh *)),
-                           .count = count};
+    *tree = (bn_mesh_tree){
+        .references = 1, .meshes = bn_alloc(count, sizeof(bn_placed_mesh *)), .count = count};
     bn_tree_source *sources = bn_alloc(count, sizeof *sources);
     for (uint32_t i = 0; i < count; i++) {
         tree->meshes[i] = bn_placed_mesh_retain(meshes[i]);

@@ -46,7 +46,8 @@ void bn_surface_at(bn_surface *out, const bn_geometry *geometry, const bn_ray *r
 void bn_surfaces_prefetch(const bn_geometry *geometry, const bn_hit *hits, uint32_t count) {
     for (const bn_hit *hit = hits; hit < hits + count; hit++)
         if (hit->part != BN_NO_PART)
-            __builtin_prefetch(&geometry->parts[hit->part].mesh->indices[3 * (size_t)hit->triangle]);
+            __builtin_prefetch(
+                &geometry->parts[hit->part].mesh->indices[3 * (size_t)hit->triangle]);
     for (const bn_hit *hit = hits; hit < hits + count; hit++) {
         if (hit->part == BN_NO_PART) continue;
         const bn_mesh *mesh = geometry->parts[hit->part].mesh;

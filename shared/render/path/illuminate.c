@@ -44,7 +44,8 @@ static void sample_nearby(bn_batch *batch, const bn_lights *lights) {
     }
     bn_lights_sample_nearby(lights, batch->choices, batch->u, batch->v, batch->vertex_count,
                             batch->light_samples);
-    for (uint32_t i = 0; i < batch->vertex_count; i++) put_sample(batch, i, batch->light_samples[i]);
+    for (uint32_t i = 0; i < batch->vertex_count; i++)
+        put_sample(batch, i, batch->light_samples[i]);
 }
 
 static void sample_suns(bn_batch *batch, const bn_lights *lights) {
@@ -76,8 +77,7 @@ static void sample_dome(bn_batch *batch, const bn_lights *lights) {
         bn_put(&batch->direction, i, batch->dome_places[i].direction);
     }
     if (openings) bn_mixture_density(&batch->openings, &batch->direction, true);
-    for (uint32_t i = 0; i < batch->vertex_count; i++)
-        put_dome_sample(batch, i);
+    for (uint32_t i = 0; i < batch->vertex_count; i++) put_dome_sample(batch, i);
 }
 
 /* A second sample by brightness, for a map with a sun in it. It counts only through an opening. */

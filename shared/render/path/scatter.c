@@ -100,7 +100,8 @@ static void queue_ray(bn_batch *batch, uint32_t lane) {
         path->cone.spread = bn_max(path->cone.spread, bn_min(BLURRED_SPREAD, 1 / own_pdf));
     }
     batch->ray_paths[batch->ray_count] = batch->vertices.path[lane];
-    batch->rays[batch->ray_count++] = (bn_span){ray_from(batch, lane, direction, through), 0, INFINITY};
+    batch->rays[batch->ray_count++] =
+        (bn_span){ray_from(batch, lane, direction, through), 0, INFINITY};
 }
 
 void bn_scatter(bn_batch *batch) {

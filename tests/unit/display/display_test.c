@@ -31,7 +31,7 @@ static Bn__Display curve(Bn__Display__ToneMap tone_map) {
 
 static bn_vec3 shown_as(bn_vec3 value, Bn__Pass pass, Bn__Display display, float stops) {
     bn_picture one = {1, 1, {&value.x, &value.y, &value.z}};
-    bn_display(pool, &one, pass, &display, stops, &bitmap);
+    bn_display_look(pool, &one, pass, &display, (bn_look){stops, NAN}, &bitmap);
     return bn_v3(bitmap.rgbx[0], bitmap.rgbx[1], bitmap.rgbx[2]);
 }
 
@@ -84,6 +84,13 @@ static void test_white_balance_makes_that_lamp_white(void **state) {
     assert_shows(shown(bn_scale(bn_rgb_from_kelvin(3000), 0.5f), display), daylight);
 }
 
+/* NAN if there is no light to meter. */
+static float metered_stops(void) {
+    Bn__Display display = BN__DISPLAY__INIT;
+    display.hold_stops = NAN;
+    return bn_look_resolve(&picture, &display).exposure_stops;
+}
+
 /* A textured square of `side` pixels, about as bright as `model`, on a plain background. */
 static float metered_model(float model, size_t side, float background) {
     bn_rng rng = bn_rng_seed(1);
@@ -93,7 +100,7 @@ static float metered_model(float model, size_t side, float background) {
         float light = inside ? model * (0.5f + bn_rng_float(&rng)) : background;
         bn_planes_set(picture.rgb, pixel, bn_splat(light));
     }
-    return model * exp2f(bn_exposure_meter(&picture));
+    return model * exp2f(metered_stops());
 }
 
 static void test_the_meter_exposes_for_the_subject(void **state) {
@@ -102,15 +109,15 @@ static void test_the_meter_exposes_for_the_subject(void **state) {
     assert_near(metered_model(7, 6, 0), 0.22, 0.04);
     assert_near(metered_model(7, 40, 70), 0.17, 0.06);
     metered_model(0, 0, 0);
-    assert_true(isnan(bn_exposure_meter(&picture)));
+    assert_true(isnan(metered_stops()));
 }
 
 static void test_the_meter_ignores_a_small_bright_lamp(void **state) {
     metered_model(1, HEIGHT, 1);
-    float before = bn_exposure_meter(&picture);
+    float before = metered_stops();
     for (size_t i = 0; i < 100; i++)
         bn_planes_set(picture.rgb, (20 + i / 10) * WIDTH + 70 + i % 10, bn_splat(1e6f));
-    assert_near(bn_exposure_meter(&picture), before, 0.05);
+    assert_near(metered_stops(), before, 0.05);
 }
 
 static void test_false_colour_has_a_round_legend_and_grows_lighter(void **state) {
@@ -118,7 +125,8 @@ static void test_false_colour_has_a_round_legend_and_grows_lighter(void **state)
         bn_planes_set(picture.rgb, pixel, bn_splat(12 * powf(75, (float)pixel / PIXELS)));
     picture.rgb[0][1] = 1e9f;
     Bn__Display display = BN__DISPLAY__INIT;
-    bn_legend legend = bn_display(pool, &picture, BN__PASS__ILLUMINANCE, &display, 5, &bitmap);
+    bn_legend legend = bn_display_look(pool, &picture, BN__PASS__ILLUMINANCE, &display,
+                                       (bn_look){5, NAN}, &bitmap);
     assert_near(legend.min, 10, 0);
     assert_near(legend.max, 1000, 0);
     float last = 0;

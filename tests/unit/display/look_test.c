@@ -137,7 +137,8 @@ static void test_an_unlit_surface_keeps_its_colour_and_its_outline_has_no_fringe
 
 static void test_a_legend_is_drawn_in_a_corner_with_the_scales_colours(void **state) {
     draw_room(1, 6500, 40);
-    bn_legend legend = bn_display(pool, &picture, BN__PASS__ILLUMINANCE, &USUAL, 0, &bitmap);
+    bn_legend legend =
+        bn_display_look(pool, &picture, BN__PASS__ILLUMINANCE, &USUAL, (bn_look){0, NAN}, &bitmap);
     bn_vec3 untouched = shown_at(300, 170);
     bn_legend_draw(&bitmap, legend, BN__PASS__ILLUMINANCE, true);
     assert_near(shown_at(300, 170).x, untouched.x, 0);

@@ -168,9 +168,10 @@ static void test_vector_tone_maps_give_the_scalar_result(void **state) {
     for (; display.tone_map <= BN__DISPLAY__TONE_MAP__LINEAR; display.tone_map++) {
         bn_bitmap want = {0}, got = {0};
         bn_isa_limit(BN_ISA_SCALAR);
-        bn_display(fixture->pool, &light, BN__PASS__BEAUTY, &display, 0, &want);
+        bn_display_look(fixture->pool, &light, BN__PASS__BEAUTY, &display, (bn_look){0, NAN},
+                        &want);
         bn_isa_limit(isa);
-        bn_display(fixture->pool, &light, BN__PASS__BEAUTY, &display, 0, &got);
+        bn_display_look(fixture->pool, &light, BN__PASS__BEAUTY, &display, (bn_look){0, NAN}, &got);
         assert_memory_equal(got.rgbx, want.rgbx, 4 * WIDTH);
         bn_bitmap_free(&want);
         bn_bitmap_free(&got);
