@@ -120,13 +120,14 @@ static void list_layers(writer *w) {
 static bool gather_rows(writer *w, uint32_t first, uint32_t end, bn_error *err) {
     bn_strips *strips = &w->order->strips;
     if (!bn_strips_read(strips, first, end, w->pool, w->cancel, err)) return false;
+    const Bn__Gather gather = w->gather;
     for (size_t next = 0; next < w->layer_count;) {
         bn_gather_output outputs[MOST_LAYERS];
         size_t count = 0;
         strips->input.gains = w->layers[next].gains;
         do outputs[count++] = (bn_gather_output){w->layers[next].pass, &w->layers[next].rows};
         while (++next < w->layer_count && !w->layers[next].solo);
-        if (!bn_gather_rows(w->scratch, w->pool, &strips->input, &w->gather, strips->skipped_rows,
+        if (!bn_gather_rows(w->scratch, w->pool, &strips->input, &gather, strips->skipped_rows,
                             strips->skipped_rows + end - first, outputs, count, w->cancel, err))
             return false;
     }

@@ -69,17 +69,18 @@ static void survey_row(void *context, size_t y, uint32_t thread) {
     const uint8_t *row = draft->rgbx + 4 * y * width;
     const uint8_t *above = y > 0 ? row - 4 * width : row;
     const uint8_t *below = y + 1 < draft->height ? row + 4 * width : row;
-    uint8_t lows[4 * width], highs[4 * width]; /* Down each column. */
-    for (size_t i = 0; i < 4 * width; i++) {
-        lows[i] = MIN(row[i], MIN(above[i], below[i]));
-        highs[i] = MAX(row[i], MAX(above[i], below[i]));
-    }
+    uint8_t lows[width][4], highs[width][4]; /* Down each column. */
+    for (size_t x = 0; x < width; x++)
+        for (size_t c = 0, i = 4 * x; c < 4; c++, i++) {
+            lows[x][c] = MIN(row[i], MIN(above[i], below[i]));
+            highs[x][c] = MAX(row[i], MAX(above[i], below[i]));
+        }
     for (size_t x = 0; x < width; x++) {
         surroundings *s = &b->around[y * width + x];
-        size_t left = 4 * (x - (x > 0)), right = 4 * (x + (x + 1 < width));
+        size_t left = x > 0 ? x - 1 : x, right = x + 1 < width ? x + 1 : x;
         for (size_t c = 0; c < 4; c++) {
-            s->low[c] = MIN(lows[4 * x + c], MIN(lows[left + c], lows[right + c]));
-            s->high[c] = MAX(highs[4 * x + c], MAX(highs[left + c], highs[right + c]));
+            s->low[c] = MIN(lows[x][c], MIN(lows[left][c], lows[right][c]));
+            s->high[c] = MAX(highs[x][c], MAX(highs[left][c], highs[right][c]));
         }
         s->back = way_back_of_nearest(b, (uint32_t)x, (uint32_t)y);
     }

@@ -246,6 +246,10 @@ BN_INLINE void measure(const walker *w, uint32_t lane, bn_crossing *out) {
     out->cross = bn_v3((float)cross.x, (float)cross.y, (float)cross.z);
 }
 
+/* Lists below are filled without branches: an item is written in any case, and counted if it stays.
+ * The analyzer cannot follow that.
+ * NOLINTBEGIN(clang-analyzer-core.CallAndMessage,clang-analyzer-core.Undefined*) */
+
 BN_INLINE void report(const walk *all_rays, uint32_t *found, uint32_t count,
                       bn_crossing_visitor *visit, void *context) {
     bn_crossing crossings[WALKERS * BN_LEAF_TRIANGLES];
@@ -308,11 +312,9 @@ BN_VECTOR_KERNEL(void, bn_tree_walk,
     for (uint32_t next = 0; next < count || idlers < walker_count;) {
         for (; idlers > 0 && next < count; next++)
             start(&all_rays, at_nodes[nodes++] = idle[--idlers], next);
-        for (size_t i = 0; i < nodes; i++) {
-            open_node(&all_rays, busy[i] = at_nodes[i]);
-        }
+        for (size_t i = 0; i < nodes; i++) open_node(&all_rays, busy[i] = at_nodes[i]);
         open_leaves(&all_rays, at_leaves, (uint32_t)leaves, visit, context);
-        memcpy(busy + nodes, at_leaves, leaves * sizeof *busy);
+        for (size_t i = 0; i < leaves; i++) busy[nodes + i] = at_leaves[i];
         size_t busy_count = nodes + leaves;
         nodes = leaves = 0;
         for (size_t i = 0; i < busy_count; i++) step(busy[i]);
@@ -328,3 +330,5 @@ BN_VECTOR_KERNEL(void, bn_tree_walk,
         for (size_t i = 0; i < leaves; i++) come_to_leaf(at_leaves[i]);
     }
 }
+
+/* NOLINTEND(clang-analyzer-core.CallAndMessage,clang-analyzer-core.Undefined*) */

@@ -1,4 +1,5 @@
 #include "shared/render/learn/levels.h"
+
 enum { MOST_SHRINKINGS = 32 };
 
 static const struct {
