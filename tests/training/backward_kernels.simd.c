@@ -150,7 +150,9 @@ BN_VECTOR_KERNEL(void, bn_borrow_begin_backward,
             floats value = get(rows->controls[1], plane, x), gradient = get(controls, plane, x);
             size_t in_stage = (plane - BN_CONTROL_STAGES) % BN_STAGE_CONTROLS;
             if (plane >= BN_CONTROL_STAGES && in_stage >= BN_STAGE_GAP_PRICE)
-                value *= get(rows->yardsticks, in_stage - BN_STAGE_GAP_PRICE, x) + TINY;
+                value *=
+                    get(rows->yardsticks, BN_YARDSTICK_NOISE + in_stage - BN_STAGE_GAP_PRICE, x) +
+                    TINY;
             floats base = root(root(root(root(value))));
             ints stuck = ((base > 0.999f + MOST_LOGARITHM / 16) & (gradient < 0)) |
                          ((base < 1.001f + LEAST_LOGARITHM / 16) & (gradient > 0));

@@ -1,11 +1,18 @@
 #include "tests/training/fireflies.h"
 
-enum { MOST_PIXELS = 256 * 256, INDIRECT_PLANES = BN_PLANE_COUNT - BN_DIFFUSE };
+#include <string.h>
+
+enum { MOST_PIXELS = 256 * 256 };
 
 static const struct {
-    float least_share, most_share;   /* Of the indirect light. */
+    float least_share, most_share;   /* Of the light. */
     float least_chance, most_chance; /* That a pixel has one. */
-} TUNING = {.least_share = 0.15f, .most_share = 0.9f, .least_chance = 0.005f, .most_chance = 0.3f};
+    float direct_chance;             /* That direct light has them too. */
+} TUNING = {.least_share = 0.15f,
+            .most_share = 0.9f,
+            .least_chance = 0.005f,
+            .most_chance = 0.3f,
+            .direct_chance = 0.4f};
 
 typedef struct {
     float share, chance;
@@ -17,10 +24,11 @@ static float random_strength(bn_rng *rng) { return bn_square(logf(1 - bn_rng_flo
 
 static void move_light(swarm s, const bn_film *plain, const bn_film *finest, bn_channel channel,
                        bn_channel squared, bn_film *out) {
+    const float *counts = plain->counts[channel == BN_DIRECT ? BN_HALF_DIRECT : BN_HALF_INDIRECT];
     for (size_t pixel = 0; pixel < (size_t)plain->width * plain->height; pixel++) {
         float weight = bn_rng_float(s.rng) < s.chance ? random_strength(s.rng) / s.chance : 0;
-        bn_vec3 added = bn_scale(bn_film_mean(finest, channel, pixel),
-                                 s.share * weight * plain->counts[BN_HALF_INDIRECT][pixel]);
+        bn_vec3 added =
+            bn_scale(bn_film_mean(finest, channel, pixel), s.share * weight * counts[pixel]);
         bn_planes_set(
             out->sums + channel, pixel,
             bn_add_scaled(added, bn_planes_get(plain->sums + channel, pixel), 1 - s.share));
@@ -30,15 +38,19 @@ static void move_light(swarm s, const bn_film *plain, const bn_film *finest, bn_
 }
 
 bn_film *bn_with_fireflies(const bn_example *example, size_t index, bn_rng *rng) {
-    static float indirect[INDIRECT_PLANES][MOST_PIXELS];
+    static float sums[BN_PLANE_COUNT][MOST_PIXELS];
     static bn_film film;
     const bn_film *plain = example->films[index], *finest = example->films[BN_EXAMPLE_FILMS - 1];
     film = *plain;
-    for (size_t i = 0; i < INDIRECT_PLANES; i++) film.sums[BN_DIFFUSE + i] = indirect[i];
+    for (size_t i = 0; i < BN_PLANE_COUNT; i++)
+        film.sums[i] =
+            memcpy(sums[i], plain->sums[i], (size_t)plain->width * plain->height * sizeof(float));
     bn_vec2 u = bn_rng_vec2(rng);
     swarm s = {bn_lerp(TUNING.least_share, TUNING.most_share, u.x),
                TUNING.least_chance * powf(TUNING.most_chance / TUNING.least_chance, u.y), rng};
     move_light(s, plain, finest, BN_DIFFUSE, BN_DIFFUSE_SQUARED, &film);
     move_light(s, plain, finest, BN_GLOSSY, BN_GLOSSY_SQUARED, &film);
+    if (bn_rng_float(rng) < TUNING.direct_chance)
+        move_light(s, plain, finest, BN_DIRECT, BN_DIRECT_SQUARED, &film);
     return &film;
 }

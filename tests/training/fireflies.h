@@ -6,5 +6,5 @@
 #include "tests/training/example.h"
 
 /* A copy of one of the example's films with the same light to be expected, but for much of the
- * indirect light coming in a few samples. It lasts until the next call. */
+ * light coming in a few samples. It lasts until the next call. */
 bn_film *bn_with_fireflies(const bn_example *example, size_t index, bn_rng *rng);

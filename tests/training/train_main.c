@@ -122,11 +122,11 @@ static double add_gradient(bn_learner *learner, const bn_example *example, bool 
     turn(&turned, symmetry, false);
     float stops = bn_lerp(TUNING.least_stops, TUNING.most_stops, bn_rng_float(&rng));
     size_t film = bn_rng_below(&rng, BN_EXAMPLE_FILMS);
-    bn_example shown = bn_rng_float(&rng) < TUNING.sun_patch_share
-                           ? bn_with_sun_patch(example, film, &rng)
-                           : *example;
-    if (bn_rng_float(&rng) < TUNING.firefly_share)
-        shown.films[film] = bn_with_fireflies(&shown, film, &rng);
+    float choice = bn_rng_float(&rng);
+    bn_example shown =
+        choice < TUNING.sun_patch_share ? bn_with_sun_patch(example, film, &rng) : *example;
+    if (choice > 1 - TUNING.firefly_share)
+        shown.films[film] = bn_with_fireflies(example, film, &rng);
     bn_errors errors =
         bn_learn(learner, &shown, shown.films[film], example->exposure * exp2f(stops),
                  whole ? NULL : &strip, turned.networks, gradient.networks);

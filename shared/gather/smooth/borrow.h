@@ -59,6 +59,13 @@ static inline size_t bn_stage_controls(bn_stage stage) {
     return BN_CONTROL_STAGES + stage * BN_STAGE_CONTROLS;
 }
 
+/* The planes that come with the network's features. Each is one of a run of three. */
+enum {
+    BN_YARDSTICK_NOISE = 0,  /* The squared gap in light that noise explains. */
+    BN_YARDSTICK_BELIEF = 3, /* What a pixel's weight is multiplied by: 1, or less for a firefly. */
+    BN_YARDSTICK_PLANES = 6,
+};
+
 /* What a stage reads for one row. Each array has the row a step above it, the row itself, and the
  * one a step below. */
 typedef struct {
@@ -66,7 +73,7 @@ typedef struct {
     uint32_t y;
     bn_row level[3], controls[3], estimates[3];
     bn_row coarser[2]; /* Over the rows just above and just below. */
-    bn_row yardsticks; /* For each kind, the squared gap in light that noise explains. */
+    bn_row yardsticks;
     float per_distance, per_chord; /* Inverse squares of the settings' limits. */
     bool counts_sets;              /* Whether the estimates' noise is wanted. */
 } bn_borrow_rows;

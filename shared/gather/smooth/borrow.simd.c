@@ -15,8 +15,9 @@ BN_VECTOR_KERNEL(void, bn_borrow_begin,
             size_t from = bn_level_samples(kind), to = kind * BN_ESTIMATE_KIND_PLANES;
             put3(out, to + BN_ESTIMATE_COLOR, x, get3(level, from + BN_SAMPLES_COLOR, x));
             put(out, to + BN_ESTIMATE_WEIGHT, x,
-                get(level, from + BN_SAMPLES_MASS, x) * get(controls, BN_CONTROL_TRUST + kind, x));
-            floats per_noise = 1 / (get(yardsticks, kind, x) + TINY);
+                get(level, from + BN_SAMPLES_MASS, x) * get(controls, BN_CONTROL_TRUST + kind, x) *
+                    get(yardsticks, BN_YARDSTICK_BELIEF + kind, x));
+            floats per_noise = 1 / (get(yardsticks, BN_YARDSTICK_NOISE + kind, x) + TINY);
             for (bn_stage stage = 0; bn_stage_controls(stage) < planes; stage++) {
                 size_t first = bn_stage_controls(stage) + kind;
                 put(controls, first + BN_STAGE_GAP_PRICE, x,

@@ -2,8 +2,9 @@
 #include "shared/gather/smooth/likeness_lanes.h"
 #include "shared/gather/smooth/network.h"
 
-#define LEAST_NOISE                                                                                \
-    0.02f /* Relative to the light: the gap that is put down to noise in any case. */
+/* Relative to the light around a pixel. */
+#define LEAST_NOISE 0.02f /* The gap that is put down to noise in any case. */
+#define MOST_NOISE 4.0f   /* With more, the pixel holds a firefly. */
 
 /* The level above, interpolated. */
 typedef struct {
@@ -39,6 +40,12 @@ BN_INLINE surroundings surroundings_at(const bn_borrow_rows *rows, size_t x) {
 /* From -1 to 1. */
 BN_INLINE floats contrast(floats a, floats b) { return (a - b) / (a + b + TINY); }
 
+/* The features cannot tell a bright firefly from one a hundred times as bright, which would leave a
+ * ring around itself. Its light is in the level above already, so here it may weigh less. */
+BN_INLINE floats belief(floats noise, floats usual) {
+    return at_most((MOST_NOISE * usual + TINY) / (noise + TINY), 1);
+}
+
 typedef struct {
     bn_row row;
     size_t x, next;
@@ -63,7 +70,8 @@ BN_INLINE void add_light(feature_writer *out, const bn_borrow_rows *rows, bn_lig
     add(out, 3 * root(noise / (noise + usual + TINY)) - 1.5f);
     add(out, 2 * root(usual * albedo * per_total) - 1);
     add(out, 3 * contrast(albedo, around->albedo[kind]));
-    put(rows->yardsticks, kind, x, squared(explained));
+    put(rows->yardsticks, BN_YARDSTICK_NOISE + kind, x, squared(explained));
+    put(rows->yardsticks, BN_YARDSTICK_BELIEF + kind, x, belief(noise, usual));
 }
 
 /* From 0 to 2, with the most detail near 0. */

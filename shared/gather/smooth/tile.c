@@ -45,7 +45,7 @@ static void shape_buffers(const bn_tile_work *work) {
     keep_rows(work, &b->level, lead + behind, level_planes(work->level));
     keep_rows(work, &b->coarser, (lead - controls_lead) / 2 + 4, BN_COARSER_PLANES);
     keep_rows(work, &b->features, 1, BN_FEATURES);
-    keep_rows(work, &b->yardsticks, lead - controls_lead + 1, BN_LIGHT_KINDS);
+    keep_rows(work, &b->yardsticks, lead - controls_lead + 1, BN_YARDSTICK_PLANES);
     keep_rows(work, &b->controls, controls_lead + behind, control_planes(work->level));
     for (uint32_t block = 0; block < BN_BLOCKS; block++) {
         keep_rows(work, &b->hidden[block], 2 * bn_block_step(block) + 1, BN_HIDDEN);

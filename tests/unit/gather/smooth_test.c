@@ -66,6 +66,22 @@ static void test_fireflies_are_spread_and_their_light_is_kept(void **state) {
     bn_fixture_destroy(fixture);
 }
 
+/* As from the sky through a hairline gap: few of a pixel's many samples find any. */
+static bn_fixture_sample rare_direct_light(bn_fixture *fixture, uint32_t x, uint32_t y,
+                                           float noise) {
+    bool found =
+        x % 16 == 8 && y % 16 == 8 && fixture->film->counts[BN_HALF_DIRECT][y * WIDTH + x] == 0;
+    return (bn_fixture_sample){
+        .albedo = bn_splat(1), .direct = bn_splat(found ? 64 * 64 : 0), .diffuse = bn_splat(1)};
+}
+
+static void test_a_firefly_among_many_samples_leaves_no_ring(void **state) {
+    bn_fixture *fixture = shoot(rare_direct_light, 64);
+    const float *picture = gathered(fixture);
+    for (size_t i = 0; i < WIDTH * HEIGHT; i++) assert_near(picture[i], 1.25, 0.5);
+    bn_fixture_destroy(fixture);
+}
+
 static bn_fixture_sample shadow(bn_fixture *fixture, uint32_t x, uint32_t y, float noise) {
     return (bn_fixture_sample){
         .albedo = bn_splat(1), .direct = bn_splat(x < MIDDLE ? 0 : 10), .diffuse = bn_splat(noise)};
@@ -101,6 +117,7 @@ int main(void) {
         cmocka_unit_test(test_noise_goes_and_a_texture_stays),
         cmocka_unit_test(test_a_pixel_with_enough_samples_borrows_nothing),
         cmocka_unit_test(test_fireflies_are_spread_and_their_light_is_kept),
+        cmocka_unit_test(test_a_firefly_among_many_samples_leaves_no_ring),
         cmocka_unit_test(test_edges_stay_sharp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
