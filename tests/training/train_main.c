@@ -1,6 +1,8 @@
 /* train OUT.inc STEPS EXAMPLE...: trains the smooth gather's networks by Adam, on one core, and
- * writes their weights. It starts from random ones, or from the file that TRAIN_FROM names. */
+ * writes their weights. It starts from random ones, or from the mean of the files that TRAIN_FROM
+ * names, with colons between them. */
 #include <err.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,16 +74,22 @@ static void initialise(bn_network *network) {
     }
 }
 
-static void load(const char *path) {
+static void add_file(const char *path, float share) {
     FILE *file = fopen(path, "r");
     if (!file) err(1, "%s", path);
     char word[128];
     if (!fgets(word, sizeof word, file)) errx(1, "%s is empty", path);
     for (size_t i = 0; i < WEIGHTS; i++) {
         if (fscanf(file, "%127s", word) != 1) errx(1, "%s has too few weights", path);
-        current.all[i] = strtof(word, NULL);
+        current.all[i] += share * strtof(word, NULL);
     }
     fclose(file);
+}
+
+static void load_mean(const char *paths) {
+    g_auto(GStrv) each = g_strsplit(paths, ":", 0);
+    current = (weights){0};
+    for (char **path = each; *path; path++) add_file(*path, 1 / (float)g_strv_length(each));
 }
 
 static void save(const char *path) {
@@ -168,7 +176,8 @@ int main(int count, char **words) {
     rng = bn_rng_seed(steps);
     for (size_t i = 0; i < BN_NETWORKS; i++) initialise(&current.networks[i]);
     const char *start = getenv("TRAIN_FROM");
-    if (start) load(start);
+    if (start) load_mean(start);
+    save(words[1]);
 
     bn_learner *learner = bn_learner_create();
     double psnr = 0, films = 0;

@@ -4,7 +4,7 @@
 
 /* Relative to the light around a pixel. */
 #define LEAST_NOISE 0.02f /* The gap that is put down to noise in any case. */
-#define MOST_NOISE 4.0f   /* With more, the pixel holds a firefly. */
+#define MOST_NOISE 6.0f   /* With more, the pixel holds a firefly. */
 
 /* The level above, interpolated. */
 typedef struct {
