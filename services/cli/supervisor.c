@@ -24,7 +24,7 @@
 #include "shared/base/process.h"
 #include "shared/wire/secret.h"
 
-enum { GRACE_MS = 3000, HOPELESS_DEATHS = 6, SECRET_BYTES = 16 };
+enum { HOPELESS_DEATHS = 6, SECRET_BYTES = 16 };
 enum { GATEWAY, DIRECT, FIRST_WORKER, MEMBERS = FIRST_WORKER + BN_MAX_WORKERS };
 
 struct bn_supervisor {
@@ -174,6 +174,8 @@ bn_supervisor_state bn_supervisor_tend(bn_supervisor *supervisor, int timeout_ms
     struct pollfd events[] = {{supervisor->requests_fd, POLLIN},
                               {supervisor->child_fd, POLLIN},
                               {supervisor->stop_fd, POLLIN}};
+    for (int member = FIRST_WORKER; member < MEMBERS; member++)
+        timeout_ms = bn_child_kill_if_overdue(&supervisor->members[member], timeout_ms);
     poll(events, BN_COUNT(events), start_those_due(supervisor, timeout_ms));
     if (events[0].revents) obey_gateway(supervisor);
     if (events[2].revents)
@@ -207,14 +209,13 @@ double bn_supervisor_member_cpu_s(const bn_supervisor *supervisor, const char *n
 
 void bn_supervisor_stop(bn_supervisor *supervisor) {
     if (!supervisor) return;
-    uint64_t deadline_ms = bn_now_ms() + GRACE_MS;
     /* The direct process goes last, so that the others have no lost connection to report. */
     for (int member = 0; member < MEMBERS; member++)
         if (member != DIRECT) bn_child_dismiss(&supervisor->members[member]);
     for (int member = 0; member < MEMBERS; member++)
-        if (member != DIRECT) bn_child_await(&supervisor->members[member], deadline_ms);
+        if (member != DIRECT) bn_child_await(&supervisor->members[member]);
     bn_child_dismiss(&supervisor->members[DIRECT]);
-    bn_child_await(&supervisor->members[DIRECT], deadline_ms);
+    bn_child_await(&supervisor->members[DIRECT]);
     close(supervisor->launch.supervisor_fd);
     close(supervisor->requests_fd);
     close(supervisor->child_fd);

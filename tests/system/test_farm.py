@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import time
 
@@ -10,7 +11,7 @@ import pytest
 
 from support import farm
 from support.bounce import render
-from support.programs import cpu_seconds, is_alive, wait_for
+from support.programs import BIN, cpu_seconds, is_alive, wait_for
 
 STRICT = "--roles", "strict", "--threads", 1
 SIZE = "--size", "64x48"
@@ -120,3 +121,17 @@ def test_a_noise_level_ends_a_render_early(room):
     options = "--spp", 100_000, "--gather", "off", "--pass", "samples", "--size", "32x32"
     rough, fine = (render(room, *options, "--noise", level).max() for level in (0.2, 0.05))
     assert 4 * rough <= fine < 100_000
+
+
+def test_a_dismissed_worker_that_hangs_is_killed(serve, tmp_path):
+    programs, deaf = tmp_path / "bin", tmp_path / "deaf"
+    shutil.copytree(BIN, programs)
+    (programs / "bounce-indirect").write_text(
+        "#!/usr/bin/python3\nimport signal\nsignal.signal(signal.SIGTERM, signal.SIG_IGN)\n"
+        f"open({str(deaf)!r}, 'w').close()\nsignal.pause()\n"
+    )
+    server = serve("demo", "--workers", 1, programs=programs)
+    wait_for(deaf.exists, "the stand-in to ignore SIGTERM")
+    (worker,) = server.pids("bounce-indirect")
+    server.api("PUT", "workers", {"requested": 0})
+    wait_for(lambda: not is_alive(worker), "it to be killed")
