@@ -67,11 +67,10 @@ def at_equal_time(room, curves, reference):
     cpu_s = points["Cycles + OIDN"].cpu_s
     ospray = curves["OSPRay + OIDN fast"] + curves["OSPRay + OIDN high"]
     points["OSPRay + OIDN"] = min(ospray, key=lambda p: abs(p.cpu_s - cpu_s))
-    for gather in TARGETS:
-        first, *_, last = curves[f"Bounce, {gather}"]
-        sample_s = max((last.cpu_s - first.cpu_s) / (last.samples - first.samples), 0.05)
-        samples = max(1, int(1 + (cpu_s - first.cpu_s) / sample_s))
-        points[f"Bounce, {gather}"] = preview(room, gather, samples, reference)
+    first, *_, last = curves["Bounce, smooth"]
+    sample_s = max((last.cpu_s - first.cpu_s) / (last.samples - first.samples), 0.05)
+    samples = max(1, int(1 + (cpu_s - first.cpu_s) / sample_s))
+    points["Bounce, smooth"] = preview(room, "smooth", samples, reference)
     return points
 
 

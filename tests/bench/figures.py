@@ -24,10 +24,11 @@ def plot_error(curves, path):
 
 
 def contact_sheet(points, path):
-    """From four points by their renderer's name."""
+    """From three points by their renderer's name."""
     figure = Figure(figsize=(13, 7.9), layout="constrained")
     exposed_like = next(iter(points.values())).picture
-    for plot, (label, point) in zip(figure.subplots(2, 2).flat, points.items()):
+    plots = figure.subplot_mosaic("aabb;.cc.").values()
+    for plot, (label, point) in zip(plots, points.items()):
         plot.imshow(displayed(point.picture, exposed_like))
         plot.set_title(f"{label}: {point.cpu_s:.1f} CPU-s, {point.psnr:.1f} dB", fontsize=12)
         plot.axis("off")
