@@ -160,6 +160,7 @@ def test_the_clients_page_on_a_phone(designer, phone):
 
     page.press("Around")
     page.press("Tilt")
+    page.middle_of("//button[@title='Tilt'][@aria-pressed='true']")  # once the browser allows it
     for alpha in 0, 90:
         event = "dispatchEvent(new DeviceOrientationEvent('deviceorientation', arguments[0]))"
         phone.execute_script(event, {"alpha": alpha, "beta": 90, "gamma": 0})
