@@ -24,11 +24,22 @@ static double scale_of(const bn_motion *motion, const Bn__Sampling *sampling, bo
         1);
 }
 
+/* Of the heights a little under `most`, that with which whole pixels come nearest to the picture's
+ * shape. Another shape shows more or less of the room, and is stretched to fit. */
+static uint32_t height_in_shape(double shape, uint32_t most) {
+    uint32_t best = most;
+    for (uint32_t height = most; height > most - most / 12; height--)
+        if (fabs(remainder(height * shape, 1)) < fabs(remainder(best * shape, 1)) - 1e-6)
+            best = height;
+    return best;
+}
+
 /* Each draft has another sample number, so that light carried over from the last adds to it. */
 static void plan_at(bn_motion *motion, const Bn__Sampling *sampling, double scale,
                     bn_pass_plan *plan) {
-    plan->width = (uint32_t)ceil(sampling->width * scale - 1e-6);
-    plan->height = (uint32_t)ceil(sampling->height * scale - 1e-6);
+    double shape = (double)sampling->width / sampling->height;
+    plan->height = height_in_shape(shape, (uint32_t)ceil(sampling->height * scale - 1e-6));
+    plan->width = (uint32_t)fmax(round(plan->height * shape), 1);
     plan->first_sample = motion->drafts++ % DISTINCT_SAMPLES;
     plan->draft = true;
 }

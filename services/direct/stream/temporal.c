@@ -35,16 +35,19 @@ typedef struct {
 static bn_vec2 way_back(const blending *b, uint32_t x, uint32_t y) {
     const bn_guides *guides = b->input->guides;
     size_t pixel = (size_t)y * guides->camera.width + x;
-    bn_vec2 centre = {(float)x + 0.5f, (float)y + 0.5f}, then;
+    bn_vec2 centre = {(float)x + 0.5f, (float)y + 0.5f}, then, now;
     bn_vec3 position = bn_planes_get(guides->position, pixel);
     if (guides->depth[pixel] == 0) {
         bn_ray ray = bn_camera_ray(&guides->camera, centre);
         position = bn_add_scaled(ray.origin, ray.direction,
                                  guides->camera.orthographic ? 1 : SKY_DISTANCE);
     }
-    if (!bn_camera_project(&b->input->last_camera, position, &then)) return (bn_vec2){NAN, NAN};
-    return (bn_vec2){then.x - (centre.x + b->input->jitter.x) / b->scale.x,
-                     then.y - (centre.y + b->input->jitter.y) / b->scale.y};
+    /* Both ends are projected: a draft has not quite the frame's shape, and an error in this way
+     * would add up from frame to frame. */
+    if (!bn_camera_project(&b->input->last_camera, position, &then) ||
+        !bn_camera_project(&b->input->camera, position, &now))
+        return (bn_vec2){NAN, NAN};
+    return (bn_vec2){then.x - now.x, then.y - now.y};
 }
 
 /* An outline moves with what is in front. */

@@ -13,7 +13,7 @@ typedef struct {
     const bn_guides *guides; /* The draft's. */
     bn_vec2 jitter;          /* As in bn_job. */
     const bn_bitmap *last;
-    bn_camera last_camera; /* Of the last frame's size, with no jitter. */
+    bn_camera last_camera, camera; /* Of the frame's size, with no jitter. */
 } bn_temporal_input;
 
 /* `frame` is the draft, enlarged to the size of the last frame. */
