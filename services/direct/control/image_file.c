@@ -120,7 +120,7 @@ static void list_layers(writer *w) {
 static bool gather_rows(writer *w, uint32_t first, uint32_t end, bn_error *err) {
     bn_strips *strips = &w->order->strips;
     if (!bn_strips_read(strips, first, end, w->pool, w->cancel, err)) return false;
-    const Bn__Gather gather = w->gather;
+    const Bn__Gather gather = w->gather; /* Or clang-tidy fears that the call changes all of `w`. */
     for (size_t next = 0; next < w->layer_count;) {
         bn_gather_output outputs[MOST_LAYERS];
         size_t count = 0;

@@ -42,8 +42,8 @@ static void enlarge(const bn_frame_order *order, bn_frame_buffers *buffers, bn_p
     if (!order->continues || buffers->pass != order->display->pass ||
         !is_frame_sized(order, &buffers->earlier))
         return;
-    bn_temporal_input input = {&buffers->toned, order->input.guides, order->jitter,
-                               &buffers->earlier, buffers->camera, order->camera};
+    bn_temporal_input input = {&buffers->toned,   order->input.guides, order->jitter,
+                               &buffers->earlier, buffers->camera,     order->camera};
     bn_temporal_blend(pool, &input, &buffers->shown);
 }
 

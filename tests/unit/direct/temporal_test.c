@@ -55,8 +55,8 @@ static void show(viewer *v, float camera_x, bn_vec2 jitter) {
     for (size_t pixel = 0; pixel < SMALL * SMALL; pixel++)
         bn_fixture_show_plane(v->fixture, pixel, bn_v3(0, 0, -BN_FIXTURE_WALL), bn_v3(0, 0, 1));
     photograph(&guides->camera, &v->draft);
-    bn_temporal_input input = {&v->draft, guides, jitter, &v->last, v->camera};
-    v->camera.position.x = camera_x;
+    bn_temporal_input input = {&v->draft, guides, jitter, &v->last, v->camera, v->camera};
+    input.camera.position.x = v->camera.position.x = camera_x;
     bn_bitmap_resample_shifted(v->fixture->pool, &v->draft, jitter, &v->frame);
     v->enlarged_error += squared_error(&v->frame, &v->camera);
     bn_temporal_blend(v->fixture->pool, &input, &v->frame);
@@ -90,10 +90,23 @@ static void test_what_the_draft_does_not_show_leaves_no_ghost(void **state) {
     viewer_close(&v);
 }
 
+static void test_a_draft_that_is_stretched_to_fit_does_not_push_the_picture_along(void **state) {
+    viewer v = viewer_open();
+    v.fixture->guides->camera.pixel_size *= 1.05f;
+    for (int i = 0; i < FRAMES; i++) show(&v, -0.3f, (bn_vec2){0, 0});
+    bn_bitmap_resample_shifted(v.fixture->pool, &v.draft, (bn_vec2){0, 0}, &v.frame);
+    double moved_px = 0;
+    for (size_t i = 0; i < 4 * SIDE * SIDE; i += 4)
+        moved_px += (v.last.rgbx[i] - v.frame.rgbx[i]) / (220.0 - 20) / SIDE;
+    assert_near(moved_px, 0, 0.25);
+    viewer_close(&v);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_jittered_drafts_add_up_to_a_truer_edge),
         cmocka_unit_test(test_what_the_draft_does_not_show_leaves_no_ghost),
+        cmocka_unit_test(test_a_draft_that_is_stretched_to_fit_does_not_push_the_picture_along),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
