@@ -128,11 +128,11 @@ void bn_held_scenes_follow(bn_held_scenes *scenes, const Bn__SceneList *list) {
         e->wanted = true;
         g_ptr_array_insert(entries, 0, g_ptr_array_steal_index(entries, at));
     }
-    for (loader i = 0; i < LOADER_COUNT;
-         i++) { /* A lighting that is superseded needs the same meshes. */
+    /* The load of another lighting goes on, since the next needs the same meshes. */
+    for (loader i = 0; i < LOADER_COUNT; i++) {
         load_call *call = scenes->calls[i];
         if (call && !is_manifest_wanted(scenes, call->entry->manifest))
-            atomic_store(&call->async.cancel, true);
+            atomic_store(&call->load.superseded, true);
     }
     scenes->changed = true;
 }

@@ -17,6 +17,9 @@ typedef struct {
     uint64_t held_bytes; /* By the other scenes that must stay. */
     /* A reference to the closest prepared scene, or NULL. The load releases it. */
     bn_prepared_scene *previous;
+    /* May be set at any time. The load then gives up after its next mesh or texture, as if cut off.
+     * One that has them all is finished, so that a scene that keeps changing is reached at last. */
+    atomic_bool superseded;
 
     /* Out. */
     bn_prepared_scene *prepared;

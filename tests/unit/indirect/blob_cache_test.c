@@ -1,20 +1,11 @@
 /* A failed fetch is reported as the scene's problem, unless it was cut off. */
 #include "services/indirect/blob_cache.h"
 
-#include <nng/nng.h>
-#include <nng/protocol/reqrep0/req.h>
-#include <sys/eventfd.h>
-
-#include "shared/base/memory.h"
 #include "tests/unit/check.h"
 #include "tests/unit/indirect/direct.h"
 
 static bool fetch_is_cut_off(const direct *self, uint64_t session, bn_error *err) {
-    bn_connection *connection = bn_alloc(1, sizeof *connection);
-    bn_socket_config config = {nng_req0_open, &self->context.config.listen, BN_PORT_REQUESTS,
-                               BN_MAX_REPLY_BYTES};
-    assert_true(bn_connection_open(connection, config, eventfd(0, EFD_NONBLOCK), err));
-    bn_fetch fetch = {bn_blob_cache_create(connection, 1024), session};
+    bn_fetch fetch = {connect_cache(self, 1024), session};
     bn_blob_source source = bn_fetch_source(&fetch);
     bn_hash hash = bn_hash_of("blob", 4);
     Bn__BlobRef absent = bn_blob_ref(&hash, 4);

@@ -1,11 +1,15 @@
 #include "tests/unit/indirect/direct.h"
 
+#include <nng/nng.h>
+#include <nng/protocol/reqrep0/req.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "services/cli/ports.h"
+#include "shared/base/memory.h"
 #include "tests/unit/check.h"
+#include "tests/unit/render/boxes.h"
 
 /* Its clock stands still, so that the worker does not fall silent. */
 static void *serve(void *argument) {
@@ -27,8 +31,10 @@ static uint64_t join(bn_worker_list *list) {
 }
 
 int start_direct(void **state) {
-    static direct self = {.context.config = {{"127.0.0.1"}, "/nonexistent", .max_workers = 8}};
+    static direct self = {.context.config = {{"127.0.0.1"}, .max_workers = 8}};
     bn_error err;
+    assert_int_equal(bn_boxes_begin(state), 0);
+    self.context.config.store = bn_boxes_store();
     self.context.wake_fd = eventfd(0, EFD_NONBLOCK);
     assert_true(bn_ports_pick_inner(&self.context.config.listen.first_port, &err));
     assert_true(bn_worker_server_open(&self.server, &self.context, &err));
@@ -43,5 +49,13 @@ int stop_direct(void **state) {
     pthread_join(self->thread, NULL);
     bn_worker_list_free(&self->server.list);
     bn_scheduler_free(&self->context.scheduler);
-    return 0;
+    return bn_boxes_end(state);
+}
+
+bn_blob_cache *connect_cache(const direct *self, uint64_t max_bytes) {
+    bn_connection *connection = bn_alloc(1, sizeof *connection);
+    bn_socket_config config = {nng_req0_open, &self->context.config.listen, BN_PORT_REQUESTS,
+                               BN_MAX_REPLY_BYTES};
+    assert_true(bn_connection_open(connection, config, eventfd(0, EFD_NONBLOCK), &(bn_error){0}));
+    return bn_blob_cache_create(connection, max_bytes);
 }

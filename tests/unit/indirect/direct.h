@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "services/direct/workers/intake.h"
+#include "services/indirect/blob_cache.h"
 
 typedef struct {
     bn_direct_context context;
@@ -16,3 +17,5 @@ typedef struct {
 
 int start_direct(void **state);
 int stop_direct(void **state);
+/* An empty cache, with a connection of its own. */
+bn_blob_cache *connect_cache(const direct *self, uint64_t max_bytes);

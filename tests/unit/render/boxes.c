@@ -16,6 +16,8 @@ int bn_boxes_end(void **state) {
     return 0;
 }
 
+const char *bn_boxes_store(void) { return folder; }
+
 bn_boxes bn_boxes_start(float turn) { return (bn_boxes){g_string_new(""), 0, turn}; }
 
 bn_vec3 bn_boxes_turned(const bn_boxes *boxes, bn_vec3 point) {

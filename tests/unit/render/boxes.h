@@ -26,6 +26,7 @@ typedef struct {
 /* A group's set-up and tear-down: they make and remove the folder for the scenes. */
 int bn_boxes_begin(void **state);
 int bn_boxes_end(void **state);
+const char *bn_boxes_store(void);
 
 bn_boxes bn_boxes_start(float turn);
 void bn_boxes_add(bn_boxes *boxes, const char *object, bn_vec3 low, bn_vec3 high);
