@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "shared/base/memory.h"
 
@@ -57,6 +58,21 @@ bn_example bn_example_create(uint32_t width, uint32_t height) {
     for (size_t i = 0; i < BN_EXAMPLE_FILMS; i++) example.films[i] = bn_film_create(width, height);
     bn_picture_resize(&example.target, width, height);
     return example;
+}
+
+bn_example bn_example_variant(const bn_example *example, size_t index) {
+    enum { MOST_PIXELS = 256 * 256 };
+    static float sums[BN_PLANE_COUNT][MOST_PIXELS], target[3][MOST_PIXELS];
+    static bn_film film;
+    bn_example copy = *example;
+    film = *example->films[index];
+    copy.films[index] = &film;
+    size_t bytes = sizeof(float) * film.width * film.height;
+    if (bytes > sizeof *sums) errx(1, "an example has over %d pixels", MOST_PIXELS);
+    for (size_t i = 0; i < BN_PLANE_COUNT; i++) film.sums[i] = memcpy(sums[i], film.sums[i], bytes);
+    for (size_t c = 0; c < 3; c++)
+        copy.target.rgb[c] = memcpy(target[c], copy.target.rgb[c], bytes);
+    return copy;
 }
 
 void bn_example_save(bn_example *example, const char *path) {

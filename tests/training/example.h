@@ -26,6 +26,9 @@ typedef struct {
 } bn_example;
 
 bn_example bn_example_create(uint32_t width, uint32_t height);
+/* A view in which that film and the target are copies, free to change. Valid until the next call.
+ */
+bn_example bn_example_variant(const bn_example *example, size_t film);
 /* The file is a copy of memory, for this build alone. These two end the process on failure. */
 void bn_example_save(bn_example *example, const char *path);
 bn_example bn_example_load(const char *path);

@@ -1,9 +1,5 @@
 #include "tests/training/fireflies.h"
 
-#include <string.h>
-
-enum { MOST_PIXELS = 256 * 256 };
-
 static const struct {
     float least_share, most_share;   /* Of the light. */
     float least_chance, most_chance; /* That a pixel has one. */
@@ -37,20 +33,16 @@ static void move_light(swarm s, const bn_film *plain, const bn_film *finest, bn_
     }
 }
 
-bn_film *bn_with_fireflies(const bn_example *example, size_t index, bn_rng *rng) {
-    static float sums[BN_PLANE_COUNT][MOST_PIXELS];
-    static bn_film film;
+bn_example bn_with_fireflies(const bn_example *example, size_t index, bn_rng *rng) {
     const bn_film *plain = example->films[index], *finest = example->films[BN_EXAMPLE_FILMS - 1];
-    film = *plain;
-    for (size_t i = 0; i < BN_PLANE_COUNT; i++)
-        film.sums[i] =
-            memcpy(sums[i], plain->sums[i], (size_t)plain->width * plain->height * sizeof(float));
+    bn_example varied = bn_example_variant(example, index);
+    bn_film *film = varied.films[index];
     bn_vec2 u = bn_rng_vec2(rng);
     swarm s = {bn_lerp(TUNING.least_share, TUNING.most_share, u.x),
                TUNING.least_chance * powf(TUNING.most_chance / TUNING.least_chance, u.y), rng};
-    move_light(s, plain, finest, BN_DIFFUSE, BN_DIFFUSE_SQUARED, &film);
-    move_light(s, plain, finest, BN_GLOSSY, BN_GLOSSY_SQUARED, &film);
+    move_light(s, plain, finest, BN_DIFFUSE, BN_DIFFUSE_SQUARED, film);
+    move_light(s, plain, finest, BN_GLOSSY, BN_GLOSSY_SQUARED, film);
     if (bn_rng_float(rng) < TUNING.direct_chance)
-        move_light(s, plain, finest, BN_DIRECT, BN_DIRECT_SQUARED, &film);
-    return &film;
+        move_light(s, plain, finest, BN_DIRECT, BN_DIRECT_SQUARED, film);
+    return varied;
 }

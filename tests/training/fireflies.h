@@ -5,6 +5,5 @@
 #include "shared/base/rng.h"
 #include "tests/training/example.h"
 
-/* A copy of one of the example's films with the same light to be expected, but for much of the
- * light coming in a few samples. It lasts until the next call. */
-bn_film *bn_with_fireflies(const bn_example *example, size_t index, bn_rng *rng);
+/* A bn_example_variant with the same light to be expected, much of it in a few samples. */
+bn_example bn_with_fireflies(const bn_example *example, size_t index, bn_rng *rng);

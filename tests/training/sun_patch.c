@@ -1,9 +1,5 @@
 #include "tests/training/sun_patch.h"
 
-#include <string.h>
-
-enum { MOST_PIXELS = 256 * 256, DIRECT_PLANES = BN_DIRECT_SQUARED + 1 - BN_DIRECT };
-
 /* Stripes across the picture. */
 typedef struct {
     bn_vec2 across;
@@ -68,19 +64,10 @@ static float lit_samples(float coverage, float count, bn_rng *rng) {
 }
 
 bn_example bn_with_sun_patch(const bn_example *example, size_t index, bn_rng *rng) {
-    static float direct[DIRECT_PLANES][MOST_PIXELS], target[3][MOST_PIXELS];
-    static bn_film film;
     const bn_film *plain = example->films[index], *finest = example->films[BN_EXAMPLE_FILMS - 1];
-    const size_t pixels = (size_t)plain->width * plain->height;
     const sun_patch sun = random_patch(example, rng);
-    bn_example lit = *example;
-    film = *plain;
-    lit.films[index] = &film;
-    for (size_t i = 0; i < DIRECT_PLANES; i++)
-        film.sums[BN_DIRECT + i] =
-            memcpy(direct[i], plain->sums[BN_DIRECT + i], pixels * sizeof(float));
-    for (size_t c = 0; c < 3; c++)
-        lit.target.rgb[c] = memcpy(target[c], example->target.rgb[c], pixels * sizeof(float));
+    bn_example lit = bn_example_variant(example, index);
+    bn_film *film = lit.films[index];
 
     for (size_t y = 0, pixel = 0; y < plain->height; y++)
         for (size_t x = 0; x < plain->width; x++, pixel++) {
@@ -97,9 +84,9 @@ bn_example bn_with_sun_patch(const bn_example *example, size_t index, bn_rng *rn
             bn_vec3 light = reflected(&sun, plain, pixel);
             float samples = lit_samples(coverage, count, rng), added = bn_luminance(light);
             bn_planes_set(
-                film.sums + BN_DIRECT, pixel,
+                film->sums + BN_DIRECT, pixel,
                 bn_add_scaled(bn_planes_get(plain->sums + BN_DIRECT, pixel), light, samples));
-            film.sums[BN_DIRECT_SQUARED][pixel] +=
+            film->sums[BN_DIRECT_SQUARED][pixel] +=
                 samples * added * (added + 2 * bn_luminance(bn_film_mean(plain, BN_DIRECT, pixel)));
         }
     return lit;

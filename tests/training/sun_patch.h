@@ -5,6 +5,5 @@
 #include "shared/base/rng.h"
 #include "tests/training/example.h"
 
-/* Returns a view of the example in which only that film, and the target, are lit so. It is valid
- * until the next call. */
+/* Returns a bn_example_variant. */
 bn_example bn_with_sun_patch(const bn_example *example, size_t film, bn_rng *rng);

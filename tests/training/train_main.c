@@ -133,8 +133,7 @@ static double add_gradient(bn_learner *learner, const bn_example *example, bool 
     float choice = bn_rng_float(&rng);
     bn_example shown =
         choice < TUNING.sun_patch_share ? bn_with_sun_patch(example, film, &rng) : *example;
-    if (choice > 1 - TUNING.firefly_share)
-        shown.films[film] = bn_with_fireflies(example, film, &rng);
+    if (choice > 1 - TUNING.firefly_share) shown = bn_with_fireflies(example, film, &rng);
     bn_errors errors =
         bn_learn(learner, &shown, shown.films[film], example->exposure * exp2f(stops),
                  whole ? NULL : &strip, turned.networks, gradient.networks);
