@@ -132,9 +132,10 @@ def test_a_second_release_parks_its_workers_and_wakes_them(release, namespace):
     second = Release(namespace, "second", values | {"persistence.keep": False})
 
     def wait_until_parked(count):
+        """And until they have left, or they could be taken for woken ones."""
+        parked = {"workers_parked": True, "workers_requested": count, "workers": 0}
         second.wait_for_status(
-            lambda status: status["workers_parked"] and status["workers_requested"] == count,
-            f"{count} parked workers",
+            lambda status: parked.items() <= status.items(), f"{count} parked workers"
         )
         deployment = namespace.get(second.workers)
         assert deployment["spec"]["replicas"] == 0
