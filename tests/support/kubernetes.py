@@ -148,6 +148,13 @@ class Release(NodePortClient):
         )
         wait_for(lambda: len(self.pods("indirect")) == count, f"{count} worker pods")
 
+    def wait_until_parked(self, count):
+        """And until they have left, or they could be taken for woken ones."""
+        parked = {"workers_parked": True, "workers_requested": count, "workers": 0}
+        self.wait_for_status(
+            lambda status: parked.items() <= status.items(), f"{count} parked workers"
+        )
+
     def settings(self, **changes):
         """Changes the settings, and returns the new epoch."""
         return self.api("PATCH", "settings", changes)["epoch"]

@@ -132,11 +132,7 @@ def test_a_second_release_parks_its_workers_and_wakes_them(release, namespace):
     second = Release(namespace, "second", values | {"persistence.keep": False})
 
     def wait_until_parked(count):
-        """And until they have left, or they could be taken for woken ones."""
-        parked = {"workers_parked": True, "workers_requested": count, "workers": 0}
-        second.wait_for_status(
-            lambda status: parked.items() <= status.items(), f"{count} parked workers"
-        )
+        second.wait_until_parked(count)
         deployment = namespace.get(second.workers)
         assert deployment["spec"]["replicas"] == 0
         assert deployment["metadata"]["annotations"]["bounce/parked-replicas"] == str(count)

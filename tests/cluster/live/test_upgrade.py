@@ -76,17 +76,10 @@ def test_the_replicas_value_applies_when_it_changes_and_only_then(namespace, hel
 def test_parked_workers_outlast_upgrades_and_the_end_of_parking(namespace, helm):
     parking = {"indirect.parkAfterMinutes": 0.03}
     with other_release(namespace, parking, helm=helm) as other:
-
-        def wait_until_two_are_parked():
-            other.wait_for_status(
-                lambda status: status["workers_parked"] and status["workers_requested"] == 2,
-                "two parked workers",
-            )
-
         other.api("PUT", "workers", {"requested": 2})
-        wait_until_two_are_parked()
+        other.wait_until_parked(2)
         other.upgrade({"indirect.podLabels.round": "two"})
-        wait_until_two_are_parked()
+        other.wait_until_parked(2)
         other.upgrade({"indirect.parkAfterMinutes": 0})
         other.wait_for_workers(2)
 
