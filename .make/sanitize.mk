@@ -14,6 +14,10 @@ endif
 # Before 2.76, GLib keeps small blocks in an allocator of its own, which sanitizers cannot follow.
 test-asan test-tsan: export G_SLICE = always-malloc
 
+# Tracing is slow under them, so the farm's picture gets fewer samples.
+test-asan: export BOUNCE_TEST_SAMPLES = 48
+test-tsan: export BOUNCE_TEST_SAMPLES = 16
+
 sanitized-programs:
 	@.make/packages build test
 	+@$(ASAN_MAKE) programs unit-programs
@@ -24,8 +28,6 @@ test-asan: ## Run the unit and system tests under AddressSanitizer and UBSan
 	+@$(ASAN_MAKE) programs test-unit
 	+@$(ASAN_MAKE) --output-sync=none test-system PYTEST_ARGS='-m "not unsanitized" $(PYTEST_ARGS)'
 
-# Tracing is very slow under ThreadSanitizer, so the farm's picture gets fewer samples.
-test-tsan: export BOUNCE_TEST_SAMPLES = 16
 # setarch is there since the shadow memory does not fit under new kernels' wide address randomisation.
 test-tsan: export TSAN_OPTIONS = halt_on_error=1 suppressions=$(abspath tests/tsan.supp)
 test-tsan: ## Run the tests that are marked `threads` under ThreadSanitizer
