@@ -2,6 +2,8 @@
 
 PYTHON ?= /usr/bin/python3
 PYTEST = BOUNCE_BIN=$(abspath $(BUILD)/bin) $(PYTHON) -B -m pytest -c tests/pytest.ini $(PYTEST_ARGS)
+# PYTEST_ADDOPTS come first, so that PYTEST_ARGS can override them.
+PARALLEL_PYTEST = PYTEST_ADDOPTS="-n 2" $(PYTEST)
 
 UNIT_SOURCES := $(call sources_in,tests/unit)
 # ONLY=word runs the unit tests whose path has that word.
@@ -14,13 +16,13 @@ UNIT_HELPERS := $(BUILD)/lib/unit.a
 test: all ## Install what the tests need, and run the unit, system and browser tests
 	@.make/packages test
 	+@$(PARALLEL_MAKE) --output-sync test-unit
-	$(PYTEST) -n 2 tests/browser tests/system
+	$(PARALLEL_PYTEST) tests/browser tests/system
 
 unit-programs: $(UNIT_TESTS)
 test-unit: $(UNIT_TESTS:=.run)
 
 test-system test-browser: test-%: programs
-	$(PYTEST) -n 2 tests/$*
+	$(PARALLEL_PYTEST) tests/$*
 
 $(BUILD)/tests/unit/%_test.run: $(BUILD)/tests/unit/%_test
 	@$<
